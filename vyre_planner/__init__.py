@@ -1,0 +1,1 @@
+"""Alarms, timers, reminders, todos, notes and a calendar that never drop a ring."""

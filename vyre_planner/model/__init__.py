@@ -1,0 +1,1 @@
+"""The planner's data: items, firings, settings and errors. Pure."""
