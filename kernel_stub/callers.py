@@ -1,0 +1,47 @@
+"""Who is calling."""
+
+import re
+from functools import lru_cache
+
+import msgspec
+
+from kernel_stub.errors import KernelError, shown
+
+PERSON = ("cli", "local", "deck", "capsule")
+AT_THE_MACHINE = ("cli", "local")
+OWNER = "owner"
+_ASSISTANT = ("mcp", "harness")
+_NAMED = re.compile(r"(mcp:agent|module):([\w.-]{1,64})")
+
+
+class Caller(msgspec.Struct):
+    name: str
+    source: str
+    is_person: bool = False
+    is_agent: bool = False
+    label: str | None = None
+    module: str | None = None
+    approval: str | None = None
+
+    @property
+    def party(self) -> str:
+        """As a Task names its doer or assigner."""
+        return OWNER if self.is_person else self.source
+
+
+@lru_cache(maxsize=256)
+def caller_named(name: str, assistant: str | None = None) -> Caller:
+    if name in PERSON:
+        return Caller(name, name, is_person=True)
+    if name in _ASSISTANT:
+        return Caller(name, name, is_agent=True)
+    match = _NAMED.fullmatch(name) if isinstance(name, str) else None
+    if match is None:
+        known = ", ".join((*PERSON, *_ASSISTANT, "mcp:agent:NAME", "module:NAME"))
+        raise KernelError("denied", f"{shown(name)} is not a caller. Use one of: {known}.")
+    kind, label = match.groups()
+    if kind == "module":
+        return Caller(name, name, label=label, module=label)
+    return Caller(
+        name, f"agent:{label}", is_agent=True, label=None if label == assistant else label
+    )

@@ -1,0 +1,65 @@
+"""The config: `config.toml` in the home, with the opener's values laid over it."""
+
+import shlex
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, ConfigDict, Field
+
+from kernel_stub.errors import ConfigError, KernelError
+from kernel_stub.inputs import Model, Strict, validated
+
+Command = Annotated[
+    list[str],
+    BeforeValidator(lambda value: shlex.split(value) if isinstance(value, str) else value),
+    Field(min_length=1),
+]
+
+
+class KernelConfig(Strict):
+    enabled: bool = True
+    passive: bool = False
+    url: str | None = None
+    lock_wait_s: float = Field(0, ge=0)
+
+
+class JobsConfig(Strict):
+    commands: dict[str, Command] = Field(default_factory=dict)
+    timeout_s: float = Field(300, gt=0)
+
+
+class Config(Strict):
+    """The kernel's own keys. Every other key is a module's table."""
+
+    model_config = ConfigDict(extra="allow")
+
+    kernel: KernelConfig = Field(default_factory=KernelConfig)
+    jobs: JobsConfig = Field(default_factory=JobsConfig)
+    assistant: str | None = None
+    kits: list[Annotated[Path, Field(strict=False)]] = Field(default_factory=list)
+
+
+def read_config(home: Path, given: Mapping[str, Any]) -> Config:
+    path = home / "config.toml"
+    try:
+        stored = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
+    except (OSError, ValueError) as error:
+        raise ConfigError(f"{path} cannot be read: {error}. Save it as TOML in UTF-8.") from None
+    return checked(Config, _laid_over(stored, given), "The config")
+
+
+def checked(model: type[Model], table: object, what: str) -> Model:
+    try:
+        return validated(model, table, what)
+    except KernelError as error:
+        raise ConfigError(error.message) from None
+
+
+def _laid_over(base: Mapping[str, Any], top: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in top.items():
+        both_tables = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
+        merged[key] = _laid_over(base[key], value) if both_tables else value
+    return merged

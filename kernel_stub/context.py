@@ -1,0 +1,75 @@
+"""What a module is started with, held to its manifest."""
+
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from typing import Any
+
+import pluggy
+
+from kernel_stub.callers import Caller
+from kernel_stub.config import checked
+from kernel_stub.errors import KernelError
+from kernel_stub.inputs import Model
+from kernel_stub.manifest import Manifest
+from kernel_stub.registry import Tool
+from kernel_stub.space import Parts, Space
+from kernel_stub.store.gateway import Gateway
+from kernel_stub.store.rows import Json
+from kernel_stub.tools import gate, jobs
+
+
+class Context:
+    def __init__(self, space: Space, manifest: Manifest, parts: Parts, hooks: pluggy.HookRelay):
+        self._space, self._parts, self._name = space, parts, manifest.name
+        self._tools = {tool.name: tool for tool in manifest.tools}
+        self._rights = space.registry.rights[manifest.name]
+        self._own = space.caller(f"module:{manifest.name}")
+        self.hooks = hooks
+        self.clock = space.clock
+        self.passive = space.config.kernel.passive
+        self.gateway = Gateway(space.database, self._rights) if space.database else None
+
+    @property
+    def url(self) -> str | None:
+        return self._space.url
+
+    def read_config(self, model: type[Model]) -> Model:
+        table = (self._space.config.model_extra or {}).get(self._name, {})
+        return checked(model, table, f"The config's [{self._name}]")
+
+    def caller(self, name: str) -> Caller:
+        return self._space.caller(name)
+
+    def add_tool(
+        self, name: str, model: type[Model], run: Callable[[Model, Caller], Awaitable[Any]]
+    ) -> None:
+        if name not in self._tools:
+            raise KernelError("denied", f"{name} is not in the tools of {self._name}'s manifest.")
+        self._space.registry.tools[name] = Tool(
+            model, run, "anyone" if self._tools[name].agents else "needs"
+        )
+
+    def add_routes(self, routes: Callable[[], Sequence[Any]]) -> None:
+        self._parts.routes.append(routes)
+
+    def add_health(self, problem: Callable[[], str | None]) -> None:
+        self._parts.health.append(problem)
+
+    def on_stop(self, stop: Callable[[], Awaitable[None]]) -> None:
+        self._parts.stops.append(stop)
+
+    def spawn(self, work: Coroutine[Any, Any, Any]) -> Awaitable[Any]:
+        return self._parts.spawn(work)
+
+    def tool_names(self) -> list[str]:
+        return list(self._space.registry.tools)
+
+    async def call(self, tool: str, input: Json, caller: Caller | None = None) -> Any:
+        self._rights.check_call(tool)
+        return await self._space.registry.call(tool, input, caller or self._own)
+
+    async def hold(self, tool: str, input: Json, caller: Caller | None, why: str) -> str:
+        self._rights.check_call(tool)
+        return await gate.hold(self._space, tool, input, caller or self._own, why)
+
+    def runs_jobs(self, caller: str) -> bool:
+        return jobs.command_for(self._space, caller) is not None

@@ -1,0 +1,71 @@
+"""An HTTP server on the kernel's own event loop."""
+
+import asyncio
+import socket
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.routing import BaseRoute
+
+from kernel_stub.errors import KernelError
+from kernel_stub.http.guard import Guard
+from kernel_stub.http.routes import Api
+from kernel_stub.http.stream import Streams
+from kernel_stub.space import Space
+
+_WILDCARDS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config) -> None:
+        super().__init__(config)
+        self.ready = asyncio.Event()
+
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield  # Signals belong to the program that hosts the kernel.
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        try:
+            await super().startup(sockets)
+        finally:
+            self.ready.set()
+
+
+def _bound(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=1024)
+    except (OSError, OverflowError) as error:
+        message = f"Cannot listen on {host} port {port}: {error}. Choose another --host or --port."
+        raise KernelError("unavailable", message) from None
+    # Connections inherit this. Without it, a small write can wait 40 ms for the last one's ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+@asynccontextmanager
+async def listening(
+    space: Space, host: str, port: int, routes: Sequence[BaseRoute]
+) -> AsyncIterator[str]:
+    """Serve until the block ends. Gives the address at which this machine reaches the server."""
+    streams = Streams()
+    app = Guard(Starlette(routes=[*Api(space, streams).routes(), *routes]), space, host)
+    # No access log: a signed link or a feed carries its secret in the path.
+    config = uvicorn.Config(
+        app, lifespan="off", ws="none", log_config=None, access_log=False, server_header=False,
+        interface="asgi3", timeout_graceful_shutdown=2,
+    )  # fmt: skip
+    server = _Server(config)
+    with _bound(host, port) as listener:
+        name, port = _WILDCARDS.get(host, host), listener.getsockname()[1]
+        serving = asyncio.create_task(server.serve([listener]))
+        try:
+            await server.ready.wait()
+            yield f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
+        finally:
+            streams.close()
+            server.should_exit = True
+            await serving

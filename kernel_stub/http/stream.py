@@ -1,0 +1,67 @@
+"""The event stream. Each client reads the log from its own cursor, so none holds up another."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable
+
+from sse_starlette import EventSourceResponse
+from starlette.types import Receive, Scope, Send
+
+from kernel_stub.store.gateway import Gateway
+from kernel_stub.store.rows import Event, encode
+
+log = logging.getLogger(__name__)
+
+PING_S = 15
+SEND_S = 15.0
+"""A client that takes nothing for this long is dropped. It loses nothing if it resumes."""
+
+
+class Stream(EventSourceResponse):
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await super().__call__(scope, receive, send)
+        except* TimeoutError:
+            log.warning("Dropped a stream whose client had stopped reading.")
+
+
+def _frame(event: Event) -> bytes:
+    data = encode(event.public())
+    return b"id: %d\nevent: %s\ndata: %s\n\n" % (event.id, event.type.encode(), data)
+
+
+class Streams:
+    def __init__(self) -> None:
+        self._open: set[asyncio.Event] = set()
+        self._closing = False
+
+    def close(self) -> None:
+        self._closing = True
+        for news in self._open:
+            news.set()
+
+    def response(
+        self, gateway: Gateway, after: int, types: list[str], allowed: Callable[[], bool]
+    ) -> Stream:
+        frames = self._frames(gateway, after, types, allowed)
+        return Stream(frames, ping=PING_S, send_timeout=SEND_S, sep="\n")
+
+    async def _frames(
+        self, gateway: Gateway, after: int, types: list[str], allowed: Callable[[], bool]
+    ) -> AsyncIterator[bytes]:
+        news = asyncio.Event()
+        self._open.add(news)
+        unwatch = gateway.watch([*types, "token.revoked"], lambda _: news.set())
+        try:
+            yield b": open\n\n"
+            while not self._closing and allowed():
+                news.clear()
+                page = await gateway.events(after, types, limit=500)
+                after = page.last_event
+                if page.events:
+                    yield b"".join(map(_frame, page.events))
+                if after >= gateway.last_event:
+                    await news.wait()
+        finally:
+            unwatch()
+            self._open.discard(news)

@@ -1,0 +1,94 @@
+"""An open Space, as a program that hosts it sees it."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from pathlib import Path
+from typing import Any
+
+from kernel_stub import address
+from kernel_stub.clock import Clock, RealClock
+from kernel_stub.config import read_config
+from kernel_stub.home import held
+from kernel_stub.modules import Loader
+from kernel_stub.space import Space
+from kernel_stub.store.database import Database
+from kernel_stub.store.file import STORE
+from kernel_stub.store.purge import Purger
+from kernel_stub.tools import add_kernel_tools, tokens
+
+
+class Kernel:
+    def __init__(self, space: Space) -> None:
+        self._space = space
+
+    @classmethod
+    @asynccontextmanager
+    async def open(
+        cls,
+        home: str | os.PathLike[str],
+        *,
+        clock: Clock | None = None,
+        config: Mapping[str, Any] | None = None,
+        modules: Sequence[object] = (),
+    ) -> AsyncIterator["Kernel"]:
+        """Open the Space in `home`, with the installed modules and any more in `modules`."""
+        folder = Path(home).expanduser().absolute()
+        space = Space(folder, clock or RealClock(), read_config(folder, config or {}), None)
+        async with AsyncExitStack() as stack:
+            if space.config.kernel.enabled:
+                await _open_store(space, stack)
+            add_kernel_tools(space)
+            stack.push_async_callback(_stop_modules, space)
+            await Loader(space).load(modules)
+            if space.database and space.database.damage:
+                raise space.database.damage
+            yield cls(space)
+
+    async def call(self, tool: str, input: Any = None, *, caller: str = "local") -> Any:
+        """Call a tool with plain JSON values. A refusal is a `KernelError`."""
+        return await self._space.registry.call(tool, input, self._space.caller(caller))
+
+    def tools(self, caller: str = "local") -> list[dict[str, Any]]:
+        """The caller's tools, each with its `name`, `description` and `input_schema`."""
+        return self._space.registry.described(self._space.caller(caller))
+
+    def problems(self) -> list[str]:
+        """Failing writes, and modules that have stalled or failed to start."""
+        return self._space.problems()
+
+    async def idle(self) -> None:
+        """Wait for the jobs, sends and syncs that modules have under way."""
+        while work := [task for parts in self._space.modules.values() for task in parts.work]:
+            await asyncio.wait(work)
+
+    def serve(
+        self,
+        *,
+        host: str = "127.0.0.1",
+        port: int = 0,
+        url: str | None = None,
+        routes: Sequence[Any] = (),
+    ) -> AbstractAsyncContextManager[str]:
+        """Serve HTTP, with `daemon.json` in the home, for an `async with`. Gives the address."""
+        from kernel_stub.http.daemon import daemon
+
+        return daemon(self._space, host, port, url, routes)
+
+
+async def _open_store(space: Space, stack: AsyncExitStack) -> None:
+    settings = space.config.kernel
+    await stack.enter_async_context(held(space.home, settings.lock_wait_s))
+    space.database = Database(space.home / STORE, space.clock)
+    stack.push_async_callback(space.database.close)
+    await space.database.open()
+    await tokens.load(space)
+    await address.load(space)
+    if not settings.passive:
+        stack.callback(Purger(space.database, space.clock).stop)
+
+
+async def _stop_modules(space: Space) -> None:
+    for parts in reversed(space.modules.values()):
+        await parts.stop()

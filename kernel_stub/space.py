@@ -1,0 +1,89 @@
+"""What the parts of an open kernel share."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from kernel_stub.callers import Caller, caller_named
+from kernel_stub.clock import Clock
+from kernel_stub.config import Config
+from kernel_stub.errors import KernelError
+from kernel_stub.registry import Registry
+from kernel_stub.store.database import Database
+from kernel_stub.store.gateway import Gateway
+from kernel_stub.tokens import Tokens
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Parts:
+    """What one module has set going."""
+
+    routes: list[Callable[[], Sequence[Any]]] = field(default_factory=list)
+    health: list[Callable[[], str | None]] = field(default_factory=list)
+    stops: list[Callable[[], Awaitable[None]]] = field(default_factory=list)
+    work: set["asyncio.Task[Any]"] = field(default_factory=set)
+
+    def spawn(self, work: Coroutine[Any, Any, Any]) -> "asyncio.Task[Any]":
+        task = asyncio.create_task(work)
+        self.work.add(task)
+        task.add_done_callback(self._ended)
+        return task
+
+    def _ended(self, task: "asyncio.Task[Any]") -> None:
+        self.work.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            log.error("A module's work failed.", exc_info=error)
+
+    async def _cancel_work(self) -> None:
+        while self.work:
+            for task in self.work:
+                task.cancel()
+            await asyncio.wait(self.work)
+
+    async def stop(self) -> None:
+        await self._cancel_work()
+        while self.stops:
+            try:
+                await self.stops.pop()()
+            except Exception:
+                log.exception("A module failed to stop.")
+        await self._cancel_work()
+
+
+@dataclass
+class Space:
+    home: Path
+    clock: Clock
+    config: Config
+    database: Database | None
+    registry: Registry = field(default_factory=Registry)
+    tokens: Tokens = field(default_factory=Tokens)
+    modules: dict[str, Parts] = field(default_factory=dict)
+    failed: dict[str, str] = field(default_factory=dict)
+    url: str | None = None
+
+    def caller(self, name: str) -> Caller:
+        return caller_named(name, self.config.assistant)
+
+    @property
+    def store(self) -> Database:
+        if self.database is None:
+            raise KernelError("unavailable", "The kernel is off. Set kernel.enabled to true.")
+        return self.database
+
+    def gateway(self, caller: Caller | None = None) -> Gateway:
+        """The kernel's own gateway, or for a module's call the one held to its manifest."""
+        return Gateway(
+            self.store, self.registry.rights[caller.module] if caller and caller.module else None
+        )
+
+    def problems(self) -> list[str]:
+        """What keeps this Space from doing its work now."""
+        found = [self.database.failure.message] if self.database and self.database.failure else []
+        checks = [check for parts in self.modules.values() for check in parts.health]
+        return [*found, *self.failed.values(), *filter(None, (check() for check in checks))]

@@ -1,0 +1,149 @@
+"""Many transactions in one commit. One that fails is left out, and its neighbours are saved."""
+
+import sqlite3
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+from kernel_stub.errors import KernelError
+from kernel_stub.store.draft import Draft
+from kernel_stub.store.rows import COLUMNS, Event, Record, encode, records_of
+from kernel_stub.store.transaction import Transaction
+from kernel_stub.store.types import RecordType
+
+Outcome = dict[str, Record] | Exception
+
+# Errors that are the whole store's, which no smaller batch would escape.
+_NO_ONES_FAULT = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_READONLY")
+
+
+def fetch(db: sqlite3.Connection, ids: Iterable[str]) -> dict[str, Record]:
+    sql = f"SELECT {COLUMNS} FROM records WHERE id IN (SELECT value FROM json_each(?))"
+    wanted = encode([id for id in ids if id.isascii()]).decode()
+    return {record.id: record for record in records_of(db.execute(sql, [wanted]).fetchall())}
+
+
+def _insert(db: sqlite3.Connection, table: str, rows: Sequence[Sequence[Any]]) -> None:
+    # Each statement gives up the GIL and may wait for it, so one carries many rows.
+    # Their numbers are powers of two, which keeps the statements few enough to stay prepared.
+    done = 0
+    while done < len(rows):
+        size = 1 << min(len(rows) - done, 256).bit_length() - 1
+        marks = ",".join([f"({','.join('?' * len(rows[0]))})"] * size)
+        values = list(chain.from_iterable(rows[done : done + size]))
+        db.execute(f"INSERT INTO {table} VALUES {marks}", values)
+        done += size
+
+
+class Batcher:
+    """Belongs to the store's thread."""
+
+    def __init__(self, db: sqlite3.Connection, types: Mapping[str, RecordType]) -> None:
+        self.db = db
+        self._types = types
+        self.last_event: int = db.execute("SELECT ifnull(max(id), 0) FROM events").fetchone()[0]
+        self._last_seq: int = db.execute("SELECT ifnull(max(seq), 0) FROM records").fetchone()[0]
+
+    def commit(self, batch: Sequence[Transaction], now: int) -> tuple[list[Outcome], list[Event]]:
+        try:
+            return self._commit(batch, now)
+        except Exception as error:
+            if self.db.in_transaction:
+                self.db.rollback()
+            if len(batch) == 1 or getattr(error, "sqlite_errorname", "").startswith(_NO_ONES_FAULT):
+                return [error] * len(batch), []
+        half = len(batch) // 2
+        first, second = self.commit(batch[:half], now), self.commit(batch[half:], now)
+        return first[0] + second[0], first[1] + second[1]
+
+    def _commit(self, batch: Sequence[Transaction], now: int) -> tuple[list[Outcome], list[Event]]:
+        ids = [write[2] for transaction in batch for write in transaction.writes if write[2]]
+        known: dict[str, Record | None] = dict.fromkeys(ids)
+        known.update(fetch(self.db, known))
+
+        def stored(id: str) -> Record | None:
+            if id not in known:
+                known[id] = fetch(self.db, [id]).get(id)
+            return known[id]
+
+        outcomes: list[Outcome] = []
+        events: list[Event] = []
+        texts: dict[str, str] = {}
+        links: list[tuple[str, str, str | None]] = []
+        for transaction in batch:
+            try:
+                draft = Draft(transaction, self._types, stored, now)
+            except KernelError as error:
+                outcomes.append(error)
+                continue
+            outcomes.append(draft.records)
+            known.update(draft.records)
+            texts.update(draft.texts)
+            events += draft.events
+            links += draft.links
+        if texts or events:
+            self._write(
+                [(r, text) for id, text in texts.items() if (r := known[id])], links, events
+            )
+        return outcomes, events
+
+    def _write(
+        self,
+        records: list[tuple[Record, str]],
+        links: list[tuple[str, str, str | None]],
+        events: list[Event],
+    ) -> None:
+        db, seq = self.db, self._last_seq
+        new, changed = [], []
+        for r, text in records:
+            if r.seq:
+                changed.append((r.version, r.updated, r.deleted, text, r.seq))
+            else:
+                r.seq = seq = seq + 1
+                new.append(
+                    (seq, r.id, r.type, r.version, r.created, r.updated, r.deleted, r.creator, text)
+                )
+        for id, event in enumerate(events, self.last_event + 1):
+            event.id = id
+        db.execute("BEGIN IMMEDIATE")
+        _insert(db, "records", new)
+        if changed:
+            sql = "UPDATE records SET version = ?, updated = ?, deleted = ?, data = ? WHERE seq = ?"
+            db.executemany(sql, changed)
+        for source, field, target in links:
+            db.execute("DELETE FROM links WHERE source = ? AND field = ?", (source, field))
+            if target:
+                db.execute("INSERT INTO links VALUES (?, ?, ?)", (source, field, target))
+        rows = [
+            (e.id, e.type, e.at, e.actor, e.writer or "", ",".join(e.fields), e.text)
+            for e in events
+        ]
+        _insert(db, "events", rows)
+        db.execute("COMMIT")
+        self._last_seq = seq
+        self.last_event += len(events)
+
+    def purge(self, ids: Sequence[str], now: int) -> list[Event]:
+        """Remove records for good, and clear the links that name them."""
+        db, gone = self.db, encode(ids).decode()
+        among = "IN (SELECT value FROM json_each(?))"
+        events: list[Event] = []
+        with db:
+            db.execute("BEGIN IMMEDIATE")
+            db.execute(f"DELETE FROM records WHERE id {among}", [gone])
+            db.execute(f"DELETE FROM links WHERE source {among}", [gone])
+            links = db.execute(f"SELECT source, field FROM links WHERE target {among}", [gone])
+            for source, field in links.fetchall():
+                db.execute(
+                    "UPDATE records SET data = json_remove(data, '$.' || ?), "
+                    "version = version + 1, updated = ? WHERE id = ?",
+                    (field, now, source),
+                )
+                record = fetch(db, [source])[source]
+                text = encode({"id": source, "version": record.version}).decode()
+                id, type = self.last_event + len(events) + 1, f"{record.type}.updated"
+                events.append(Event(id, type, now, "kernel", None, [field], text))
+                _insert(db, "events", [(id, type, now, "kernel", "", field, text)])
+            db.execute(f"DELETE FROM links WHERE target {among}", [gone])
+        self.last_event += len(events)
+        return events

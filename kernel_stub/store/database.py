@@ -1,0 +1,137 @@
+"""The one thread that touches SQLite. Whatever gathers while it commits goes in its next commit."""
+
+import asyncio
+import logging
+import sqlite3
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any, TypeVar
+
+from kernel_stub.clock import Clock
+from kernel_stub.errors import KernelError
+from kernel_stub.store.batch import Batcher, Outcome
+from kernel_stub.store.file import connect, store_error
+from kernel_stub.store.log import Feed
+from kernel_stub.store.rows import Event
+from kernel_stub.store.transaction import Transaction
+from kernel_stub.store.types import built_in_types
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+Job = tuple["asyncio.Future[Any]", Callable[[Batcher], Any] | Sequence[Transaction]]
+
+
+def _settle(future: "asyncio.Future[Any]", result: Any, error: Exception | None = None) -> None:
+    if future.cancelled():
+        return
+    if error:
+        future.set_exception(error)
+    else:
+        future.set_result(result)
+
+
+class Database:
+    def __init__(self, path: Path, clock: Clock) -> None:
+        self.path = path
+        self.types = built_in_types()
+        self.feed = Feed(0)
+        self.failure: KernelError | None = None
+        """Why the last commit failed, if the store itself was the cause."""
+        self.damage: KernelError | None = None
+        self._clock = clock
+        self._loop = asyncio.get_running_loop()
+        self._jobs: SimpleQueue[Job | None] = SimpleQueue()
+        self._ended: asyncio.Future[None] = self._loop.create_future()
+        self._open = False
+
+    async def open(self) -> None:
+        opened: asyncio.Future[int] = self._loop.create_future()
+        self._open = True
+        threading.Thread(target=self._serve, args=[opened], name="store", daemon=True).start()
+        self.feed.last_event = await opened
+
+    async def close(self) -> None:
+        if self._open:
+            self._open = False
+            self._jobs.put(None)
+            await self._ended
+
+    def run(self, work: Callable[[Batcher], T]) -> "asyncio.Future[T]":
+        return self._submit(work)
+
+    def commit(self, transactions: Sequence[Transaction]) -> "asyncio.Future[list[Outcome]]":
+        return self._submit(transactions)
+
+    def publish_from_thread(self, events: list[Event]) -> None:
+        self._loop.call_soon_threadsafe(self.feed.publish, events)
+
+    def _submit(self, work: Any) -> "asyncio.Future[Any]":
+        if not self._open:
+            raise KernelError("unavailable", "This Space is closed. Open it again.")
+        future = self._loop.create_future()
+        self._jobs.put((future, work))
+        return future
+
+    def _serve(self, opened: "asyncio.Future[int]") -> None:
+        answer = self._loop.call_soon_threadsafe
+        try:
+            batcher = Batcher(connect(self.path), self.types)
+        except Exception as error:
+            answer(_settle, opened, None, self._coded(error))
+        else:
+            answer(_settle, opened, batcher.last_event)
+            while self._serve_waiting(batcher):
+                pass
+            batcher.db.close()
+        answer(_settle, self._ended, None)
+
+    def _serve_waiting(self, batcher: Batcher) -> bool:
+        waiting = [self._jobs.get()]
+        while not self._jobs.empty():
+            waiting.append(self._jobs.get())
+        jobs = [job for job in waiting if job]
+        commits = [(future, work) for future, work in jobs if not callable(work)]
+        if commits:
+            batch = [transaction for _, work in commits for transaction in work]
+            outcomes, events = batcher.commit(batch, self._clock.now())
+            self._loop.call_soon_threadsafe(self._committed, commits, outcomes, events)
+        for future, work in jobs:
+            if callable(work):
+                try:
+                    self._loop.call_soon_threadsafe(_settle, future, work(batcher))
+                except Exception as error:
+                    self._loop.call_soon_threadsafe(_settle, future, None, self._coded(error))
+        return None not in waiting
+
+    def _committed(
+        self,
+        commits: list[tuple["asyncio.Future[Any]", Sequence[Transaction]]],
+        outcomes: list[Outcome],
+        events: list[Event],
+    ) -> None:
+        failure = None
+        for index, outcome in enumerate(outcomes):
+            if isinstance(outcome, Exception) and not isinstance(outcome, KernelError):
+                outcomes[index] = failure = self._coded(outcome)
+        if failure and not self.failure:
+            log.error("%s", failure)
+        if failure or any(isinstance(outcome, dict) and outcome for outcome in outcomes):
+            self.failure = failure
+        self.feed.publish(events)
+        done = 0
+        for future, transactions in commits:
+            _settle(future, outcomes[done : done + len(transactions)])
+            done += len(transactions)
+
+    def _coded(self, error: Exception) -> KernelError:
+        if isinstance(error, KernelError):
+            return error
+        if isinstance(error, UnicodeError):
+            return KernelError("bad_input", "Some of this text is not Unicode. Type it again.")
+        coded = store_error(self.path, error)
+        if type(error) is sqlite3.DatabaseError:
+            self.damage = coded
+        return coded

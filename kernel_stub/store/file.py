@@ -1,0 +1,113 @@
+"""The store's file: opened only if it is ours, whole, writable and of a format that we know."""
+
+import sqlite3
+import stat
+from contextlib import closing
+from pathlib import Path
+
+from kernel_stub.errors import KernelError
+
+STORE = "space.db"
+FORMAT = 1
+_APPLICATION = 0x56595245  # "VYRE"
+# A full check costs time in step with the file, and start-up must not grow with history.
+# In a larger store, damage is found by the read that meets it.
+_CHECKED_BYTES = 2 * 2**20
+
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE records (
+    seq INTEGER PRIMARY KEY, id TEXT NOT NULL, type TEXT NOT NULL, version INTEGER NOT NULL,
+    created INTEGER NOT NULL, updated INTEGER NOT NULL, deleted INTEGER, creator TEXT NOT NULL,
+    data TEXT NOT NULL
+);
+CREATE UNIQUE INDEX by_id ON records (id);
+CREATE INDEX by_type ON records (type);
+CREATE INDEX by_deleted ON records (deleted) WHERE deleted IS NOT NULL;
+CREATE TABLE links (
+    source TEXT NOT NULL, field TEXT NOT NULL, target TEXT NOT NULL, PRIMARY KEY (source, field)
+) WITHOUT ROWID;
+CREATE INDEX by_target ON links (target);
+CREATE TABLE events (
+    id INTEGER PRIMARY KEY, type TEXT NOT NULL, at INTEGER NOT NULL, actor TEXT NOT NULL,
+    writer TEXT NOT NULL, fields TEXT NOT NULL, payload TEXT NOT NULL
+);
+PRAGMA application_id = {_APPLICATION};
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+
+def store_error(path: Path, error: Exception) -> KernelError:
+    name = getattr(error, "sqlite_errorname", "")
+    if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+        return KernelError("busy", f"{path} is locked by another program. Close it and try again.")
+    if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+        return _refusal(path, f"is damaged ({error})", "Put a backup in its place")
+    return _refusal(path, f"failed ({error})", "Check the disk's free space and permissions")
+
+
+def _refusal(path: Path, cause: str, remedy: str) -> KernelError:
+    return KernelError("unavailable", f"The store {path} {cause}. Nothing was changed. {remedy}.")
+
+
+def read_only(path: Path) -> sqlite3.Connection:
+    return sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
+
+
+def _vet(path: Path) -> None:
+    if not path.stat().st_mode & stat.S_IWUSR:
+        raise _refusal(path, "is read-only", "Make it writable with chmod u+w")
+    with closing(read_only(path)) as db:
+        (application,) = db.execute("PRAGMA application_id").fetchone()
+        (version,) = db.execute("PRAGMA user_version").fetchone()
+        (tables,) = db.execute("SELECT count(*) FROM sqlite_master").fetchone()
+        if version > FORMAT:
+            cause = f"has format version {version}, newer than this program's {FORMAT}"
+            raise _refusal(path, cause, "Upgrade the program")
+        if tables and application != _APPLICATION:
+            raise _refusal(path, "belongs to another program", "Choose another home")
+        if path.stat().st_size <= _CHECKED_BYTES:
+            (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
+            if verdict != "ok":
+                raise _refusal(path, "is damaged", "Put a backup in its place")
+
+
+def _holds(text: object, folded: str) -> bool:
+    return isinstance(text, str) and folded in text.casefold()
+
+
+def connect(path: Path) -> sqlite3.Connection:
+    if path.exists():
+        _vet(path)
+    else:
+        path.touch(0o600)
+    db = sqlite3.connect(path, isolation_level=None, timeout=1, cached_statements=256)
+    try:
+        db.execute("PRAGMA journal_mode = WAL")
+        db.execute("PRAGMA synchronous = FULL")
+        db.execute("PRAGMA fullfsync = ON")  # macOS's plain fsync stops at the drive's cache.
+        db.execute("PRAGMA temp_store = MEMORY")
+        db.execute("PRAGMA cache_size = -16000")
+        db.execute("PRAGMA wal_autocheckpoint = 4000")
+        db.create_function("holds", 2, _holds, deterministic=True)
+        if not db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
+            db.executescript(_SCHEMA)
+        db.executescript("BEGIN IMMEDIATE; ROLLBACK")  # Find a foreign lock now, not at a ring.
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def keep_indexes(db: sqlite3.Connection, wanted: dict[str, dict[str, str]]) -> None:
+    """Give each type the indexes that it declares. Those of types not loaded are left alone."""
+    definitions = {name: sql for indexes in wanted.values() for name, sql in indexes.items()}
+    rows = db.execute("SELECT name FROM sqlite_master WHERE name GLOB '*:*'")
+    present = {name for (name,) in rows if name.partition(":")[0] in wanted}
+    with db:
+        db.execute("BEGIN")
+        for name in present - definitions.keys():
+            db.execute(f'DROP INDEX "{name}"')
+        for name in sorted(definitions.keys() - present):
+            db.execute(f'CREATE INDEX "{name}" ON records {definitions[name]}')

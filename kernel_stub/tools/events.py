@@ -1,0 +1,25 @@
+"""Reading the event log."""
+
+from pydantic import Field
+
+from kernel_stub.callers import Caller
+from kernel_stub.inputs import Strict
+from kernel_stub.space import Space
+from kernel_stub.store.rows import Json
+from kernel_stub.tools.table import Table
+
+
+class Read(Strict):
+    """Read events after a cursor, oldest first. `type` may end in `*`."""
+
+    after: int | None = Field(None, ge=0, lt=2**62)
+    type: str | None = None
+    limit: int = Field(1000, ge=1, le=1_000_000)
+
+
+async def _read(space: Space, given: Read, _: Caller) -> Json:
+    page = await space.gateway().events(given.after or 0, [given.type or "*"], limit=given.limit)
+    return {"events": [event.public() for event in page.events], "last_event": page.last_event}
+
+
+TOOLS: Table = {"events.read": (Read, _read, "needs")}

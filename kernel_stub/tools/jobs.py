@@ -1,0 +1,75 @@
+"""Jobs: the command that the config gives for a caller, with the job's text as its input."""
+
+import asyncio
+import os
+import signal
+import tempfile
+from contextlib import suppress
+
+from kernel_stub.callers import Caller
+from kernel_stub.inputs import Strict
+from kernel_stub.space import Space
+from kernel_stub.store.rows import Json
+from kernel_stub.tools.table import Table
+
+_RESULT_BYTES = 10_000
+
+
+class Job(Strict):
+    """Run a job's text as `caller`, with that caller's rights."""
+
+    key: str
+    text: str
+    caller: str
+
+
+def command_for(space: Space, name: str) -> list[str] | None:
+    caller, commands = space.caller(name), space.config.jobs.commands
+    names = [caller.name, caller.source, *(["person"] if caller.is_person else [])]
+    return next((commands[name] for name in names if name in commands), None)
+
+
+async def _job(space: Space, given: Job, _: Caller) -> Json:
+    from kernel_stub.http.server import listening
+
+    command = command_for(space, given.caller)
+    if command is None:
+        why = f"No command is set for {given.caller}'s jobs. Add one to [jobs.commands] in the config."
+        return {"ok": False, "result": why}
+    # The job reaches this Space by a door of its own, so it never waits for the store's lock.
+    with space.tokens.lent(given.caller) as token:
+        async with listening(space, "127.0.0.1", 0, ()) as url:
+            door = {"PLANNER_HOME": str(space.home), "PLANNER_URL": url, "PLANNER_TOKEN": token}
+            env = os.environ | door | {"PLANNER_JOB_KEY": given.key}
+            ok, result = await _run(command, given.text, env, space.config.jobs.timeout_s)
+    return {"ok": ok, "result": result.replace(token, "[token]")}
+
+
+async def _run(
+    command: list[str], text: str, env: dict[str, str], timeout_s: float
+) -> tuple[bool, str]:
+    # Files, not pipes: neither much output nor a child that outlives the job can hold us up.
+    with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as sink:
+        source.write(text.encode())
+        source.seek(0)
+        try:
+            process = await asyncio.create_subprocess_exec(
+                *command, stdin=source, stdout=sink, stderr=sink, env=env, start_new_session=True
+            )
+        except OSError as error:
+            return False, f"{command[0]} cannot be run: {error.strerror}. Check [jobs.commands]."
+        try:
+            status = await asyncio.wait_for(process.wait(), timeout_s)
+        except TimeoutError:
+            return False, f"Stopped at the time limit of {timeout_s:g} s (jobs.timeout_s)."
+        finally:
+            if process.returncode is None:
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+                await process.wait()
+        sink.seek(0)
+        output = sink.read(_RESULT_BYTES).decode(errors="replace").strip()
+    return (True, output) if status == 0 else (False, f"Exit status {status}. {output}".strip())
+
+
+TOOLS: Table = {"agents.job": (Job, _job, "modules")}

@@ -1,0 +1,243 @@
+"""All that a module needs of a kernel. Public and versioned: another host implements this.
+
+A host refuses by raising an exception with a `code` and a readable message, and treats such an
+exception from a module in the same way. Times are UTC ms. `docs/hosts.md` is the guide.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+import pluggy
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+    from starlette.routing import BaseRoute
+
+HOST_VERSION = 1
+
+hookimpl = pluggy.HookimplMarker("vyre")
+hookspec = pluggy.HookspecMarker("vyre")
+
+Json = dict[str, Any]
+Input = TypeVar("Input", bound="BaseModel")
+
+
+class Caller(Protocol):
+    name: str
+    """As the host was told it: `cli`, `mcp:agent:kit`, `module:ical`."""
+    source: str
+    """As an item keeps it: `cli`, `agent:kit`, `module:ical`."""
+    is_person: bool
+    is_agent: bool
+    label: str | None
+    """An agent's or module's name. None for the person and their assistant."""
+    approval: str | None
+    """The held act's id, while the Gate runs a call that the person has approved."""
+
+
+class Timer(Protocol):
+    def cancel(self) -> None: ...
+
+
+class Clock(Protocol):
+    def now(self) -> int: ...
+
+    def call_at(self, at_ms: int, wake: Callable[[], Awaitable[None]]) -> Timer:
+        """Await `wake` once: at `at_ms`, or sooner if the clock is seen to jump either way.
+
+        A fake clock waits for `wake` before it moves on, so `wake` saves its writes and leaves
+        slow work (a send, a job) to `Context.spawn`.
+        """
+
+
+class Record(Protocol):
+    """A record, or a Task: its `type` is then `task`. Unset fields are absent from `data`."""
+
+    id: str
+    type: str
+    version: int
+    created: int
+    updated: int
+    deleted: int | None
+    creator: str
+    data: Json
+
+
+class Event(Protocol):
+    id: int
+    type: str
+    at: int
+    actor: str
+    writer: str | None
+    """The module whose transaction this was, whoever it acted for."""
+    fields: Sequence[str]
+    """The fields that an update changed."""
+
+    @property
+    def payload(self) -> Json: ...
+
+
+class Page(Protocol):
+    @property
+    def records(self) -> Sequence[Record]: ...
+
+    @property
+    def last_event(self) -> int: ...
+
+
+class EventPage(Protocol):
+    @property
+    def events(self) -> Sequence[Event]: ...
+
+    @property
+    def last_event(self) -> int:
+        """Read on from here to miss nothing and repeat nothing."""
+
+
+class Transaction(Protocol):
+    """Writes that are saved together or not at all. Nothing is checked until the commit.
+
+    A `version` is the one that the record had before this transaction; any other is
+    `version_conflict`. Creating and updating the type `task` request and edit a Task.
+    """
+
+    def create(self, type: str, data: Json, id: str | None = None) -> str: ...
+
+    def update(self, type: str, id: str, data: Json, version: int | None = None) -> None:
+        """Merge `data` in. None clears a field."""
+
+    def delete(self, type: str, id: str, version: int | None = None) -> None: ...
+
+    def restore(self, type: str, id: str, version: int | None = None) -> None: ...
+
+    def expect(self, type: str, id: str, version: int) -> None:
+        """Write nothing, but fail the transaction if the record has changed."""
+
+    def move(self, id: str, act: str, version: int | None = None) -> None:
+        """Move a Task: `release`, `start`, `stall`, `complete`, `skip` or `reopen`."""
+
+    def emit(self, type: str, payload: Json) -> None: ...
+
+    def act_for(self, caller: Caller | None) -> None:
+        """Whose rights and name the writes after this one carry. None is the module itself."""
+
+
+class Gateway(Protocol):
+    @property
+    def last_event(self) -> int:
+        """The newest event that watchers have been told of."""
+
+    def new_id(self) -> str: ...
+
+    def transaction(self, caller: Caller | None = None) -> Transaction: ...
+
+    async def commit(
+        self, transactions: Sequence[Any]
+    ) -> Sequence[Mapping[str, Record] | Exception]:
+        """Save in order, durably. Each transaction gives its records by id, or its own error."""
+
+    async def save(self, transaction: Any) -> Mapping[str, Record]:
+        """Commit one transaction, and raise its error."""
+
+    async def get(self, ids: Sequence[str]) -> Mapping[str, Record]:
+        """Those that exist and that the module may read, deleted ones included."""
+
+    async def find(
+        self,
+        type: str,
+        where: Json | None = None,
+        *,
+        order: str | None = None,
+        descending: bool = False,
+        after: str | tuple[int | None, int, str] | None = None,
+        limit: int | None = None,
+        deleted: bool = False,
+    ) -> Page:
+        """Records, oldest first; `after` is then an id.
+
+        `where` maps a field (or a dotted path into a JSON field, or `id`) to a value, None, a
+        list of values, or operators: `gt`, `gte`, `lt`, `lte`, `set` (true or false) and
+        `contains` (text, in any case). With `order`, a time or number field, records go by that
+        value (unset last), `created` and `id`, and `after` is those three.
+        """
+
+    async def count(self, type: str, where: Json | None = None) -> int: ...
+
+    async def calendar(self, from_ms: int, to_ms: int, limit: int | None = None) -> Page:
+        """The `event` records that touch the span, by start, then all with an `rrule`."""
+
+    async def events(
+        self,
+        after: int,
+        types: Sequence[str] = ("*",),
+        *,
+        limit: int = 1000,
+        item: str | None = None,
+        others_only: bool = False,
+    ) -> EventPage:
+        """A type may end in `*`. `item` is the payload's; `others_only` drops our own writes."""
+
+    def watch(
+        self,
+        types: Sequence[str],
+        notice: Callable[[Sequence[Event]], None],
+        *,
+        others_only: bool = False,
+    ) -> Callable[[], None]:
+        """Call `notice` after each commit, before its writers hear. Gives the way to stop."""
+
+
+class Context(Protocol):
+    """What a module is started with."""
+
+    @property
+    def clock(self) -> Clock: ...
+
+    @property
+    def gateway(self) -> Gateway | None:
+        """None with the kernel off."""
+
+    @property
+    def passive(self) -> bool:
+        """Nothing may ring, run, send or sync by itself."""
+
+    @property
+    def url(self) -> str | None:
+        """The outside address for links, if the host has one."""
+
+    @property
+    def hooks(self) -> pluggy.HookRelay: ...
+
+    def read_config(self, model: type[Input]) -> Input:
+        """The module's own table of the config. A bad one stops the host from opening."""
+
+    def caller(self, name: str) -> Caller: ...
+
+    def add_tool(
+        self, name: str, model: type[Input], run: Callable[[Input, Caller], Awaitable[Any]]
+    ) -> None:
+        """The host checks each input against `model`, whose docstring describes the tool."""
+
+    def add_routes(self, routes: Callable[[], Sequence[BaseRoute]]) -> None:
+        """Routes outside `/v1`, which do their own checks. Made only if the host serves HTTP."""
+
+    def add_health(self, problem: Callable[[], str | None]) -> None: ...
+
+    def on_stop(self, stop: Callable[[], Awaitable[None]]) -> None:
+        """Awaited at close, after spawned work is cancelled and while the store is open."""
+
+    def spawn(self, work: Coroutine[Any, Any, Any]) -> Awaitable[Any]:
+        """Run work that ends by itself. A single pass waits for it; closing cancels it."""
+
+    def tool_names(self) -> Sequence[str]: ...
+
+    async def call(self, tool: str, input: Json, caller: Caller | None = None) -> Any:
+        """Call a tool that the manifest needs, for `caller` or as the module itself."""
+
+    async def hold(self, tool: str, input: Json, caller: Caller | None, why: str) -> str:
+        """Leave a call at the Gate, which makes it once if the person approves. Gives its id."""
+
+    def runs_jobs(self, caller: str) -> bool:
+        """Whether `agents.job` has anything to run for this caller."""
