@@ -22,12 +22,12 @@ class KernelConfig(Strict):
     enabled: bool = True
     passive: bool = False
     url: str | None = None
-    lock_wait_s: float = Field(0, ge=0)
+    lock_wait_s: float = Field(default=0, ge=0)
 
 
 class JobsConfig(Strict):
     commands: dict[str, Command] = Field(default_factory=dict)
-    timeout_s: float = Field(300, gt=0)
+    timeout_s: float = Field(default=300, gt=0)
 
 
 class Config(Strict):

@@ -103,7 +103,17 @@ class Transaction(Protocol):
     `version_conflict`. Creating and updating the type `task` request and edit a Task.
     """
 
-    def create(self, type: str, data: Json, id: str | None = None) -> str: ...
+    def create(
+        self,
+        type: str,
+        data: Json,
+        id: str | None = None,
+        *,
+        created: int | None = None,
+        updated: int | None = None,
+    ) -> str:
+        """An import gives its own times. With `updated`, the rest of this transaction's writes
+        to the record (a move, a delete) are dated then too."""
 
     def update(self, type: str, id: str, data: Json, version: int | None = None) -> None:
         """Merge `data` in. None clears a field."""

@@ -5,13 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from kernel_stub.callers import Caller
 from kernel_stub.errors import KernelError, nearest, shown
 from kernel_stub.store import tasks
 from kernel_stub.store.rows import Event, Json, Record, encode
 from kernel_stub.store.transaction import Transaction
-from kernel_stub.store.types import RecordType
+from kernel_stub.store.types import MAX_MS, RecordType
 
 _ID = re.compile(r"[a-z2-7]{12}")
 
@@ -35,9 +36,13 @@ def _text(value: Json) -> str:
         raise KernelError("bad_input", f"This cannot be stored as JSON: {cause}.") from None
 
 
-class Draft:
-    __slots__ = ("_now", "_rights", "_stored", "_types", "events", "links", "records", "texts")
+def _stamp(name: str, ms: int) -> int:
+    if type(ms) is not int or not 0 <= ms <= MAX_MS:
+        raise KernelError("bad_input", f"{name} cannot be {shown(ms)}. Give UTC ms.")
+    return ms
 
+
+class Draft:
     def __init__(
         self,
         transaction: Transaction,
@@ -47,6 +52,7 @@ class Draft:
     ) -> None:
         self._types, self._stored, self._now = types, stored, now
         self._rights = rights = transaction.rights
+        self._dated: dict[str, int] = {}
         self.records: dict[str, Record] = {}
         self.events: list[Event] = []
         self.links: list[tuple[str, str, str | None]] = []
@@ -56,7 +62,7 @@ class Draft:
                     rights.check_emit(name)
                 self._emit(name, caller, _text(data))
             elif act == "create":
-                self._create(self._writable(name), id, data, caller)
+                self._create(self._writable(name), id, caller, *data)
             elif act == "expect":
                 self._existing(name, id, version)
             else:
@@ -85,20 +91,33 @@ class Draft:
             raise KernelError("version_conflict", message)
         return record
 
-    def _create(self, type: RecordType, id: str, given: Json, caller: Caller) -> None:
+    def _create(
+        self,
+        type: RecordType,
+        id: str,
+        caller: Caller,
+        given: Json,
+        created: int | None,
+        updated: int | None,
+    ) -> None:
         if not _ID.fullmatch(id):
             raise KernelError("bad_input", f"{shown(id)} is not 12 lower-case base32 characters.")
         if self._current(id):
             raise KernelError("version_conflict", f"The id {id} is taken. Use a new one.")
         is_task = type.name == "task"
         data = type.merged({}, tasks.requested(given, caller) if is_task else given)
-        record = Record(id, type.name, 1, self._now, self._now, None, caller.name, 0, data)
+        if updated is not None:
+            self._dated[id] = _stamp("updated", updated)
+        created = self._now if created is None else _stamp("created", created)
+        updated = self._dated.get(id, self._now)
+        record = Record(id, type.name, 1, created, updated, None, caller.name, 0, data)
         self._put(type, record, {}, "task.requested" if is_task else f"{type.name}.created", caller)
 
     def _change(self, act: str, type: RecordType, old: Record, given: Any, caller: Caller) -> None:
         event, deleted = f"{type.name}.{act}d", old.deleted
+        now = self._dated.get(old.id, self._now)
         if type.name == "task":
-            given, event = self._task_change(act, old, given, caller)
+            given, event = tasks.changed(old.data, act, given, caller, now)
         elif act == "restore":
             if deleted is None:
                 raise KernelError("bad_input", f"{type.name} {old.id} is not deleted.")
@@ -106,21 +125,11 @@ class Draft:
         elif deleted is not None:
             raise KernelError("not_found", f"{type.name} {old.id} is deleted. Restore it first.")
         elif act == "delete":
-            deleted = self._now
+            deleted = now
         data = type.merged(old.data, given) if given else old.data
         fields = [name for name in given or () if data.get(name) != old.data.get(name)]
-        new = Record(
-            old.id, old.type, old.version + 1, old.created, self._now, deleted, old.creator,
-            old.seq, data,
-        )  # fmt: skip
+        new = replace(old, version=old.version + 1, updated=now, deleted=deleted, data=data)
         self._put(type, new, old.data, event, caller, fields)
-
-    def _task_change(self, act: str, old: Record, given: Any, caller: Caller) -> tuple[Json, str]:
-        if act == "move":
-            return tasks.moved(old.data, given, caller, self._now)
-        if act != "update":
-            raise KernelError("bad_input", "A Task is never deleted. Skip it instead.")
-        return tasks.edited(old.data, given, caller), "task.edited"
 
     def _put(
         self,

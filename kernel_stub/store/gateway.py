@@ -68,7 +68,8 @@ class Gateway:
 
     async def count(self, type: str, where: Json | None = None) -> int:
         query = queries.count_query(self._readable(type, where or {}), where or {})
-        return await self._database.run(lambda batcher: batcher.db.execute(*query).fetchone()[0])
+        row = await self._database.run(lambda batcher: batcher.db.execute(*query).fetchone())
+        return int(row[0])
 
     async def calendar(self, from_ms: int, to_ms: int, limit: int | None = None) -> Page:
         timed, repeating = self._calendar_queries

@@ -1,6 +1,6 @@
 """Tasks: one table of moves, and who may make each."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kernel_stub.callers import OWNER, Caller
 from kernel_stub.errors import KernelError, nearest, shown
@@ -95,4 +95,14 @@ def moved(task: Json, act: str, caller: Caller, now: int) -> tuple[Json, str]:
         raise KernelError("denied", message)
     if act == "complete" and task.get("checker") and not checking:
         return {"state": "needs_check"}, "task.edited"
-    return {"state": move.ends, "ended": now if move.ends in ENDED else None}, move.event
+    # A live Task has `ended` only if an import gave it.
+    ended = task.get("ended", now) if move.ends in ENDED else None
+    return {"state": move.ends, "ended": ended}, move.event
+
+
+def changed(task: Json, act: str, given: Any, caller: Caller, now: int) -> tuple[Json, str]:
+    if act == "move":
+        return moved(task, given, caller, now)
+    if act != "update":
+        raise KernelError("bad_input", "A Task is never deleted. Skip it instead.")
+    return edited(task, given, caller), "task.edited"

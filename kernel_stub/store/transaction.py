@@ -22,9 +22,17 @@ class Transaction:
     def act_for(self, caller: Caller | None) -> None:
         self._caller = caller or self._own
 
-    def create(self, type: str, data: Json, id: str | None = None) -> str:
+    def create(
+        self,
+        type: str,
+        data: Json,
+        id: str | None = None,
+        *,
+        created: int | None = None,
+        updated: int | None = None,
+    ) -> str:
         id = id or new_id()
-        self.writes.append(("create", type, id, data, None, self._caller))
+        self.writes.append(("create", type, id, (data, created, updated), None, self._caller))
         return id
 
     def update(self, type: str, id: str, data: Json, version: int | None = None) -> None:

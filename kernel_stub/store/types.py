@@ -10,7 +10,7 @@ from kernel_stub.manifest import FieldSpec, IndexSpec, TypeSpec
 from kernel_stub.store.rows import Json
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_MAX_MS = 253_402_300_799_999
+MAX_MS = 253_402_300_799_999
 
 
 def instant_of(text: str) -> datetime:
@@ -36,7 +36,7 @@ def _datetime(value: Any) -> str:
 
 
 def _moment(value: Any) -> int | str:
-    if type(value) is int and 0 <= value <= _MAX_MS:
+    if type(value) is int and 0 <= value <= MAX_MS:
         return value
     text = _datetime(value)
     return text if ":" in value else text[:10]

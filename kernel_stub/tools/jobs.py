@@ -34,7 +34,7 @@ async def _job(space: Space, given: Job, _: Caller) -> Json:
 
     command = command_for(space, given.caller)
     if command is None:
-        why = f"No command is set for {given.caller}'s jobs. Add one to [jobs.commands] in the config."
+        why = f"No command is set for {given.caller}'s jobs. Add one to [jobs.commands]."
         return {"ok": False, "result": why}
     # The job reaches this Space by a door of its own, so it never waits for the store's lock.
     with space.tokens.lent(given.caller) as token:
