@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from kernel_stub import address
+from kernel_stub.callers import Caller
 from kernel_stub.clock import Clock, RealClock
 from kernel_stub.config import read_config
 from kernel_stub.home import held
@@ -53,6 +54,20 @@ class Kernel:
     def tools(self, caller: str = "local") -> list[dict[str, Any]]:
         """The caller's tools, each with its `name`, `description` and `input_schema`."""
         return self._space.registry.described(self._space.caller(caller))
+
+    def caller_of(self, token: str) -> Caller | None:
+        """Whom a bearer token stands for, so that a route outside `/v1` can ask for one too."""
+        name = self._space.tokens.caller_of(token)
+        return self._space.caller(name) if name else None
+
+    @property
+    def clock(self) -> Clock:
+        return self._space.clock
+
+    @property
+    def url(self) -> str | None:
+        """The address to use in links, if there is one."""
+        return self._space.url
 
     def problems(self) -> list[str]:
         """Failing writes, and modules that have stalled or failed to start."""
