@@ -1,0 +1,1 @@
+"""Zones, wall time, repeat rules and quiet windows. Pure: the present is always an argument."""

@@ -1,0 +1,43 @@
+"""Time zones by name, from the tzdata package, so that every machine gives the same answers."""
+
+from functools import cache
+from importlib import resources
+from zoneinfo import ZoneInfo
+
+import tzdata  # type: ignore[import-untyped]
+
+from vyre_planner.model.errors import bad_input, quoted
+
+
+def zone_of(name: str) -> ZoneInfo:
+    """The zone with this IANA name, whatever its letter case and spacing."""
+    key = _keys().get(_folded(name)) if isinstance(name, str) else None
+    if key is None:
+        raise bad_input(f'{quoted(name)} is not a time zone. Try a name like "{_likely(name)}".')
+    return _load(key)
+
+
+def tzdata_version() -> str:
+    return str(tzdata.IANA_VERSION)
+
+
+def _folded(name: str) -> str:
+    return "".join(name.lower().replace("_", "").split())
+
+
+def _likely(name: object) -> str:
+    city = _folded(str(name)).rpartition("/")[2]
+    named = (key for folded, key in _keys().items() if folded.endswith(f"/{city}"))
+    return next(named, "Europe/Lisbon")
+
+
+@cache
+def _keys() -> dict[str, str]:
+    listed = resources.files("tzdata").joinpath("zones").read_text(encoding="utf-8")
+    return {_folded(key): key for key in sorted(listed.split())}
+
+
+@cache
+def _load(key: str) -> ZoneInfo:
+    with resources.files("tzdata").joinpath(f"zoneinfo/{key}").open("rb") as file:
+        return ZoneInfo.from_file(file, key=key)
