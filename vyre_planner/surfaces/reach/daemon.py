@@ -1,0 +1,93 @@
+"""A daemon on this machine, over a bare socket: `http.client` alone triples Python's start."""
+
+import json
+import os
+import socket
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+from vyre_planner.model.errors import PlannerError
+
+_CONNECT_S = 5
+_ANSWER_S = 600  # A sync or a pass of deliveries answers only when it is over.
+
+
+class Absent(Exception):
+    """No daemon took the request, so it is safe to make it some other way."""
+
+
+class Unanswered(Exception):
+    """The request went out and no answer came. It may have been carried out."""
+
+
+class Daemon:
+    def __init__(self, url: str, token: str, pid: int | None = None) -> None:
+        self.url, self.token, self.pid = url, token, pid
+
+    @classmethod
+    def of(cls, home: Path) -> "Daemon | None":
+        """The daemon that `daemon.json` names. After a crash, it may no longer be there."""
+        try:
+            found = json.loads((home / "daemon.json").read_bytes())
+            return cls(str(found["url"]), str(found["token"]), int(found["pid"]))
+        except (OSError, ValueError, LookupError, TypeError):
+            return None
+
+    @classmethod
+    def of_job(cls, home: Path) -> "Daemon | None":
+        """Inside a job, the door that its parent keeps open while it holds the store."""
+        folder, url, token = (os.environ.get(f"PLANNER_{key}") for key in ("HOME", "URL", "TOKEN"))
+        if folder and url and token and Path(folder).expanduser().resolve() == home.resolve():
+            return cls(url, token)
+        return None
+
+    @property
+    def has_exited(self) -> bool:
+        try:
+            if self.pid and os.name == "posix":
+                os.kill(self.pid, 0)
+        except (OSError, OverflowError):
+            return True
+        return False
+
+    def call(self, tool: str, input: Any) -> Any:
+        return self.ask("POST", f"/v1/tools/{quote(tool, safe='')}", input)["data"]
+
+    def ask(self, method: str, path: str, body: Any = None) -> Any:
+        """The JSON that a route answers with. Its refusal is a `PlannerError`."""
+        head, _, content = self._exchange(method, path, body).partition(b"\r\n\r\n")
+        status = head[9:12]
+        if status == b"401":
+            raise Absent
+        try:
+            answer = json.loads(content)
+        except ValueError:
+            # Nothing was done: the route is missing, or another program has the port by now.
+            raise (Absent if status[:1] in (b"3", b"4") else Unanswered) from None
+        if status[:1] != b"2" and isinstance(error := answer.get("error"), dict):
+            raise PlannerError(error["code"], error["message"])
+        return answer
+
+    def _exchange(self, method: str, path: str, body: Any) -> bytes:
+        content = b"" if body is None else json.dumps(body).encode()
+        # HTTP/1.0, so that the answer is never chunked and ends when the connection does.
+        head = (
+            f"{method} {path} HTTP/1.0\r\nHost: {self.url.partition('//')[2]}\r\n"
+            f"Authorization: Bearer {self.token}\r\nContent-Type: application/json\r\n"
+            f"Content-Length: {len(content)}\r\n\r\n"
+        )
+        with self._connect() as connection, connection.makefile("rb") as reply:
+            try:
+                connection.settimeout(_ANSWER_S)
+                connection.sendall(head.encode() + content)
+                return reply.read()
+            except OSError:
+                raise Unanswered from None
+
+    def _connect(self) -> socket.socket:
+        try:
+            address = urlsplit(self.url)
+            return socket.create_connection((address.hostname, address.port or 80), _CONNECT_S)
+        except (OSError, ValueError):
+            raise Absent from None

@@ -1,0 +1,184 @@
+"""A Space's tools, wherever it is open. A write that may have been taken is never sent twice."""
+
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from vyre_planner.model.errors import PlannerError
+from vyre_planner.surfaces.reach.daemon import Absent, Daemon, Unanswered
+
+if TYPE_CHECKING:
+    from vyre_planner.surfaces.reach.store import Store
+
+Json = dict[str, Any]
+
+READS = frozenset(
+    f"planner.{name}" for name in ("list", "get", "ringing", "upcoming", "agenda", "parse")
+)
+_WAIT_S = 20
+_ACTIVE_WAIT_S = 120
+_MOST_TURNS = 500
+
+
+class Space:
+    """Reached on the first call. If that opens the store, it is held until `close`.
+
+    The store is opened passive, so that nothing rings and nothing that fell due is used up.
+    `active=True` is for cron: opening it is then one pass, and `idle` waits for that pass's work.
+    """
+
+    def __init__(self, home: Path, *, caller: str = "cli", active: bool = False) -> None:
+        self.home = home
+        self._caller, self._active = caller, active
+        self._store: Store | None = None
+        self._token: Json | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Let go of the store. The next call reaches the Space afresh."""
+        store, self._store = self._store, None
+        if store:
+            store.close()
+
+    def call(self, tool: str, input: Any = None) -> Any:
+        """A tool's answer. Its refusal is a `PlannerError`."""
+        given = {} if input is None else input
+        if tool == "planner.add" and isinstance(given, dict):
+            given = {"idempotency_key": os.urandom(16).hex()} | given
+        return self._reach(
+            lambda daemon: daemon.call(tool, given),
+            lambda store: store.run(store.kernel.call(tool, given, caller=self._caller)),
+            repeatable=tool in READS or (tool == "planner.add" and _has_key(given)),
+        )
+
+    def tools(self) -> list[Json]:
+        found: list[Json] = self._reach(
+            lambda daemon: daemon.ask("GET", "/v1/tools")["tools"],
+            lambda store: store.kernel.tools(self._caller),
+        )
+        return found
+
+    def problems(self) -> list[str]:
+        found: list[str] = self._reach(_problems_of, lambda store: store.kernel.problems())
+        return found
+
+    def daemon(self) -> Daemon | None:
+        """The daemon, or inside a job its parent. None if the store is now open here instead."""
+        found: Daemon | None = self._reach(_confirmed, lambda _: None)
+        return found
+
+    def idle(self) -> None:
+        """Wait for the jobs, sends and syncs under way in this process."""
+        if self._store:
+            self._store.run(self._store.kernel.idle())
+
+    def sign_out(self) -> None:
+        """Revoke the token that was made to call the daemon as an agent."""
+        token, self._token = self._token, None
+        if token:
+            with Space(self.home) as person:
+                person.call("tokens.revoke", {"id": token["id"]})
+
+    def _reach(
+        self,
+        by_daemon: Callable[[Daemon], Any],
+        by_store: Callable[["Store"], Any],
+        repeatable: bool = True,
+    ) -> Any:
+        door = Daemon.of_job(self.home)
+        queue = Queue(self.home, _ACTIVE_WAIT_S if self._active else _WAIT_S)
+        while self._store is None:
+            daemon = door or Daemon.of(self.home)
+            # While the store is held, even a pid that we cannot see may be its daemon's.
+            if daemon and (queue.waiting or not daemon.has_exited):
+                try:
+                    return by_daemon(self._as_caller(daemon))
+                except Absent:
+                    self._token = None
+                except Unanswered:
+                    if not repeatable:
+                        raise _in_doubt() from None
+            if door:
+                # The store would give the job the person's rights, which it may not have.
+                raise PlannerError("unavailable", "This job has ended, and its token with it.")
+            self._store = queue.try_store(self._active)
+        return by_store(self._store)
+
+    def _as_caller(self, daemon: Daemon) -> Daemon:
+        """The token alone says who calls, and the daemon's own is the person's."""
+        if self._caller == "cli":
+            return daemon
+        try:
+            self._token = self._token or daemon.call("tokens.create", {"caller": self._caller})
+        except PlannerError as error:
+            if error.code != "denied":
+                raise
+            return daemon  # In an agent's job, which stays that agent.
+        return Daemon(daemon.url, self._token["token"], daemon.pid)
+
+
+class Queue:
+    """A wait for the store. It lasts for as long as other commands keep taking their turns."""
+
+    def __init__(self, home: Path, wait_s: float) -> None:
+        self._home, self._wait_s = home, wait_s
+        self._turns: list[int] = []
+        self._deadline = 0.0
+
+    @property
+    def waiting(self) -> bool:
+        return bool(self._turns)
+
+    def try_store(self, active: bool) -> "Store | None":
+        from vyre_planner.surfaces.reach.store import Store
+
+        try:
+            return Store(self._home, active=active)
+        except PlannerError as error:
+            if error.code != "busy" or self.is_over():
+                raise
+        return None
+
+    def is_over(self) -> bool:
+        from vyre_planner.surfaces.reach.store import configured_wait_s
+
+        # Each opening of the store makes SQLite's log anew, which changes the folder.
+        turn = self._home.stat().st_mtime_ns
+        if turn not in self._turns and len(self._turns) < _MOST_TURNS:
+            self._turns.append(turn)
+            self._deadline = time.monotonic() + (configured_wait_s(self._home) or self._wait_s)
+        return time.monotonic() >= self._deadline
+
+
+def _has_key(input: Any) -> bool:
+    return isinstance(input, dict) and bool(input.get("idempotency_key"))
+
+
+def _in_doubt() -> PlannerError:
+    why = "The daemon did not answer, so this may or may not be done. Look before you try again."
+    return PlannerError("unavailable", why)
+
+
+def _confirmed(daemon: Daemon) -> Daemon:
+    # Any answer but 401 shows that the token is this server's, and no route answers sooner.
+    try:
+        daemon.ask("GET", "/v1/")
+    except PlannerError:
+        return daemon
+    raise Absent
+
+
+def _problems_of(daemon: Daemon) -> Any:
+    try:
+        return _confirmed(daemon).ask("GET", "/cli/problems")["problems"]
+    except Absent:
+        # A host other than `planner serve` says only whether it is well.
+        well = _confirmed(daemon).ask("GET", "/healthz")["ok"]
+        return [] if well else ["The daemon is not well. Its log says why."]

@@ -1,0 +1,61 @@
+"""Times as people read them."""
+
+import time
+from datetime import date, datetime, tzinfo
+
+_UNITS = (("d", 86_400), ("h", 3_600), ("min", 60), ("s", 1))
+
+
+def span_text(ms: float) -> str:
+    """A length of time in its two largest units, such as "2 h 14 min"."""
+    left = round(abs(ms) / 1000)
+    if left >= 3_570:
+        left = round(left / 60) * 60
+    if left >= 86_400:
+        left = round(left / 3_600) * 3_600
+    parts = []
+    for unit, size in _UNITS:
+        count, left = divmod(left, size)
+        if count:
+            parts.append(f"{count} {unit}")
+    return " ".join(parts) or "0 s"
+
+
+class Local:
+    """The present moment in the person's zone."""
+
+    def __init__(self, zone_name: str, now_ms: int | None = None) -> None:
+        from vyre_planner.when.zones import zone_of
+
+        self.zone_name = zone_name
+        self.zone: tzinfo = zone_of(zone_name)
+        self.now_ms = time.time_ns() // 1_000_000 if now_ms is None else now_ms
+        self.today = self.at(self.now_ms).date()
+
+    def at(self, ms: float) -> datetime:
+        return datetime.fromtimestamp(ms // 1000, self.zone)
+
+    def clock(self, ms: float) -> str:
+        return f"{self.at(ms):%H:%M}"
+
+    def day(self, day: date) -> str:
+        near = {-1: "yesterday", 0: "today", 1: "tomorrow"}.get((day - self.today).days)
+        year = "" if day.year == self.today.year else f" {day.year}"
+        return near or f"{day:%a} {day.day} {day:%b}{year}"
+
+    def moment(self, ms: float) -> str:
+        """Such as "today 18:00"."""
+        return f"{self.day(self.at(ms).date())} {self.clock(ms)}"
+
+    def distance(self, ms: float) -> str:
+        """Such as "in 2 h 14 min"."""
+        ahead = ms - self.now_ms
+        if abs(ahead) < 500:
+            return "now"
+        span = span_text(ahead if abs(ahead) < 90_000 else round(ahead / 60_000) * 60_000)
+        return f"in {span}" if ahead > 0 else f"{span} ago"
+
+    def when(self, ms: float) -> str:
+        """A moment, and how far off it is if that is under two days."""
+        is_near = abs(ms - self.now_ms) < 2 * 86_400_000
+        return f"{self.moment(ms)} ({self.distance(ms)})" if is_near else self.moment(ms)
