@@ -27,7 +27,10 @@ FREQ = {
 _FIELDS = ("every", "interval", "days", "day", "nth", "start", "until", "count", "from", "rrule")
 _UNITS = {
     **{spelling: unit for unit in FREQ for spelling in (unit, f"{unit}s", f"{unit}ly")},
-    **{"min": "minute", "mins": "minute", "daily": "day", "annually": "year"},
+    "min": "minute",
+    "mins": "minute",
+    "daily": "day",
+    "annually": "year",
 }
 _DAY_NAMES = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5, "last": -1}
@@ -98,7 +101,7 @@ def _word(value: object) -> str:
 def _by_rrule(given: dict[str, Any]) -> Repeat:
     text, start = rrule.split_pasted(str(given["rrule"]))
     parts = rrule.read_rrule(text)
-    clashes = [name for name in ("every", "days", "day", "nth") if name in given]
+    clashes: list[str] = [name for name in ("every", "days", "day", "nth") if name in given]
     if _word(given.get("interval", 1)) != "1":
         clashes.append("interval")
     if _counted_from(given):

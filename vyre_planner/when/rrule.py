@@ -35,6 +35,7 @@ _LISTS = {
 }
 _NAMES = ("FREQ", "INTERVAL", "COUNT", "UNTIL", "BYDAY", "WKST", *_LISTS)
 _NUMBER = re.compile(r"[-+]?[0-9]{1,12}")
+_SPACED_NUMBERS = re.compile(r"(?<=[0-9])[ \t]+(?=[0-9])")
 _BYDAY = re.compile(rf"([-+]?[0-9]{{1,2}})?({'|'.join(WEEKDAYS)})")
 _DTSTART = re.compile(r"DTSTART((?:;[^:;]*)*?)[:=]([0-9][-0-9T:]*Z?);?", re.IGNORECASE)
 _TZID = re.compile(r'TZID="?([^;"]+)', re.IGNORECASE)
@@ -74,8 +75,10 @@ def split_pasted(text: str) -> tuple[str, str | None]:
     """The bare rule in capitals, and its DTSTART if any, with a TZID after it in brackets."""
     if len(text) > MAX_LENGTH:
         raise _refusal(text, f"it is over {MAX_LENGTH:,} characters. Shorten it")
-    # Unfolding and stray spaces are the same job, as no part of a rule holds a space.
-    packed = "".join(text.replace("\ufeff", "").replace("\\n", "").split())
+    # No part of a rule holds a space, so this unfolds lines too. But "1 5" is never 15.
+    packed = "".join(
+        _SPACED_NUMBERS.sub(",", text).replace("\ufeff", "").replace("\\n", "").split()
+    )
     start = None
     if match := _DTSTART.search(packed):
         zone = _TZID.search(match[1])

@@ -121,7 +121,9 @@ def _wall_of(hours: str, minutes: str | None, seconds: str | None, half: str | N
     hour, minute, second = int(hours), int(minutes or 0), int(seconds or 0)
     if half and 1 <= hour <= 12:
         hour = hour % 12 + (12 if half == "p" else 0)
-    elif half or minutes is None:
+    elif half == ("a" if hour else "p") or (
+        minutes is None and 1 <= hour <= 12 and hours[0] != "0"
+    ):
         return None
     return time(hour, minute, second) if hour < 24 and minute < 60 and second < 60 else None
 
