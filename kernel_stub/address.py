@@ -4,8 +4,7 @@ from urllib.parse import urlsplit
 
 from kernel_stub.errors import KernelError, shown
 from kernel_stub.space import Space
-
-_RECORD = "spaceaddress"
+from kernel_stub.store.notes import note, read_notes
 
 
 def checked_url(url: str) -> str:
@@ -20,19 +19,9 @@ def checked_url(url: str) -> str:
 
 
 async def load(space: Space) -> None:
-    record = (await space.gateway().get([_RECORD])).get(_RECORD)
     given = space.config.kernel.url
-    space.url = checked_url(given) if given else record.data.get("url") if record else None
+    space.url = checked_url(given) if given else (await read_notes(space.gateway())).get("url")
 
 
 async def remember(space: Space, url: str | None) -> None:
-    gateway = space.gateway()
-    record = (await gateway.get([_RECORD])).get(_RECORD)
-    if url == (record.data.get("url") if record else None):
-        return
-    transaction = gateway.transaction()
-    if record:
-        transaction.update("space", _RECORD, {"url": url})
-    else:
-        transaction.create("space", {"url": url}, _RECORD)
-    await gateway.save(transaction)
+    await note(space.gateway(), "url", url)

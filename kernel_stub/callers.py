@@ -35,7 +35,7 @@ def caller_named(name: str, assistant: str | None = None) -> Caller:
         return Caller(name, name, is_person=True)
     if name in _ASSISTANT:
         return Caller(name, name, is_agent=True)
-    match = _NAMED.fullmatch(name) if isinstance(name, str) else None
+    match = _NAMED.fullmatch(name)
     if match is None:
         known = ", ".join((*PERSON, *_ASSISTANT, "mcp:agent:NAME", "module:NAME"))
         raise KernelError("denied", f"{shown(name)} is not a caller. Use one of: {known}.")

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field, field_validator
 
+from kernel_stub.callers import caller_named
 from kernel_stub.errors import ConfigError, KernelError
 from kernel_stub.inputs import Model, Strict, validated
 
@@ -28,6 +29,16 @@ class KernelConfig(Strict):
 class JobsConfig(Strict):
     commands: dict[str, Command] = Field(default_factory=dict)
     timeout_s: float = Field(default=300, gt=0)
+
+    @field_validator("commands", mode="after")
+    @classmethod
+    def _are_callers(cls, commands: dict[str, list[str]]) -> dict[str, list[str]]:
+        for name in commands.keys() - {"person"}:
+            try:
+                caller_named(f"mcp:{name}" if name.startswith("agent:") else name)
+            except KernelError as error:
+                raise ConfigError(f"The config's [jobs.commands]: {error} Or use person.") from None
+        return commands
 
 
 class Config(Strict):

@@ -101,7 +101,9 @@ async def _open_store(space: Space, stack: AsyncExitStack) -> None:
     await tokens.load(space)
     await address.load(space)
     if not settings.passive:
-        stack.callback(Purger(space.database, space.clock).stop)
+        purger = Purger(space.database, space.clock)
+        stack.callback(purger.stop)
+        await purger.catch_up()
 
 
 async def _stop_modules(space: Space) -> None:

@@ -94,10 +94,11 @@ class Loader:
     def _declare(self, manifest: Manifest) -> None:
         registry, needs = self._space.registry, manifest.needs.kernel
         types = [RecordType(spec, manifest.name) for spec in needs.types]
+        names = [type.name for type in types]
         offered = {tool.name for other in self._manifests.values() for tool in other.tools}
         taken = [
             *({manifest.name} & {*registry.rights, *Config.model_fields}),
-            *(type.name for type in types if type.name in self._types),
+            *(name for name in names if name in self._types or names.count(name) > 1),
             *({tool.name for tool in manifest.tools} & {*offered, *registry.tools}),
         ]
         if taken:

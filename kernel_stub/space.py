@@ -68,7 +68,7 @@ class Space:
     url: str | None = None
 
     def caller(self, name: str) -> Caller:
-        return caller_named(name, self.config.assistant)
+        return caller_named(str(name), self.config.assistant)
 
     @property
     def store(self) -> Database:
@@ -84,6 +84,7 @@ class Space:
 
     def problems(self) -> list[str]:
         """What keeps this Space from doing its work now."""
-        found = [self.database.failure.message] if self.database and self.database.failure else []
+        fault = self.database and (self.database.damage or self.database.failure)
+        found = [fault.message] if fault else []
         checks = [check for parts in self.modules.values() for check in parts.health]
         return [*found, *self.failed.values(), *filter(None, (check() for check in checks))]

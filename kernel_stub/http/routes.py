@@ -1,6 +1,8 @@
 """The routes. On each of `/v1`, the bearer token alone says who calls."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -16,6 +18,7 @@ from kernel_stub.space import Space
 from kernel_stub.store.rows import decode, encode
 
 MAX_BODY = 1_000_000
+_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 
@@ -31,14 +34,20 @@ def _token_of(request: Request) -> str:
 
 async def _body_of(request: Request) -> bytes | None:
     """None if it is too large."""
-    if int(request.headers.get("content-length", 0)) > MAX_BODY:
-        return None
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MAX_BODY:
-            return None
-    return bytes(body)
+    chunks, body = request.stream(), bytearray()
+    if int(request.headers.get("content-length", 0)) <= MAX_BODY:
+        async for chunk in chunks:
+            body += chunk
+            if len(body) > MAX_BODY:
+                break
+        else:
+            return bytes(body)
+    # A client that is cut off while it sends sees a broken pipe, and never reads the refusal.
+    with suppress(TimeoutError):
+        async with asyncio.timeout(1):
+            async for _ in chunks:
+                pass
+    return None
 
 
 class Api:
@@ -52,7 +61,7 @@ class Api:
             Route("/v1/tools", self._signed_in(self._tools)),
             Route("/v1/events/stream", self._signed_in(self._stream)),
             Route("/v1/link/events", self._signed_in(self._stream)),
-            Route("/v1/{rest:path}", self._signed_in(self._unknown), methods=["GET", "POST"]),
+            Route("/v1/{rest:path}", self._signed_in(self._unknown), methods=_METHODS),
         ]
 
     def _signed_in(self, answer: Callable[[Request, Caller], Awaitable[Response]]) -> Endpoint:
@@ -71,6 +80,8 @@ class Api:
         return endpoint
 
     async def _health(self, _: Request) -> Response:
+        if self._space.database:
+            await self._space.database.recheck()
         ok = not self._space.problems()
         return _json({"ok": ok}, 200 if ok else 503)
 

@@ -33,6 +33,12 @@ class _Server(uvicorn.Server):
         finally:
             self.ready.set()
 
+    def hang_up(self, client: object = None) -> None:
+        """On one client, or on all. A plain close would wait for ever on one that never reads."""
+        for connection in list(self.server_state.connections):
+            if client in (None, getattr(connection, "client", None)):
+                connection.transport.abort()
+
 
 def _bound(host: str, port: int) -> socket.socket:
     try:
@@ -51,14 +57,14 @@ async def listening(
     space: Space, host: str, port: int, routes: Sequence[BaseRoute]
 ) -> AsyncIterator[str]:
     """Serve until the block ends. Gives the address at which this machine reaches the server."""
-    streams = Streams()
+    streams = Streams(lambda client: server.hang_up(client))
     app = Guard(Starlette(routes=[*Api(space, streams).routes(), *routes]), space, host)
     # No access log: a signed link or a feed carries its secret in the path.
     config = uvicorn.Config(
         app, lifespan="off", ws="none", log_config=None, access_log=False, server_header=False,
         interface="asgi3", timeout_graceful_shutdown=2,
     )  # fmt: skip
-    server = _Server(config)
+    server: _Server = _Server(config)
     with _bound(host, port) as listener:
         name, port = _WILDCARDS.get(host, host), listener.getsockname()[1]
         serving = asyncio.create_task(server.serve([listener]))
@@ -69,3 +75,4 @@ async def listening(
             streams.close()
             server.should_exit = True
             await serving
+            server.hang_up()

@@ -17,12 +17,22 @@ SEND_S = 15.0
 """A client that takes nothing for this long is dropped. It loses nothing if it resumes."""
 
 
+HangUp = Callable[[object], None]
+"""Ends the connection with the client at this address, whatever is still unsent."""
+
+
 class Stream(EventSourceResponse):
+    def __init__(self, frames: AsyncIterator[bytes], hang_up: HangUp) -> None:
+        super().__init__(frames, ping=PING_S, send_timeout=SEND_S, sep="\n")
+        self._hang_up = hang_up
+
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
             await super().__call__(scope, receive, send)
         except* TimeoutError:
             log.warning("Dropped a stream whose client had stopped reading.")
+            self._hang_up(scope["client"])
+            await asyncio.sleep(0)  # The server sees the connection end, and expects no more.
 
 
 def _frame(event: Event) -> bytes:
@@ -31,7 +41,8 @@ def _frame(event: Event) -> bytes:
 
 
 class Streams:
-    def __init__(self) -> None:
+    def __init__(self, hang_up: HangUp) -> None:
+        self._hang_up = hang_up
         self._open: set[asyncio.Event] = set()
         self._closing = False
 
@@ -43,8 +54,7 @@ class Streams:
     def response(
         self, gateway: Gateway, after: int, types: list[str], allowed: Callable[[], bool]
     ) -> Stream:
-        frames = self._frames(gateway, after, types, allowed)
-        return Stream(frames, ping=PING_S, send_timeout=SEND_S, sep="\n")
+        return Stream(self._frames(gateway, after, types, allowed), self._hang_up)
 
     async def _frames(
         self, gateway: Gateway, after: int, types: list[str], allowed: Callable[[], bool]

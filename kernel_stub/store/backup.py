@@ -12,7 +12,7 @@ from kernel_stub.store.file import STORE, read_only
 
 def backup(home: str | os.PathLike[str], file: str | os.PathLike[str]) -> None:
     """Write the Space in `home` to `file`, whole or not at all."""
-    store, target = Path(home) / STORE, Path(file)
+    store, target = Path(home).expanduser() / STORE, Path(file).expanduser()
     if not store.exists():
         raise KernelError("not_found", f"There is no store in {home}. Check the home.")
     if target.resolve().parent == store.resolve().parent and target.name.startswith(STORE):

@@ -5,6 +5,7 @@ import logging
 import sqlite3
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, TypeVar
@@ -12,7 +13,7 @@ from typing import Any, TypeVar
 from kernel_stub.clock import Clock
 from kernel_stub.errors import KernelError
 from kernel_stub.store.batch import Batcher, Outcome
-from kernel_stub.store.file import connect, store_error
+from kernel_stub.store.file import connect, store_error, try_writing
 from kernel_stub.store.log import Feed
 from kernel_stub.store.rows import Event
 from kernel_stub.store.transaction import Transaction
@@ -46,6 +47,7 @@ class Database:
         self._jobs: SimpleQueue[Job | None] = SimpleQueue()
         self._ended: asyncio.Future[None] = self._loop.create_future()
         self._open = False
+        self._probing = asyncio.Lock()
 
     async def open(self) -> None:
         opened: asyncio.Future[int] = self._loop.create_future()
@@ -64,6 +66,17 @@ class Database:
 
     def commit(self, transactions: Sequence[Transaction]) -> "asyncio.Future[list[Outcome]]":
         return self._submit(transactions)
+
+    async def recheck(self) -> None:
+        """See whether a store that failed takes writes again, as nothing else may be writing."""
+        if not self.failure or self._probing.locked():
+            return
+        async with self._probing:
+            failure = self.failure
+            with suppress(KernelError):
+                await self.run(lambda batcher: try_writing(batcher.db))
+                if self.failure is failure:
+                    self.failure = None
 
     def publish_from_thread(self, events: list[Event]) -> None:
         self._loop.call_soon_threadsafe(self.feed.publish, events)
@@ -114,8 +127,10 @@ class Database:
     ) -> None:
         failure = None
         for index, outcome in enumerate(outcomes):
-            if isinstance(outcome, Exception) and not isinstance(outcome, KernelError):
-                outcomes[index] = failure = self._coded(outcome)
+            if isinstance(outcome, Exception):
+                outcomes[index] = coded = self._coded(outcome)
+                if isinstance(outcome, sqlite3.DatabaseError):
+                    failure = coded
         if failure and not self.failure:
             log.error("%s", failure)
         if failure or any(isinstance(outcome, dict) and outcome for outcome in outcomes):
@@ -131,6 +146,10 @@ class Database:
             return error
         if isinstance(error, UnicodeError):
             return KernelError("bad_input", "Some of this text is not Unicode. Type it again.")
+        if not isinstance(error, sqlite3.Error | OSError):
+            log.error("The store was given work that it cannot do.", exc_info=error)
+            message = f"The store met a {type(error).__name__}. The log has the details."
+            return KernelError("unavailable", message)
         coded = store_error(self.path, error)
         if type(error) is sqlite3.DatabaseError:
             self.damage = coded

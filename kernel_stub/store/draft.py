@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -15,6 +16,7 @@ from kernel_stub.store.transaction import Transaction
 from kernel_stub.store.types import MAX_MS, RecordType
 
 _ID = re.compile(r"[a-z2-7]{12}")
+_DEPTH = 100
 
 
 def type_named(types: Mapping[str, RecordType], name: str) -> RecordType:
@@ -28,9 +30,22 @@ def missing(type: str, id: str) -> KernelError:
     return KernelError("not_found", f"There is no {type} with the id {shown(id)}. Check the id.")
 
 
+def _check_depth(value: Json) -> None:
+    """What is nested near Python's own limit could be stored, and then never be read."""
+    level: list[Any] = [value]
+    for _ in range(_DEPTH):
+        inner = chain.from_iterable(v.values() if isinstance(v, dict) else v for v in level)
+        if not (level := [v for v in inner if isinstance(v, dict | list | tuple)]):
+            return
+    raise ValueError(f"it is nested more than {_DEPTH} deep")
+
+
 def _text(value: Json) -> str:
     try:
-        return encode(value).decode()
+        text = encode(value).decode()
+        if len(text) > 2 * _DEPTH and text.count("[") + text.count("{") > _DEPTH:
+            _check_depth(value)
+        return text
     except (TypeError, ValueError, RecursionError, msgspec.EncodeError) as error:
         cause = "text that is not Unicode" if isinstance(error, UnicodeError) else error
         raise KernelError("bad_input", f"This cannot be stored as JSON: {cause}.") from None

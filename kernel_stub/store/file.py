@@ -51,14 +51,15 @@ def _refusal(path: Path, cause: str, remedy: str) -> KernelError:
     return KernelError("unavailable", f"The store {path} {cause}. Nothing was changed. {remedy}.")
 
 
-def read_only(path: Path) -> sqlite3.Connection:
-    return sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
+def read_only(path: Path, *, still: bool = False) -> sqlite3.Connection:
+    return sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro&immutable={still:d}", uri=True)
 
 
 def _vet(path: Path) -> None:
     if not path.stat().st_mode & stat.S_IWUSR:
         raise _refusal(path, "is read-only", "Make it writable with chmod u+w")
-    with closing(read_only(path)) as db:
+    # Read as a still file where there is no log to replay: SQLite then leaves nothing beside it.
+    with closing(read_only(path, still=not Path(f"{path.resolve()}-wal").exists())) as db:
         (application,) = db.execute("PRAGMA application_id").fetchone()
         (version,) = db.execute("PRAGMA user_version").fetchone()
         (tables,) = db.execute("SELECT count(*) FROM sqlite_master").fetchone()
@@ -98,6 +99,13 @@ def connect(path: Path) -> sqlite3.Connection:
         db.close()
         raise
     return db
+
+
+def try_writing(db: sqlite3.Connection) -> None:
+    """Commit more than a usual batch does, and take it back. Raises if the disk will not."""
+    db.execute("DROP TABLE IF EXISTS probe")
+    db.execute("CREATE TABLE probe AS SELECT zeroblob(256 * 1024)")
+    db.execute("DROP TABLE probe")
 
 
 def keep_indexes(db: sqlite3.Connection, wanted: dict[str, dict[str, str]]) -> None:

@@ -39,13 +39,17 @@ def _value(type: RecordType, path: str) -> str:
 
 
 def _order_key(type: RecordType, path: str) -> str:
-    value = f"ifnull({_value(type, path)}, {_UNSET}) + {_YEAR_ONE_MS}"
+    value = _value(type, path)
+    if type.kinds.get(path) not in _TIMES:
+        value = f"max(min({value}, {_UNSET - 1}), {-_YEAR_ONE_MS})"
+    value = f"ifnull({value}, {_UNSET}) + {_YEAR_ONE_MS}"
     return f"printf('%015d%015d%s', {value}, created, id)"
 
 
 def _key_of(place: Place) -> str:
     value, created, id = place
-    return f"{(_UNSET if value is None else value) + _YEAR_ONE_MS:015d}{created:015d}{id}"
+    value = _UNSET if value is None else max(min(value, _UNSET - 1), -_YEAR_ONE_MS)
+    return f"{int(value + _YEAR_ONE_MS):015d}{created:015d}{id}"
 
 
 def _is_sparse(type: RecordType, index: IndexSpec) -> bool:
@@ -116,7 +120,10 @@ def _terms(type: RecordType, path: str, wanted: Any) -> Iterator[Query]:
             if operator in _RANGES:
                 yield f"{value} {_RANGES[operator]} ?", [_bound(type, path, operand)]
             elif operator == "set":
-                yield f"{value} IS {'NOT ' * bool(operand)}NULL", []
+                if not isinstance(operand, bool):
+                    message = f"set cannot be {shown(operand)}. Give true or false."
+                    raise KernelError("bad_input", message)
+                yield f"{value} IS {'NOT ' * operand}NULL", []
             elif operator == "contains":
                 yield f"holds({value}, ?)", [str(operand).casefold()]
             else:
@@ -130,9 +137,10 @@ def _order_range(type: RecordType, path: str, wanted: Any) -> Iterator[Query]:
     bounds = wanted if isinstance(wanted, dict) else {"gte": wanted, "lte": wanted}
     for operator, operand in bounds.items():
         if operator in _RANGES and isinstance(bound := _bound(type, path, operand), int):
-            low = operator.startswith("g")
-            edge = max(min(bound + (not low), _UNSET), -_YEAR_ONE_MS)
-            yield f"{key} {'>=' if low else '<'} ?", [_key_of((edge, 0, ""))]
+            if operator.startswith("g"):
+                yield f"{key} >= ?", [_key_of((bound, 0, ""))]
+            else:
+                yield f"{key} <= ?", [_key_of((bound, _UNSET, ""))]
 
 
 def _serves(type: RecordType, index: IndexSpec, where: Json, order: str | None) -> bool:

@@ -35,7 +35,8 @@ def _keeps(task: Json, caller: Caller) -> bool:
 
 
 def _check_party(task: Json, caller: Caller, act: str, parties: tuple[str, ...]) -> None:
-    if caller.is_person or any(task.get(party) == caller.source for party in parties):
+    names = (caller.source, caller.name)
+    if caller.is_person or any(task.get(party) in names for party in parties):
         return
     if act == "complete" or not _keeps(task, caller):
         who = " or ".join(f"its {party} ({task.get(party)})" for party in parties)

@@ -29,7 +29,7 @@ def ms_of(text: str) -> int:
 
 def _datetime(value: Any) -> str:
     moment = instant_of(value)
-    if len(value) == 20 and value[4::3] == "--T::Z":
+    if (len(value), value[4:20:3], value[-1]) in ((20, "--T::Z", "Z"), (24, "--T::.", "Z")):
         return str(value)
     spec = "milliseconds" if moment.microsecond >= 1000 else "seconds"
     return moment.isoformat(timespec=spec).replace("+00:00", "Z")
@@ -100,7 +100,8 @@ class RecordType:
             else:
                 data[name] = self._checked(name, value)
         for name in self.required:
-            if name not in data:
+            # A purge may have cleared a required link, which must not block other edits.
+            if name not in data and (not stored or name in given):
                 raise KernelError("bad_input", f"{self.name} needs {name}. Give it a value.")
         return data
 
@@ -137,6 +138,7 @@ def built_in_types() -> dict[str, RecordType]:
         parent=FieldSpec("link", target="task"), form="json", ended="number",
     )  # fmt: skip
     held = _fields(tool="text", input="json", caller="text", why="text", state="text")
+    notes = _fields(url="text", purge_seen="number")
     token = _fields(caller="text", digest="text")
     event_indexes = [
         IndexSpec(["external_id"]), IndexSpec(["rrule"]), IndexSpec(["calendar"], "starts_at"),
@@ -148,7 +150,7 @@ def built_in_types() -> dict[str, RecordType]:
         RecordType(TypeSpec("task", task, indexes=task_indexes), None, hidden=True),
         RecordType(TypeSpec("gate", held, indexes=[IndexSpec(["state"])]), None, hidden=True),
         RecordType(TypeSpec("token", token), None, hidden=True),
-        RecordType(TypeSpec("space", _fields(url="text")), None, hidden=True),
+        RecordType(TypeSpec("space", notes), None, hidden=True),
     ]
     types[1].kinds["due"] = "moment"
     return {type.name: type for type in types}

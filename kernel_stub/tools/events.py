@@ -10,15 +10,16 @@ from kernel_stub.tools.table import Table
 
 
 class Read(Strict):
-    """Read events after a cursor, oldest first. `type` may end in `*`."""
+    """Read events after a cursor, oldest first, 1,000 by default. `type` may end in `*`."""
 
     after: int | None = Field(None, ge=0, lt=2**62)
     type: str | None = None
-    limit: int = Field(1000, ge=1, le=1_000_000)
+    limit: int | None = Field(None, ge=1, le=1_000_000)
 
 
 async def _read(space: Space, given: Read, _: Caller) -> Json:
-    page = await space.gateway().events(given.after or 0, [given.type or "*"], limit=given.limit)
+    types, limit = [given.type or "*"], given.limit or 1000
+    page = await space.gateway().events(given.after or 0, types, limit=limit)
     return {"events": [event.public() for event in page.events], "last_event": page.last_event}
 
 

@@ -3,8 +3,11 @@
 import asyncio
 import os
 import signal
-import tempfile
 from contextlib import suppress
+from tempfile import TemporaryFile
+from typing import IO
+
+from pydantic import Field
 
 from kernel_stub.callers import Caller
 from kernel_stub.inputs import Strict
@@ -18,7 +21,7 @@ _RESULT_BYTES = 10_000
 class Job(Strict):
     """Run a job's text as `caller`, with that caller's rights."""
 
-    key: str
+    key: str = Field(pattern=r"^[^\x00]*$")
     text: str
     caller: str
 
@@ -49,12 +52,12 @@ async def _run(
     command: list[str], text: str, env: dict[str, str], timeout_s: float
 ) -> tuple[bool, str]:
     # Files, not pipes: neither much output nor a child that outlives the job can hold us up.
-    with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as sink:
+    with TemporaryFile() as source, TemporaryFile() as out, TemporaryFile() as err:
         source.write(text.encode())
         source.seek(0)
         try:
             process = await asyncio.create_subprocess_exec(
-                *command, stdin=source, stdout=sink, stderr=sink, env=env, start_new_session=True
+                *command, stdin=source, stdout=out, stderr=err, env=env, start_new_session=True
             )
         except OSError as error:
             return False, f"{command[0]} cannot be run: {error.strerror}. Check [jobs.commands]."
@@ -67,9 +70,14 @@ async def _run(
                 with suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)
                 await process.wait()
-        sink.seek(0)
-        output = sink.read(_RESULT_BYTES).decode(errors="replace").strip()
-    return (True, output) if status == 0 else (False, f"Exit status {status}. {output}".strip())
+        if status == 0:
+            return True, _start_of(out)
+        return False, f"Exit status {status}. {_start_of(err) or _start_of(out)}".strip()
+
+
+def _start_of(output: IO[bytes]) -> str:
+    output.seek(0)
+    return output.read(_RESULT_BYTES).decode(errors="replace").strip()
 
 
 TOOLS: Table = {"agents.job": (Job, _job, "modules")}

@@ -56,12 +56,15 @@ class Update(Get):
 
 class Paged(Strict):
     where: dict[str, Any] | None = None
-    limit: int = Field(1000, ge=1, le=10_000)
+    limit: int | None = Field(None, ge=1, le=10_000)
     after: str | None = None
 
 
 class List(Paged):
-    """List records, oldest first. `where` takes values and ranges (gt, gte, lt, lte)."""
+    """List records, oldest first, 1,000 by default.
+
+    `where` takes values and ranges (gt, gte, lt, lte). Give `next` as `after` to page on.
+    """
 
     type: str
 
@@ -97,12 +100,12 @@ async def page_of(
     space: Space, type: str, given: Paged, caller: Caller
 ) -> tuple[list[Record], Json]:
     """A page of records, and the `next` and `last_event` that go with it."""
-    gateway = space.gateway(caller)
+    gateway, limit = space.gateway(caller), given.limit or 1000
     if given.after and not await gateway.get([given.after]):
         raise missing(type, given.after)
-    page = await gateway.find(type, given.where, after=given.after, limit=given.limit + 1)
-    records = page.records[: given.limit]
-    more = {"next": records[-1].id} if len(page.records) > given.limit else {}
+    page = await gateway.find(type, given.where, after=given.after, limit=limit + 1)
+    records = page.records[:limit]
+    more = {"next": records[-1].id} if len(page.records) > limit else {}
     return records, {**more, "last_event": page.last_event}
 
 

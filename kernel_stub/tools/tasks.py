@@ -1,9 +1,9 @@
 """The Task tools."""
 
 from functools import partial
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import create_model
+from pydantic import AfterValidator, create_model
 
 from kernel_stub.callers import Caller
 from kernel_stub.inputs import Strict
@@ -12,6 +12,15 @@ from kernel_stub.store.rows import Json, Record
 from kernel_stub.store.transaction import Transaction
 from kernel_stub.tools.records import Paged, existing, page_of
 from kernel_stub.tools.table import Table
+
+
+def _worded(title: str) -> str:
+    if not title.strip():
+        raise ValueError("Give it some words")
+    return title
+
+
+Title = Annotated[str, AfterValidator(_worded)]
 
 
 class Editable(Strict):
@@ -25,7 +34,7 @@ class Editable(Strict):
 class Request(Editable):
     """Request a Task. `due` is UTC ms, a date or ISO 8601."""
 
-    title: str
+    title: Title
     state: Literal["waiting", "ready"] = "ready"
     output: Any = None
     checker: str | None = None
@@ -45,7 +54,7 @@ class Versioned(Get):
 class Edit(Versioned, Editable):
     """Edit a Task. `form` is merged by its top keys; a null clears a field."""
 
-    title: str | None = None
+    title: Title | None = None
 
 
 class List(Paged):

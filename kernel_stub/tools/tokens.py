@@ -33,11 +33,11 @@ async def load(space: Space) -> None:
 
 async def _create(space: Space, given: Create, caller: Caller) -> Json:
     try:
-        space.caller(given.caller)
+        wanted = space.caller(given.caller)
     except KernelError as error:
         raise KernelError("bad_input", error.message) from None
     # These callers may name commands and files, which a signed-in phone must not grant itself.
-    if given.caller in AT_THE_MACHINE and caller.name not in AT_THE_MACHINE:
+    if (wanted.module or wanted.name in AT_THE_MACHINE) and caller.name not in AT_THE_MACHINE:
         raise KernelError("denied", f"A {given.caller} token is made only at the command line.")
     token, gateway = new_token(), space.gateway()
     transaction = gateway.transaction(caller)
