@@ -174,6 +174,20 @@ def test_a_rare_rule_is_found():
     assert dates(rule) == ["2044-02-29", "2072-02-29", "2112-02-29"]
 
 
+def test_rounds_that_a_gap_moves_past_midnight_stay_in_order():
+    nuuk = zone_of("America/Nuuk")  # Its clocks go from 23:00 to 00:00.
+    rule = {"rrule": "FREQ=MINUTELY;INTERVAL=45", "start": "2027-03-27T22:00"}
+    found = clocks(rule, 5, tz=nuuk.key, wall=None)
+    assert found == ["22:00", "22:45", "00:15", "00:30", "01:00"]
+    rounds = rounds_of(*pinned(rule, None, nuuk.key), nuuk)
+    assert rounds.latest(read_iso("2027-03-28T00:45", nuuk)) == read_iso("2027-03-28T00:30", nuuk)
+
+
+def test_a_counted_rrule_ends_after_400_years():
+    rounds = rounds_of(*pinned({"rrule": "FREQ=YEARLY;COUNT=10000"}), NEW_YORK)
+    assert iso_text(rounds.latest(MAX_MS)).startswith("2428-01-02")
+
+
 AGELESS = [
     {"every": "minute"},
     {"every": "day", "count": 1_000_000},

@@ -17,6 +17,8 @@ FIRST_DAY = date(1000, 1, 1)
 LAST_DAY = date(9998, 12, 30)
 # An rrule that is silent for this long has ended.
 HORIZON_YEARS = 200
+# An rrule's count is walked once, to find its last round, and no further than this.
+COUNTED_YEARS = 400
 
 _HORIZON_DAYS = HORIZON_YEARS * 366
 _EPOCH_DAY = date(1970, 1, 1).toordinal()
@@ -103,8 +105,6 @@ class DayRounds(Rounds):
 class RRuleRounds(Rounds):
     """An RRULE's wall times. Two that a DST gap puts on one instant are one round."""
 
-    __slots__ = ("_end_ms", "_first", "_last", "_matching", "_periods", "_start_time", "_zone")
-
     def __init__(self, rule: RRule, start: datetime, zone: ZoneInfo, until: date) -> None:
         self._matching = matching_of(rule, start.date())
         self._periods = periods_of(rule, start, self._matching)
@@ -113,11 +113,13 @@ class RRuleRounds(Rounds):
         self._start_time = since_midnight(start)
         self._last = until.toordinal()
         self._end_ms = MAX_MS
+        self._uneven: tuple[int, Times] = 0, ()
         if isinstance(rule.until, datetime):
             self._end_at(ms_of(rule.until, zone))
         elif rule.until:
             self._last = min(self._last, rule.until.toordinal())
         if rule.count:
+            self._last = min(self._last, self._first + COUNTED_YEARS * 366)
             self._end_at(max(islice(self.following(MIN_MS - DAY), rule.count), default=MIN_MS))
 
     def after(self, ms: int) -> int | None:
@@ -190,17 +192,26 @@ class RRuleRounds(Rounds):
         base = self._midnight(day)
         if self._midnight(day + 1) - base == DAY:
             return base, self._times_on(day)
+        uneven = self._uneven
+        if uneven[0] != day:
+            uneven = self._uneven = day, self._one_by_one(day)
+        return 0, uneven[1]
+
+    def _one_by_one(self, day: int) -> Times:
+        """The rounds of a day on which the clocks change."""
         rounds = set(self._instants(day))
         # A gap just before midnight moves this day's last rounds in among the next day's first.
         if rounds and self._has(day + 1):
             last = max(rounds)
             rounds.update(ms for ms in self._instants(day + 1) if ms < last)
-        return 0, tuple(sorted(rounds))
+        return tuple(sorted(rounds))
 
-    def _spilled(self, day: int, ms: int) -> list[int]:
+    def _spilled(self, day: int, ms: int) -> Times:
+        """The last round up to `ms` of a day with a gap, which may be after its midnight."""
         if self._midnight(day + 1) - self._midnight(day) >= DAY or not self._has(day):
-            return []
-        return [found for found in self._instants(day) if found <= ms]
+            return ()
+        _, rounds = self._placed(day)
+        return rounds[: bisect_right(rounds, ms)][-1:]
 
     def _instants(self, day: int) -> list[int]:
         return [ms_of(_moment(day, time), self._zone) for time in self._times_on(day)]
