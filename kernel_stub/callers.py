@@ -11,7 +11,8 @@ PERSON = ("cli", "local", "deck", "capsule")
 AT_THE_MACHINE = ("cli", "local")
 OWNER = "owner"
 _ASSISTANT = ("mcp", "harness")
-_NAMED = re.compile(r"(mcp:agent|module):([\w.-]{1,64})")
+NAME = r"[\w.-]{1,64}"
+_NAMED = re.compile(f"(mcp:agent|module):({NAME})")
 
 
 class Caller(msgspec.Struct):

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ConfigDict, Field, field_validator
 
-from kernel_stub.callers import caller_named
+from kernel_stub.callers import NAME, caller_named
 from kernel_stub.errors import ConfigError, KernelError
 from kernel_stub.inputs import Model, Strict, validated
 
@@ -48,7 +48,7 @@ class Config(Strict):
 
     kernel: KernelConfig = Field(default_factory=KernelConfig)
     jobs: JobsConfig = Field(default_factory=JobsConfig)
-    assistant: str | None = None
+    assistant: str | None = Field(default=None, pattern=f"^{NAME}$")
     kits: list[Annotated[Path, Field(strict=False)]] = Field(default_factory=list)
 
 

@@ -16,6 +16,7 @@ from kernel_stub.http.stream import Streams
 from kernel_stub.space import Space
 
 _WILDCARDS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+_GRACE_S = 2
 
 
 class _Server(uvicorn.Server):
@@ -62,7 +63,7 @@ async def listening(
     # No access log: a signed link or a feed carries its secret in the path.
     config = uvicorn.Config(
         app, lifespan="off", ws="none", log_config=None, access_log=False, server_header=False,
-        interface="asgi3", timeout_graceful_shutdown=2,
+        interface="asgi3", timeout_graceful_shutdown=_GRACE_S + 1,
     )  # fmt: skip
     server: _Server = _Server(config)
     with _bound(host, port) as listener:
@@ -74,5 +75,6 @@ async def listening(
         finally:
             streams.close()
             server.should_exit = True
+            late = asyncio.get_running_loop().call_later(_GRACE_S, server.hang_up)
             await serving
-            server.hang_up()
+            late.cancel()

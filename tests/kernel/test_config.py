@@ -29,6 +29,7 @@ async def test_the_openers_config_is_laid_over_the_file(closed, mark, end):
         (b"[kernel]\npasive = true", "Did you mean 'passive'"),
         (b"[kernel]\npassive = 'no'", "kernel.passive cannot be 'no'"),
         (b"[kernel]\nurl = 'planner.example.org'", "https://"),
+        (b"assistant = 'mcp:agent:aide'", "assistant cannot be"),
         (b"[libary]", "Did you mean 'library'"),
         (b"shelves = 2", "[library]"),
         (b"kits = ['absent.json']", "absent.json"),

@@ -1,12 +1,13 @@
 import asyncio
 import json
 from importlib.metadata import entry_points
+from types import SimpleNamespace
 
 import pytest
 
-from kernel_stub import hookimpl
 from tests.conformance.probe import BOOK, Probe, Words
 from tests.story import refused
+from vyre_planner.host import hookimpl, hookspec
 
 CARD = {"name": "card", "fields": {"book": {"type": "link", "target": "book", "required": True}}}
 
@@ -80,6 +81,21 @@ async def test_modules_are_found_through_entry_points(closed, tmp_path, monkeypa
     space = await closed.open()
     assert await space.call("found.echo", words="hi") == {"words": "hi"}
     assert ["lost_module" in problem for problem in space.kernel.problems()] == [True]
+
+
+async def test_a_module_offers_hooks_of_its_own_to_other_plugins(closed):
+    class Asks(Probe):
+        @hookimpl
+        def vyre_hookspecs(self):
+            return SimpleNamespace(shelf_colour=hookspec(lambda shelf: None))
+
+    class Answers:
+        @hookimpl
+        def shelf_colour(self, shelf):
+            return f"{shelf} is red"
+
+    await closed.open(Answers(), asks := Asks("asks"))
+    assert asks.context.hooks.shelf_colour(shelf="top") == ["top is red"]
 
 
 async def test_idle_waits_for_spawned_work_and_for_what_that_spawns(space):

@@ -57,6 +57,20 @@ async def test_an_unfit_store_is_refused_and_left_untouched(space, fault):
     assert files(space.home) == before
 
 
+async def test_damage_in_a_large_store_is_reported_by_the_read_that_meets_it(space):
+    transaction = space.own.transaction()
+    for number in range(1000):
+        transaction.create("book", {"title": f"<{number}>" + "x" * 3000})
+    await space.own.gateway.save(transaction)
+    await space.close()
+    scribble(space, space.store.read_bytes().index(b"<500>") // 4096 * 4096)
+    await space.open()
+    with refused("unavailable", "damaged", "backup"):
+        await space.titles()
+    await space.book()
+    assert ["damaged" in problem for problem in space.kernel.problems()] == [True]
+
+
 async def test_a_home_that_is_a_file_is_refused(closed):
     closed.home.write_text("mine")
     with refused("unavailable", str(closed.home)):
