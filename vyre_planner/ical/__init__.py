@@ -1,0 +1,1 @@
+"""The calendar connector: iCalendar files, subscriptions and CalDAV, in and out."""

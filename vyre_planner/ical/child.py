@@ -1,0 +1,52 @@
+"""Runs a job in a process of its own: a thread would share the GIL, and could not be stopped."""
+
+import asyncio
+import os
+import sys
+from contextlib import suppress
+from importlib.util import find_spec
+from subprocess import DEVNULL, PIPE
+from typing import TypeVar
+
+from msgspec import msgpack
+
+from vyre_planner.ical.jobs import Answer, Job
+from vyre_planner.model.errors import PlannerError, bad_input, missing_extra
+
+DEADLINE_S = 120
+
+Result = TypeVar("Result")
+
+
+async def in_child(job: Job, result: type[Result]) -> Result:
+    if not (find_spec("icalendar") and find_spec("recurring_ical_events")):
+        raise missing_extra("calendars", "Reading and writing calendars")
+    answer = msgpack.decode(await _output(msgpack.encode(job)), type=Answer)
+    if answer.refusal:
+        raise PlannerError(*answer.refusal)
+    return msgpack.decode(answer.result, type=result)
+
+
+async def _output(job: bytes) -> bytes:
+    # The child finds this package where its host did, and never in the working folder.
+    process = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-P", "-m", "vyre_planner.ical.worker"),
+        stdin=PIPE,
+        stdout=PIPE,
+        stderr=DEVNULL,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+    )
+    try:
+        async with asyncio.timeout(DEADLINE_S):
+            output, _ = await process.communicate(job)
+    except TimeoutError:
+        raise bad_input(f"The calendar took over {DEADLINE_S} s to read. Split it.") from None
+    finally:
+        if process.returncode is None:
+            with suppress(ProcessLookupError):
+                process.kill()
+            await process.communicate()
+    if process.returncode:
+        message = f"The calendar reader stopped with status {process.returncode}. Try again."
+        raise PlannerError("unavailable", message)
+    return output

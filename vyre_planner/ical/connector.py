@@ -1,0 +1,110 @@
+"""The connector's tools: who may call each, and the shape of its answer."""
+
+import asyncio
+
+import msgspec
+
+from vyre_planner.host import Caller, Context, Gateway, Json
+from vyre_planner.ical import inputs
+from vyre_planner.ical.accounts import Accounts
+from vyre_planner.ical.exporting import Exporter
+from vyre_planner.ical.importing import Importer
+from vyre_planner.ical.invites import Invites
+from vyre_planner.ical.mirror import Counts
+from vyre_planner.ical.schedule import Schedule
+from vyre_planner.ical.sources.address import read_address
+from vyre_planner.ical.sources.fetch import find_source
+from vyre_planner.ical.sync import Syncer
+from vyre_planner.model.errors import PlannerError, bad_input, quoted
+
+_AT_THE_MACHINE = ("cli", "local")
+_LONGEST_NAME = 80
+
+
+class Connector:
+    def __init__(self, context: Context, gateway: Gateway) -> None:
+        self._context, self._gateway = context, gateway
+        self._accounts = Accounts(gateway)
+        self._syncer = Syncer(context, gateway, self._accounts)
+        self._schedule = Schedule(context, self._accounts, self._syncer)
+        self._invites = Invites(context, self._accounts, self._syncer)
+        self._importer = Importer(context, gateway)
+        self._exporter = Exporter(context, gateway)
+
+    async def start(self) -> None:
+        await self._accounts.load()
+        self._context.add_routes(self._exporter.routes)
+        self._context.on_stop(self._stop)
+        self._gateway.watch(["planner.schedule"], self._schedule.notice)
+        self._schedule.catch_up()
+
+    async def _stop(self) -> None:
+        self._schedule.stop()
+        await self._syncer.flush()
+
+    async def connect(self, given: inputs.Connect, caller: Caller) -> Json:
+        _check_person(caller)
+        name, address = _name(given.name), read_address(given.url, given.username, given.password)
+        if address.is_file and caller.name not in _AT_THE_MACHINE:
+            raise PlannerError(
+                "denied", f"{caller.name} may not connect a file. Use the command line."
+            )
+        try:
+            account = await self._syncer.connect(name, await find_source(address), given.ring)
+        finally:
+            self._schedule.catch_up()
+        return account.shown()
+
+    async def accounts(self, _: inputs.Accounts, caller: Caller) -> Json:
+        return {"accounts": [account.shown() for account in self._accounts.all()]}
+
+    async def disconnect(self, given: inputs.Disconnect, caller: Caller) -> Json:
+        _check_person(caller)
+        removed = await self._syncer.disconnect(given.name)
+        self._schedule.catch_up()
+        return await self.accounts(inputs.Accounts(), caller) | {"removed": removed}
+
+    async def sync(self, given: inputs.Sync, caller: Caller) -> Json:
+        every = self._accounts.all()
+        accounts = every if given.account is None else [self._accounts.named(given.account)]
+        counts = await asyncio.gather(*map(self._syncer.sync, accounts))
+        errors = [error for account in accounts for error in account.errors]
+        return {
+            "synced_at": self._context.clock.now(),
+            "accounts": len(accounts),
+            **{name: sum(getattr(c, name) for c in counts) for name in Counts.__struct_fields__},
+        } | ({"errors": errors} if errors else {})
+
+    async def create(self, given: inputs.Create, caller: Caller) -> Json:
+        return await self._invites.create(given, caller)
+
+    async def import_(self, given: inputs.Import, caller: Caller) -> Json:
+        _check_person(caller)
+        answer: Json = msgspec.to_builtins(await self._importer.run(given.text, caller))
+        return answer
+
+    async def export(self, _: inputs.Export, caller: Caller) -> Json:
+        _check_person(caller)
+        return {"text": await self._exporter.text()}
+
+    async def feed(self, given: inputs.Feed, caller: Caller) -> Json:
+        _check_person(caller)
+        if given.revoke:
+            return {"revoked": await self._exporter.revoke()}
+        path, base = await self._exporter.path(), self._context.url
+        return {"path": path, "url": base and base.rstrip("/") + path}
+
+
+def _check_person(caller: Caller) -> None:
+    if not caller.is_person:
+        raise PlannerError("denied", f"{caller.name} may not do this. It is the person's.")
+
+
+def _name(text: str) -> str:
+    name = text.strip()
+    # The agenda gives an account's name as an entry's source, where "planner" is taken.
+    if not (0 < len(name) <= _LONGEST_NAME and name.isprintable()) or name.lower() == "planner":
+        raise bad_input(
+            f'{quoted(text)} cannot name an account. Give a short name, such as "work".'
+        )
+    return name

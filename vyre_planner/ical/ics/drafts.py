@@ -1,0 +1,156 @@
+"""A file's todos and events as inputs of `planner.add`."""
+
+from collections.abc import Iterator
+from datetime import UTC, date, datetime
+
+import msgspec
+
+from vyre_planner.ical.ics.entry import Entry, Moment, later, ms_of, wall_of
+from vyre_planner.ical.ics.outline import Block, by_uid, read_blocks
+from vyre_planner.ical.ics.parts import parent_of, parents_first
+from vyre_planner.ical.ics.rule import Rule
+from vyre_planner.ical.ics.series import UNREADABLE, Series, events_in, skipped, stamp_of
+from vyre_planner.ical.ics.stretches import stretches
+from vyre_planner.ical.ics.zones import Zones, key_of
+from vyre_planner.ical.jobs import Draft, Drafted, Json, Wanted
+from vyre_planner.model.errors import bad_input
+
+# The planner's own limits.
+_TITLE, _BODY, _LIST, _TAG, _TAGS = 500, 100_000, 80, 40, 20
+_MOST_ITEMS = 1000
+_NOT_ON_EVENTS = ("tags", "priority", "list")
+# By iCalendar's priority, where 0 is none and 1 the highest.
+_PRIORITIES = (0, 3, 3, 3, 3, 2, 1, 1, 1, 1)
+
+
+def draft(job: Draft) -> Drafted:
+    blocks = read_blocks(job.text)
+    zones, drafted = Zones(blocks, job.zone), Drafted([], [])
+    todos = [(_todo, *group) for group in parents_first(by_uid(blocks, "VTODO"))]
+    for read, uid, group in [*todos, *((_event, *group) for group in events_in(blocks))]:
+        try:
+            drafted.wanted.append(msgspec.Raw(msgspec.msgpack.encode(read(uid, group, zones))))
+        except UNREADABLE as error:
+            drafted.skipped.append(skipped(uid, group, error))
+    return drafted
+
+
+def _todo(uid: str, blocks: list[Block], zones: Zones) -> Wanted:
+    block = max(blocks, key=lambda one: (not one.raw("RECURRENCE-ID"), one.number("SEQUENCE")))
+    entry = Entry(block, zones)
+    if entry.is_cancelled:
+        raise bad_input("It is cancelled.")
+    done = entry.word("STATUS") == "COMPLETED" or bool(block.raw("COMPLETED"))
+    done = done and entry.word("STATUS") not in ("NEEDS-ACTION", "IN-PROCESS")
+    # Finishing a repeat would make its next round, and the file says that there is none.
+    rule = "" if done else block.raw("RRULE")
+    fields = {"kind": "todo", **_words(entry), **_todo_time(entry, rule)}
+    return Wanted(uid, {"": fields}, parent_of(block), done)
+
+
+def _todo_time(entry: Entry, rule: str) -> Json:
+    start, length = entry.moment("DTSTART"), entry.duration("DURATION")
+    due = entry.moment("DUE") or (later(start, length) if start and length else None)
+    due = due or (start if rule else None)
+    alarm = min(_alarms(entry, start or due, due or start), key=ms_of, default=None)
+    if alarm is None or (due and rule and _day(alarm) != _day(due)):
+        return _repeating(due, rule) if due else {}
+    return _repeating(alarm, rule) | ({"due": str(_day(due))} if due and not rule else {})
+
+
+def _alarms(entry: Entry, start: Moment | None, due: Moment | None) -> Iterator[datetime]:
+    zone = getattr(due, "tzinfo", entry.zones.floating)
+    for alarm in (Entry(one, entry.zones) for one in entry.block.blocks if one.name == "VALARM"):
+        base = due if alarm.parameter("TRIGGER", "RELATED") == "END" else start
+        # Apple writes "no alarm" as one with no action, set in 1976.
+        if alarm.word("ACTION") == "NONE" or alarm.word("TRIGGER").startswith("1976"):
+            continue
+        if "P" not in alarm.word("TRIGGER"):
+            moment = alarm.moment("TRIGGER")
+        elif base and (lead := alarm.duration("TRIGGER")) is not None:
+            moment = later(wall_of(base, zone).replace(tzinfo=zone), lead)
+        else:
+            continue
+        if isinstance(moment, datetime):
+            yield moment.astimezone(zone)
+
+
+def _repeating(start: Moment, rule: str) -> Json:
+    zone = getattr(start, "tzinfo", None)
+    rounds = stretches(Rule(rule, wall_of(start, zone or UTC), zone), ()) if rule else iter(())
+    return _time(start, next((text for _, text in rounds), None))
+
+
+def _event(uid: str, blocks: list[Block], zones: Zones) -> Wanted:
+    series = Series(uid, blocks, zones)
+    ranges = [change.parameter("RECURRENCE-ID", "RANGE") for change in series.changes]
+    if series.exrules or any(ranges):
+        raise bad_input("Its exceptions are a rule of their own. Connect the file instead.")
+    items = dict(_regular(series)) | dict(_changed(series))
+    if not items:
+        raise bad_input("It is cancelled, or has no occurrence.")
+    if len(items) > _MOST_ITEMS:
+        raise bad_input(f"It has over {_MOST_ITEMS:,} exceptions. Connect the file instead.")
+    return Wanted(uid, items)
+
+
+def _regular(series: Series) -> Iterator[tuple[str, Json]]:
+    if series.master is None or series.master.is_cancelled:
+        return
+    exceptions = series.excluded | set(map(series.replaced_by, series.changes))
+    starts: dict[datetime, str | None] = {
+        wall: None
+        for wall in (series.first, *series.added)
+        if exceptions.isdisjoint((wall, wall.date())) and not series.is_round(wall)
+    }
+    starts |= {wall: text for rule in series.rules for wall, text in stretches(rule, exceptions)}
+    for wall, rule in starts.items():
+        span = (series.start, series.end) if wall == series.first else series.span_at(wall)
+        yield "" if wall == series.first else stamp_of(span[0]), _item(series.master, *span, rule)
+
+
+def _changed(series: Series) -> Iterator[tuple[str, Json]]:
+    revisions = sorted(series.changes, key=lambda change: change.block.number("SEQUENCE"))
+    for wall, change in {series.replaced_by(change): change for change in revisions}.items():
+        if not change.is_cancelled and wall not in series.excluded:
+            name = "" if wall == series.first else stamp_of(series.moment(wall))
+            yield name, _item(change, *change.span(), None)
+
+
+def _item(entry: Entry, start: Moment, end: Moment, rule: str | None) -> Json:
+    fields = _words(entry) | _time(start, rule)
+    if (kind := entry.word("X-VYRE-KIND").lower()) in ("alarm", "reminder"):
+        return fields | {"kind": kind}
+    where = entry.text("LOCATION").strip()[:_TITLE]
+    span = {"end": ms_of(end)} if isinstance(end, datetime) else {"end": str(end), "all_day": True}
+    kept = {name: value for name, value in fields.items() if name not in _NOT_ON_EVENTS}
+    return kept | span | {"kind": "event"} | ({"where": where} if where else {})
+
+
+def _words(entry: Entry) -> Json:
+    priority = entry.block.number("PRIORITY")
+    tags = dict.fromkeys(tag[:_TAG] for tag in entry.texts("CATEGORIES"))
+    fields = {
+        "title": entry.text("SUMMARY").strip()[:_TITLE] or "(no title)",
+        "body": entry.text("DESCRIPTION")[:_BODY],
+        "list": entry.text("X-VYRE-LIST")[:_LIST],
+        "tags": list(tags)[:_TAGS],
+        "priority": _PRIORITIES[min(priority, 9)],
+    }
+    return {name: value for name, value in fields.items() if value}
+
+
+def _time(start: Moment, rule: str | None) -> Json:
+    repeat = {"repeat": {"rrule": rule}} if rule else {}
+    if not isinstance(start, datetime):
+        return {"date": str(start)} | repeat
+    # A single time in UTC is only an instant, and is shown in the person's own zone.
+    key = key_of(start.tzinfo, start.year) if rule or start.tzinfo is not UTC else None
+    if rule and key is None:
+        raise bad_input("It repeats in a time zone that matches no known one. Connect the file.")
+    at = start.replace(tzinfo=None).isoformat() if rule else ms_of(start)
+    return {"at": at} | ({"tz": key} if key else {}) | repeat
+
+
+def _day(moment: Moment) -> date:
+    return moment.date() if isinstance(moment, datetime) else moment

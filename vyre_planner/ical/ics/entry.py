@@ -1,0 +1,153 @@
+"""One VEVENT or VTODO as typed values. Only the properties that are asked for are parsed."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+
+from icalendar import Parameters, vDuration
+from icalendar.parser import Contentline, split_on_unescaped_comma, unescape_backslash
+
+from vyre_planner.ical.ics.outline import Block, value_of
+from vyre_planner.ical.ics.zones import Zones
+from vyre_planner.model.errors import PlannerError, bad_input, quoted
+
+Moment = date | datetime
+"""A whole day, or a time with its zone."""
+
+_MOMENT = re.compile(r"\d{4}-?\d\d-?\d\d([T ]\d\d:?\d\d.*)?")
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MS = timedelta(milliseconds=1)
+
+
+def ms_of(moment: Moment) -> int:
+    """A day is its midnight in UTC, as `event` records keep it."""
+    if not isinstance(moment, datetime):
+        moment = datetime.combine(moment, time(), UTC)
+    return (moment - _EPOCH) // _MS
+
+
+def utc_of(ms: int) -> datetime:
+    return _EPOCH + ms * _MS
+
+
+def wall_of(moment: Moment, zone: tzinfo) -> datetime:
+    if isinstance(moment, datetime):
+        return moment.astimezone(zone).replace(tzinfo=None)
+    return datetime.combine(moment, time())
+
+
+class Entry:
+    def __init__(self, block: Block, zones: Zones) -> None:
+        if not block.closed:
+            raise bad_input(f"It is cut off: END:{block.name} is missing.")
+        self.block, self.zones = block, zones
+        self.is_cancelled = self.word("STATUS") in ("CANCELLED", "CANCELED")
+
+    def text(self, name: str) -> str:
+        lines = self.block.lines.get(name)
+        return unescape_backslash(value_of(lines[0])) if lines else ""
+
+    def word(self, name: str) -> str:
+        return self.block.raw(name).upper()
+
+    def addresses(self, name: str) -> list[str]:
+        given = (value_of(line).strip() for line in self.block.lines.get(name, ()))
+        return [address[7:260] for address in given if address.lower().startswith("mailto:")]
+
+    def values(self, name: str) -> Iterator[tuple[Parameters, str]]:
+        """Each line of a property that is not empty: its parameters, and its value, escaped."""
+        for line in self.block.lines.get(name, ()):
+            try:
+                _, parameters, value = Contentline(line).raw_parts()  # type: ignore[no-untyped-call]
+            except ValueError:
+                raise bad_input(f"Its line {quoted(line)} cannot be read.") from None
+            if value.strip():
+                yield parameters, value.strip()
+
+    def parameter(self, name: str, parameter: str) -> str:
+        return next((str(given.get(parameter, "")).upper() for given, _ in self.values(name)), "")
+
+    def texts(self, name: str) -> list[str]:
+        lists = (split_on_unescaped_comma(value) for _, value in self.values(name))
+        return [text.strip() for texts in lists for text in texts if text.strip()]
+
+    def moment(self, name: str, zone: tzinfo | None = None) -> Moment | None:
+        return next((start for start, _ in self.periods(name, zone)), None)
+
+    def periods(
+        self, name: str, zone: tzinfo | None = None
+    ) -> Iterator[tuple[Moment, Moment | None]]:
+        """Every time that a property lists, with its end if it is a period.
+
+        A time that names no zone is in `zone`, or else in the viewer's.
+        """
+        for parameters, listed in self.values(name):
+            for period in filter(str.strip, listed.upper().split(",")):
+                first, _, last = period.partition("/")
+                start = self._moment(name, first, parameters, zone)
+                if "P" in last:
+                    yield start, later(start, self._duration(name, last))
+                else:
+                    yield start, self._moment(name, last, parameters, zone) if last else None
+
+    def duration(self, name: str) -> timedelta | None:
+        return self._duration(name, self.word(name)) if self.word(name) else None
+
+    def span(self) -> tuple[Moment, Moment]:
+        """An event's start and end: both days, the end exclusive, or both times."""
+        start = self.moment("DTSTART") or self.moment("RECURRENCE-ID")
+        if start is None:
+            raise bad_input("It has no start (DTSTART).")
+        end = self.moment("DTEND", getattr(start, "tzinfo", None))
+        length = timedelta() if end else self.duration("DURATION") or timedelta()
+        if isinstance(start, datetime) or isinstance(end, datetime) or length.seconds:
+            zone = getattr(start, "tzinfo", None) or getattr(end, "tzinfo", self.zones.floating)
+            start = _timed(start, zone)
+            first, last = sorted([start, _timed(end or later(start, length), zone)], key=ms_of)
+            return self._whole_days(first, last) or (first, last)
+        first_day, last_day = sorted([start, end or start + length])
+        return first_day, max(last_day, first_day + timedelta(days=1))
+
+    def _whole_days(self, start: datetime, end: datetime) -> tuple[date, date] | None:
+        """Outlook may write an all-day event as two midnights and a flag."""
+        flagged = self.word("X-MICROSOFT-CDO-ALLDAYEVENT") == "TRUE"
+        midnights = start.time() == end.time() == time() and start < end
+        return (start.date(), end.date()) if flagged and midnights else None
+
+    def _moment(self, name: str, text: str, parameters: Parameters, zone: tzinfo | None) -> Moment:
+        text = text.strip()
+        try:
+            shape = _MOMENT.fullmatch(text if "T" in text else text.removesuffix("Z"))
+            moment = datetime.fromisoformat(shape[0] if shape else "")
+        except ValueError:
+            raise _unreadable(name, text, "20270131T090000Z") from None
+        if shape and not shape[1]:
+            return moment.date()
+        if moment.tzinfo:
+            return moment
+        if tzid := parameters.get("TZID"):
+            # An unquoted name with commas in it comes as a list.
+            zone = self.zones.named(tzid if isinstance(tzid, str) else ",".join(tzid))
+        return moment.replace(tzinfo=zone or self.zones.floating)
+
+    def _duration(self, name: str, text: str) -> timedelta:
+        try:
+            length: timedelta = vDuration.from_ical(text.strip())  # type: ignore[no-untyped-call]
+        except ValueError:
+            raise _unreadable(name, text, "PT1H") from None
+        return length
+
+
+def later(start: Moment, length: timedelta) -> Moment:
+    """Whole days keep the time of day, and anything else is elapsed time (RFC 5545, 3.3.6)."""
+    if isinstance(start, datetime) and length.seconds:
+        return start.astimezone(UTC) + length
+    return start + length
+
+
+def _timed(moment: Moment, zone: tzinfo | None) -> datetime:
+    return moment if isinstance(moment, datetime) else datetime.combine(moment, time(), zone)
+
+
+def _unreadable(name: str, text: str, example: str) -> PlannerError:
+    return bad_input(f"Its {name} {quoted(text)} cannot be read. Write it like {example}.")

@@ -1,0 +1,65 @@
+"""The inputs of the connector's tools."""
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class Input(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+
+class Connect(Input):
+    """Connect a calendar and sync it: a file's path, an https or webcal address, or a CalDAV
+    server. A name already in use gets the new address and password."""
+
+    name: str
+    url: str = Field(max_length=8000, repr=False)
+    username: str | None = Field(None, max_length=1000)
+    password: str | None = Field(None, max_length=1000, repr=False)
+    ring: bool = Field(True, description="False shows its events in the agenda only.")
+
+
+class Accounts(Input):
+    """List the connected calendars, without their addresses or passwords."""
+
+
+class Disconnect(Input):
+    """Disconnect a calendar and remove its events."""
+
+    name: str
+
+
+class Sync(Input):
+    """Sync one connected calendar now, or all of them."""
+
+    account: str | None = None
+
+
+class Create(Input):
+    """Create an event on a CalDAV account. One with attendees waits for the person's approval."""
+
+    title: str = Field(max_length=500)
+    start: int | str = Field(description="UTC ms, ISO 8601, or words.")
+    end: int | str | None = Field(None, description="An hour after the start by default.")
+    where: str | None = Field(None, max_length=2000)
+    attendees: list[str] | None = Field(None, max_length=100, description="Email addresses.")
+    account: str | None = None
+    tz: str | None = None
+    why: str | None = Field(None, max_length=2000, description="Shown to the person who approves.")
+    project: str | None = None
+    thread: str | None = None
+
+
+class Import(Input):
+    """Make todos and own events from iCalendar text. Importing twice adds nothing."""
+
+    text: str
+
+
+class Export(Input):
+    """Write todos, reminders, alarms and own events as iCalendar."""
+
+
+class Feed(Input):
+    """Give the secret address at which the daemon serves the export, making one if need be."""
+
+    revoke: bool = Field(False, description="End the address. The next one will differ.")

@@ -1,0 +1,94 @@
+"""Creating an event on a CalDAV account. One with attendees waits at the Gate."""
+
+import re
+import secrets
+from zoneinfo import ZoneInfo
+
+from vyre_planner.host import Caller, Context, Json
+from vyre_planner.ical import inputs
+from vyre_planner.ical.accounts import Account, Accounts
+from vyre_planner.ical.child import in_child
+from vyre_planner.ical.jobs import Meeting
+from vyre_planner.ical.sources import caldav
+from vyre_planner.ical.sources.web import web_for
+from vyre_planner.ical.sync import Syncer
+from vyre_planner.model.errors import PlannerError, bad_input, quoted
+from vyre_planner.when.wall import HOUR, MAX_MS, iso_text, read_iso
+from vyre_planner.when.zones import zone_of
+
+TOOL = "ical.calendar.create"
+
+_ADDRESS = re.compile(r'[^\s@<>,;:"\\]{1,64}@[^\s@<>,;:"\\]{1,255}')
+
+
+class Invites:
+    def __init__(self, context: Context, accounts: Accounts, syncer: Syncer) -> None:
+        self._context, self._accounts, self._syncer = context, accounts, syncer
+
+    async def create(self, given: inputs.Create, caller: Caller) -> Json:
+        attendees = list(dict.fromkeys(map(_address, given.attendees or ())))
+        if not (caller.is_person or attendees):
+            message = f"{caller.name} may only invite. Give an account and attendees."
+            raise PlannerError("denied", message)
+        account = self._account(given.account)
+        event = await self._event(given) | {"account": account.name, "attendees": attendees}
+        if attendees and not caller.approval:
+            why = given.why or f"Invite {', '.join(attendees)} to {quoted(event['title'])}."
+            held = await self._context.hold(TOOL, event, caller, why)
+            return {"held": held, "message": "The invite waits at the Gate for approval."}
+        # An approval names the event, so a second try at it cannot make a second one.
+        uid = f"vyre-{caller.approval or secrets.token_hex(12)}"
+        await self._put(account, uid, event)
+        await self._syncer.sync(account)
+        return {"event": {"id": uid, **event}}
+
+    def _account(self, name: str | None) -> Account:
+        writable = [account for account in self._accounts.all() if account.source.home]
+        if name is None and len(writable) != 1:
+            raise bad_input("Give account: the name of a connected CalDAV calendar.")
+        account = writable[0] if name is None else self._accounts.named(name)
+        if account not in writable:
+            raise bad_input(
+                f"{quoted(account.name)} is a {account.source.kind}, which is read-only. "
+                "Choose a CalDAV account."
+            )
+        return account
+
+    async def _event(self, given: inputs.Create) -> Json:
+        if not given.title.strip():
+            raise bad_input("The title is empty. Say what the event is.")
+        zone = zone_of(given.tz or (await self._context.call("planner.settings", {}))["timezone"])
+        start = _instant(given.start, zone, self._context.clock.now())
+        end = start + HOUR if given.end is None else _instant(given.end, zone, start)
+        if end < start:
+            raise bad_input(f"The end, {iso_text(end)}, is before the start. Give a later one.")
+        return {"title": given.title.strip(), "start": start, "end": end, "where": given.where}
+
+    async def _put(self, account: Account, uid: str, event: Json) -> None:
+        home = account.source.home
+        assert home
+        meeting = Meeting(
+            uid, event["title"], event["start"], event["end"], event["where"],
+            event["attendees"], home.organizer, self._context.clock.now(),
+        )  # fmt: skip
+        text = await in_child(meeting, str)
+        async with web_for(account.source.address) as web:
+            await caldav.put(web, home, uid, text)
+
+
+def _address(text: str) -> str:
+    address = re.sub(r"(?i)^mailto:|^.*<(?=[^<]*>$)|>$", "", text.strip()[:500])
+    if not (_ADDRESS.fullmatch(address) and address.isprintable()):
+        raise bad_input(f'{quoted(text)} is not an email address. Try "nurse@example.org".')
+    return address
+
+
+def _instant(given: int | str, zone: ZoneInfo, now_ms: int) -> int:
+    ms = given if isinstance(given, int) else read_iso(given, zone)
+    if ms is None:
+        from vyre_planner.parser import parse_when
+
+        ms = parse_when(str(given), now=now_ms, tz=zone.key, kind="event").at_ms
+    if ms is None or not 0 <= ms <= MAX_MS:
+        raise bad_input(f'{quoted(given)} is not a date and time. Try "2027-01-31T09:00".')
+    return ms

@@ -1,0 +1,92 @@
+"""What the child process is asked, and what it answers."""
+
+from typing import Any
+
+import msgspec
+
+Json = dict[str, Any]
+
+
+class Expand(msgspec.Struct, tag=True):
+    """Gives `Expanded`."""
+
+    bodies: list[bytes]
+    caldav: bool
+    """The bodies are a server's replies to a calendar query, not calendars."""
+    zone: str
+    from_ms: int
+    to_ms: int
+
+
+class Draft(msgspec.Struct, tag=True):
+    """Gives `Drafted`."""
+
+    text: bytes
+    zone: str
+    now_ms: int
+
+
+class Export(msgspec.Struct, tag=True):
+    """Gives iCalendar text."""
+
+    pages: list[bytes]
+    """The planner's items, as JSON lists."""
+    zone: str
+    event_lead_min: int
+    now_ms: int
+
+
+class Meeting(msgspec.Struct, tag=True):
+    """Gives iCalendar text."""
+
+    uid: str
+    title: str
+    start_ms: int
+    end_ms: int
+    where: str | None
+    attendees: list[str]
+    organizer: str | None
+    now_ms: int
+
+
+Job = Expand | Draft | Export | Meeting
+
+
+class Skipped(msgspec.Struct):
+    uid: str
+    reason: str
+
+
+class Run(msgspec.Struct, array_like=True):
+    """Occurrences that differ only in their times, so that a long note crosses over once."""
+
+    fields: Json
+    times: list[tuple[str, str, str]]
+    """Each one's `external_id`, `starts_at` and `ends_at`."""
+
+
+class Expanded(msgspec.Struct):
+    pages: list[msgspec.Raw]
+    """Lists of `Run`, each small enough to decode between two rings."""
+    skipped: list[Skipped]
+
+
+class Wanted(msgspec.Struct):
+    """What one UID of a file asks of the planner."""
+
+    uid: str
+    items: dict[str, Json]
+    """Inputs of `planner.add`, by a lasting name. A series with exceptions needs several."""
+    parent: str | None = None
+    done: bool = False
+
+
+class Drafted(msgspec.Struct):
+    wanted: list[msgspec.Raw]
+    """Each a `Wanted`, parents first."""
+    skipped: list[Skipped]
+
+
+class Answer(msgspec.Struct):
+    result: msgspec.Raw = msgspec.Raw(b"\xc0")
+    refusal: tuple[str, str] | None = None

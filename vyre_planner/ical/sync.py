@@ -1,0 +1,119 @@
+"""Connecting, syncing and disconnecting. Nothing is written until a whole calendar is read."""
+
+import asyncio
+
+from msgspec.structs import replace
+
+from vyre_planner.host import Context, Gateway
+from vyre_planner.ical.accounts import Account, Accounts, Synced
+from vyre_planner.ical.child import in_child
+from vyre_planner.ical.jobs import Expand, Expanded, Skipped
+from vyre_planner.ical.limits import DAYS_AHEAD, DAYS_BACK
+from vyre_planner.ical.mirror import Counts, Mirror
+from vyre_planner.ical.sources.fetch import Source, Version, fetch
+from vyre_planner.model.errors import code_of
+from vyre_planner.when.wall import DAY
+from vyre_planner.when.zones import tzdata_version
+
+_PROBLEMS_SHOWN = 20
+_EDITS = ("event.updated", "event.deleted", "event.restored")
+
+
+class Syncer:
+    def __init__(self, context: Context, gateway: Gateway, accounts: Accounts) -> None:
+        self._context, self._gateway, self._accounts = context, gateway, accounts
+        self._naming = asyncio.Lock()
+
+    async def connect(self, name: str, source: Source, ring: bool) -> Account:
+        """A name in use gets the new source, but only once that has been read."""
+        synced, expanded = await self._read(source, Synced(), Version())
+        assert expanded
+        async with self._naming:
+            new = Account(self._gateway.new_id(), name, source, ring)
+            account = self._accounts.get(name) or new
+            async with account.lock:
+                account.source, account.ring = source, ring
+                await self._write(account, synced, expanded)
+        return account
+
+    async def disconnect(self, name: str) -> int:
+        """Gives the number of events removed."""
+        async with self._naming:
+            account = self._accounts.named(name)
+            async with account.lock:
+                counts = await self._write(account, Synced(), Expanded([], []))
+                await self._accounts.remove(account)
+        return counts.removed
+
+    async def sync(self, account: Account) -> Counts:
+        """A failure is kept in the account's errors."""
+        async with account.lock:
+            if self._accounts.get(account.name) is not account:
+                return Counts()
+            account.synced = replace(account.synced, tried_ms=self._context.clock.now())
+            try:
+                return await self._sync(account)
+            except Exception as error:
+                if code_of(error) is None:
+                    raise
+                account.synced = replace(account.synced, error=str(error))
+                return Counts(account.synced.events)
+
+    async def flush(self) -> None:
+        """A sync that changes nothing is saved only at close, to keep it out of the event log."""
+        for account in self._accounts.all():
+            if account.synced != account.saved:
+                await self._accounts.save(account)
+
+    async def _sync(self, account: Account) -> Counts:
+        last = account.synced
+        edits = await self._gateway.events(last.last_event, _EDITS, limit=1, others_only=True)
+        known = Version() if edits.events else last.version
+        synced, expanded = await self._read(account.source, last, known)
+        if expanded is None:
+            account.synced = synced
+            return Counts(synced.events)
+        return await self._write(account, synced, expanded)
+
+    async def _read(
+        self, source: Source, last: Synced, known: Version
+    ) -> tuple[Synced, Expanded | None]:
+        """The state to keep, and the occurrences unless the records already show them."""
+        now, cursor = self._context.clock.now(), self._gateway.last_event
+        # The window moves by whole days, so that most syncs have nothing to do.
+        today, zone = now - now % DAY, await self._zone(last)
+        window = today - DAYS_BACK * DAY, today + (DAYS_AHEAD + 1) * DAY
+        basis = f"{today} {zone} {tzdata_version()}"
+        known = known if basis == last.basis else Version()
+        fetched = await fetch(source, known, *window)
+        synced = Synced(
+            now, now, None, last.problems, last.events, zone, fetched.version, basis, cursor
+        )
+        if fetched.version.digest == known.digest:
+            return synced, None
+        job = Expand(fetched.bodies, source.home is not None, zone, *window)
+        return synced, await in_child(job, Expanded)
+
+    async def _write(self, account: Account, synced: Synced, expanded: Expanded) -> Counts:
+        # Saved first, so that a sync which is cut short is done again in full.
+        account.synced = replace(account.synced, basis="")
+        await self._accounts.save(account)
+        counts = await Mirror(self._gateway, account.name, account.ring).match(expanded)
+        account.synced = replace(synced, events=counts.events, problems=_problems(expanded.skipped))
+        await self._accounts.save(account)
+        return counts
+
+    async def _zone(self, last: Synced) -> str:
+        """The zone of floating times. At start, the planner may not be there to ask yet."""
+        try:
+            return str((await self._context.call("planner.settings", {}))["timezone"])
+        except Exception as error:
+            if code_of(error) is None:
+                raise
+            return last.zone
+
+
+def _problems(skipped: list[Skipped]) -> tuple[str, ...]:
+    shown = [one.reason for one in skipped[:_PROBLEMS_SHOWN]]
+    more = len(skipped) - len(shown)
+    return (*shown, f"{more:,} more events are left out.") if more else tuple(shown)
