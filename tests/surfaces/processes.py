@@ -48,12 +48,13 @@ class Home:
         self.path = Path(path)
         self.path.mkdir(0o700, parents=True, exist_ok=True)
         (self.path / "config.toml").write_text(config)
+        self.command = PLANNER
         kept = {k: v for k, v in os.environ.items() if not k.startswith(("PLANNER_", "NO_COLOR"))}
         self.env = kept | {"PLANNER_HOME": str(self.path), "TERM": "xterm", "PYTHONUTF8": "1"}
 
     def run(self, *arguments, input=""):
         return subprocess.run(
-            [*PLANNER, *map(str, arguments)],
+            [*self.command, *map(str, arguments)],
             env=self.env, input=input, capture_output=True, text=True, timeout=PATIENCE_S,
         )  # fmt: skip
 
@@ -65,15 +66,16 @@ class Home:
     def invoke(self, *arguments, input=None, terminal=False):
         """Not from an async test. With `terminal`, the words that a person gets, uncoloured."""
         words = list(map(str, arguments))
+        env = {"PLANNER_HOME": str(self.path)}
         with patch("vyre_planner.surfaces.cli.terminal.is_terminal", lambda _: terminal):
             result = CliRunner().invoke(
-                planner, words, input, {"PLANNER_HOME": str(self.path)}, catch_exceptions=False
+                planner, words, input, env, catch_exceptions=False, prog_name="planner"
             )
         return subprocess.CompletedProcess(words, result.exit_code, result.stdout, result.stderr)
 
     def terminal(self, *arguments):
         ours, theirs = pty.openpty()
-        command = [*PLANNER, *map(str, arguments)]
+        command = [*self.command, *map(str, arguments)]
         with subprocess.Popen(command, env=self.env, stdin=theirs, stdout=theirs, stderr=theirs):
             os.close(theirs)
             seen = b""
@@ -109,7 +111,7 @@ class Running:
         self._out, self._err = Path(f"{stem}.out"), Path(f"{stem}.err")
         with self._out.open("w") as out, self._err.open("w") as err:
             self.process = subprocess.Popen(
-                [*PLANNER, *map(str, arguments)],
+                [*home.command, *map(str, arguments)],
                 env=home.env, stdin=subprocess.DEVNULL, stdout=out, stderr=err,
             )  # fmt: skip
 

@@ -1,7 +1,14 @@
 """Times as people read them."""
 
 import time
-from datetime import date, datetime, tzinfo
+from datetime import date, datetime
+from typing import Any
+
+MOMENTS = {
+    "at", "start", "end", "from", "to", "until", "next_fire", "snooze_until", "created", "updated",
+    "done_at", "deleted_at", "fired_at", "next_ring", "acked_at", "restore_until", "synced_at",
+}  # fmt: skip
+"""The fields of the tools' answers that hold UTC ms."""
 
 _UNITS = (("d", 86_400), ("h", 3_600), ("min", 60), ("s", 1))
 
@@ -28,7 +35,7 @@ class Local:
         from vyre_planner.when.zones import zone_of
 
         self.zone_name = zone_name
-        self.zone: tzinfo = zone_of(zone_name)
+        self.zone = zone_of(zone_name)
         self.now_ms = time.time_ns() // 1_000_000 if now_ms is None else now_ms
         self.today = self.at(self.now_ms).date()
 
@@ -42,6 +49,10 @@ class Local:
         near = {-1: "yesterday", 0: "today", 1: "tomorrow"}.get((day - self.today).days)
         year = "" if day.year == self.today.year else f" {day.year}"
         return near or f"{day:%a} {day.day} {day:%b}{year}"
+
+    def day_of(self, entry: dict[str, Any]) -> date:
+        """The day on which an agenda entry starts."""
+        return self.at(entry["at"]).date()
 
     def moment(self, ms: float) -> str:
         """Such as "today 18:00"."""
@@ -59,3 +70,8 @@ class Local:
         """A moment, and how far off it is if that is under two days."""
         is_near = abs(ms - self.now_ms) < 2 * 86_400_000
         return f"{self.moment(ms)} ({self.distance(ms)})" if is_near else self.moment(ms)
+
+    def range(self, start_ms: float, end_ms: float) -> str:
+        """Such as "tomorrow 12:00–13:00"."""
+        same_day = self.at(start_ms).date() == self.at(end_ms).date()
+        return f"{self.moment(start_ms)}–{(self.clock if same_day else self.moment)(end_ms)}"

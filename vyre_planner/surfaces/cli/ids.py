@@ -8,7 +8,7 @@ from vyre_planner.surfaces.reach.space import Json, Space
 SHORT = 4
 _FULL = 12
 _PAGE = 500
-_OPEN, _ALL, _DELETED = {"state": "open"}, {"state": "all"}, {"state": "all", "deleted": True}
+_OPEN, _ALL, DELETED = {"state": "open"}, {"state": "all"}, {"state": "all", "deleted": True}
 
 
 def short(id: str) -> str:
@@ -45,7 +45,7 @@ def item_id(space: Space, prefix: str, also: Iterable[str] = ()) -> str:
     if len(start) >= _FULL:
         return start
     found = _starting(start, also)
-    for scope in (_OPEN, _ALL, _DELETED):
+    for scope in (_OPEN, _ALL, DELETED):
         found += _starting(start, (item["id"] for item in items(space, scope)))
         # What a list has shown is one in a million. It is not worth reading all of history for.
         if found and len(start) >= SHORT:

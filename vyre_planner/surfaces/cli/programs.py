@@ -31,3 +31,28 @@ def call(run: Run, tool: str, input: str) -> None:
     answer = run.call(tool, given)
     run.space.close()
     run.emit(*(answer if isinstance(answer, list) else [answer]))
+
+
+@verb("mcp", examples=["planner mcp", "planner mcp --agent scout"])
+@click.option("--agent", metavar="NAME", help="Call as this agent, and not as your assistant.")
+def mcp(run: Run, agent: str | None) -> None:
+    """Serve the planner to an agent, over standard input and output."""
+    from vyre_planner.surfaces.mcp import serve
+
+    serve(run.home, agent)
+
+
+@verb(
+    "completion",
+    examples=[
+        "planner completion bash >> ~/.bashrc",
+        "planner completion fish > ~/.config/fish/completions/planner.fish",
+    ],
+)
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"], case_sensitive=False))
+def completion(run: Run, shell: str) -> None:
+    """Print a script that completes commands, flags and ids."""
+    from click.shell_completion import shell_complete
+
+    root = click.get_current_context().find_root().command
+    shell_complete(root, {}, "planner", "_PLANNER_COMPLETE", f"{shell}_source")

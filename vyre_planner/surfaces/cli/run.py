@@ -61,6 +61,10 @@ class Run:
         if not self.json:
             terminal.write([" ".join(map(terminal.painted, cells))])
 
+    def heading(self, text: str, style: str = "bold") -> None:
+        self.say()
+        self.say((text, style))
+
     def table(self, rows: Iterable[Sequence[Cell]]) -> None:
         """Aligned lines for a person. Left out where the output is JSON."""
         if not self.json:

@@ -41,6 +41,11 @@ def write(lines: Iterable[str], stream: TextIO | None = None) -> None:
     stream.flush()
 
 
+def bell() -> None:
+    sys.stdout.write("\a")
+    sys.stdout.flush()
+
+
 def painted(cell: Cell, stream: TextIO | None = None) -> str:
     text, style = (cell, "") if isinstance(cell, str) else cell
     plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"

@@ -17,6 +17,10 @@ class Absent(Exception):
     """No daemon took the request, so it is safe to make it some other way."""
 
 
+class WrongToken(Absent):
+    pass
+
+
 class Unanswered(Exception):
     """The request went out and no answer came. It may have been carried out."""
 
@@ -59,7 +63,7 @@ class Daemon:
         head, _, content = self._exchange(method, path, body).partition(b"\r\n\r\n")
         status = head[9:12]
         if status == b"401":
-            raise Absent
+            raise WrongToken
         try:
             answer = json.loads(content)
         except ValueError:

@@ -4,11 +4,13 @@ import os
 from pathlib import Path
 
 
+def default_home() -> Path:
+    import platformdirs
+
+    return Path(platformdirs.user_data_dir("vyre-planner", appauthor=False))
+
+
 def home_of(given: str | None = None) -> Path:
     """The given folder, else `PLANNER_HOME`, else the platform's data folder."""
     named = given or os.environ.get("PLANNER_HOME")
-    if not named:
-        import platformdirs
-
-        named = platformdirs.user_data_dir("vyre-planner", appauthor=False)
-    return Path(os.path.expanduser(named)).absolute()
+    return Path(os.path.expanduser(named)).absolute() if named else default_home()

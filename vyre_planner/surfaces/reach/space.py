@@ -1,13 +1,13 @@
 """A Space's tools, wherever it is open. A write that may have been taken is never sent twice."""
 
 import os
-import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from vyre_planner.model.errors import PlannerError
-from vyre_planner.surfaces.reach.daemon import Absent, Daemon, Unanswered
+from vyre_planner.surfaces.reach.daemon import Absent, Daemon, Unanswered, WrongToken
 
 if TYPE_CHECKING:
     from vyre_planner.surfaces.reach.store import Store
@@ -17,9 +17,6 @@ Json = dict[str, Any]
 READS = frozenset(
     f"planner.{name}" for name in ("list", "get", "ringing", "upcoming", "agenda", "parse")
 )
-_WAIT_S = 20
-_ACTIVE_WAIT_S = 120
-_MOST_TURNS = 500
 
 
 class Space:
@@ -74,6 +71,24 @@ class Space:
         found: Daemon | None = self._reach(_confirmed, lambda _: None)
         return found
 
+    def box_url(self) -> str | None:
+        """Where the box is, if this home is paired with one."""
+        try:
+            link = self.call("link.status")
+        except PlannerError as error:
+            if error.code != "not_found":
+                raise
+            return None
+        return link["url"] if link["paired"] else None
+
+    def keeps_time(self) -> bool:
+        """Whether something is running to ring: what the last call went through, or a box."""
+        if self._store is None:
+            return True
+        with suppress(PlannerError):
+            return bool(self._store.run(self._store.kernel.call("link.status"))["paired"])
+        return False
+
     def idle(self) -> None:
         """Wait for the jobs, sends and syncs under way in this process."""
         if self._store:
@@ -93,22 +108,27 @@ class Space:
         repeatable: bool = True,
     ) -> Any:
         door = Daemon.of_job(self.home)
-        queue = Queue(self.home, _ACTIVE_WAIT_S if self._active else _WAIT_S)
+        attempts = None
         while self._store is None:
             daemon = door or Daemon.of(self.home)
             # While the store is held, even a pid that we cannot see may be its daemon's.
-            if daemon and (queue.waiting or not daemon.has_exited):
+            if daemon and (attempts or not daemon.has_exited):
                 try:
                     return by_daemon(self._as_caller(daemon))
-                except Absent:
+                except WrongToken:
                     self._token = None
+                except Absent:
+                    pass
                 except Unanswered:
                     if not repeatable:
                         raise _in_doubt() from None
             if door:
                 # The store would give the job the person's rights, which it may not have.
                 raise PlannerError("unavailable", "This job has ended, and its token with it.")
-            self._store = queue.try_store(self._active)
+            from vyre_planner.surfaces.reach.store import attempts_to_open
+
+            attempts = attempts or attempts_to_open(self.home, active=self._active)
+            self._store = next(attempts)
         return by_store(self._store)
 
     def _as_caller(self, daemon: Daemon) -> Daemon:
@@ -122,39 +142,6 @@ class Space:
                 raise
             return daemon  # In an agent's job, which stays that agent.
         return Daemon(daemon.url, self._token["token"], daemon.pid)
-
-
-class Queue:
-    """A wait for the store. It lasts for as long as other commands keep taking their turns."""
-
-    def __init__(self, home: Path, wait_s: float) -> None:
-        self._home, self._wait_s = home, wait_s
-        self._turns: list[int] = []
-        self._deadline = 0.0
-
-    @property
-    def waiting(self) -> bool:
-        return bool(self._turns)
-
-    def try_store(self, active: bool) -> "Store | None":
-        from vyre_planner.surfaces.reach.store import Store
-
-        try:
-            return Store(self._home, active=active)
-        except PlannerError as error:
-            if error.code != "busy" or self.is_over():
-                raise
-        return None
-
-    def is_over(self) -> bool:
-        from vyre_planner.surfaces.reach.store import configured_wait_s
-
-        # Each opening of the store makes SQLite's log anew, which changes the folder.
-        turn = self._home.stat().st_mtime_ns
-        if turn not in self._turns and len(self._turns) < _MOST_TURNS:
-            self._turns.append(turn)
-            self._deadline = time.monotonic() + (configured_wait_s(self._home) or self._wait_s)
-        return time.monotonic() >= self._deadline
 
 
 def _has_key(input: Any) -> bool:

@@ -2,18 +2,16 @@
 
 import asyncio
 import logging
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Iterator
 from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Any, TypeVar
 
 from kernel_stub import Kernel, KernelError
-from kernel_stub.config import read_config
 from vyre_planner.model.errors import PlannerError
+from vyre_planner.surfaces.reach.turns import ACTIVE_WAIT_S, TURN_S, WAIT_S, Turns
 
 T = TypeVar("T")
-
-_TURN_S = 0.25
 
 
 class _OneLine(logging.Formatter):
@@ -23,17 +21,13 @@ class _OneLine(logging.Formatter):
         return f"planner: {message}{cause}"
 
 
-def configured_wait_s(home: Path) -> float:
-    return read_config(home, {}).kernel.lock_wait_s
-
-
 class Store:
     def __init__(self, home: Path, *, active: bool) -> None:
         """Open the Space, or raise `busy` after a moment if another process holds it."""
         if logging.lastResort:
             logging.lastResort.setFormatter(_OneLine())
         self._runner, self._stack = asyncio.Runner(), AsyncExitStack()
-        config = {"kernel": {"passive": not active, "lock_wait_s": _TURN_S}}
+        config = {"kernel": {"passive": not active, "lock_wait_s": TURN_S}}
         try:
             self.kernel = self.run(
                 self._stack.enter_async_context(Kernel.open(home, config=config))
@@ -51,3 +45,16 @@ class Store:
     def close(self) -> None:
         with self._runner:
             self.run(self._stack.aclose())
+
+
+def attempts_to_open(home: Path, *, active: bool) -> Iterator[Store | None]:
+    """None while another process holds the store, and in the end its `busy`."""
+    turns = Turns(home, ACTIVE_WAIT_S if active else WAIT_S)
+    while True:
+        try:
+            store = Store(home, active=active)
+        except PlannerError as error:
+            if error.code != "busy" or turns.are_over():
+                raise
+            store = None
+        yield store

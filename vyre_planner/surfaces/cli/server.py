@@ -1,0 +1,160 @@
+"""The daemon's process: it holds the Space until a signal, and never waits on its own output."""
+
+import asyncio
+import logging
+import os
+import signal
+import threading
+from contextlib import AsyncExitStack, suppress
+
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from kernel_stub import Kernel, KernelError
+from vyre_planner.model.errors import PlannerError
+from vyre_planner.surfaces import deck
+from vyre_planner.surfaces.cli.access import show_sign_in, sign_in
+from vyre_planner.surfaces.cli.program import typed_as
+from vyre_planner.surfaces.cli.run import Run
+from vyre_planner.surfaces.cli.serving import PORT
+from vyre_planner.surfaces.cli.stream import Stream
+from vyre_planner.surfaces.cli.watching import TYPES, Printer
+from vyre_planner.surfaces.reach.daemon import Absent, Daemon, Unanswered
+from vyre_planner.surfaces.reach.space import Json
+from vyre_planner.surfaces.reach.turns import TURN_S, WAIT_S, Turns
+
+_NEXT = {
+    'add "timer 5 seconds"': "it rings here",
+    "done": "stops the ring",
+    "--help": "all the rest",
+}
+
+
+class Server:
+    def __init__(self, run: Run, host: str | None, port: int | None, url: str | None) -> None:
+        self._run, self._host, self._port, self._url = run, host or "127.0.0.1", port, url
+        self._stream = Stream(lambda: Daemon.of(run.home), lambda _: None)
+        self._printing: threading.Thread | None = None
+
+    def serve(self) -> None:
+        logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+        with suppress(asyncio.CancelledError):
+            asyncio.run(self._until_signalled())
+        if self._printing:
+            self._printing.join(2)
+            if self._printing.is_alive():
+                os._exit(0)  # It is stuck on output that no one reads. All else has closed.
+
+    async def _until_signalled(self) -> None:
+        serving = asyncio.ensure_future(self._serve())
+
+        def stop() -> None:
+            # Once only: a second signal must not cut the closing short.
+            if not self._stream.stopped.is_set():
+                self._stream.stopped.set()
+                serving.cancel()
+
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, stop)
+        await serving
+
+    async def _serve(self) -> None:
+        async with AsyncExitStack() as stack:
+            kernel = await self._open(stack)
+            start = await _starting_point(kernel)
+            url = await self._listen(kernel, stack)
+            self._printing = threading.Thread(target=self._print, args=(url, start), daemon=True)
+            self._printing.start()
+            await asyncio.Future()
+
+    async def _open(self, stack: AsyncExitStack) -> Kernel:
+        home = self._run.home
+        turns = Turns(home, WAIT_S)
+        while True:
+            try:
+                opening = Kernel.open(home, config={"kernel": {"lock_wait_s": TURN_S}})
+                return await stack.enter_async_context(opening)
+            except KernelError as error:
+                if error.code != "busy" or turns.are_over():
+                    raise
+            if (other := Daemon.of(home)) and not other.has_exited:
+                why = f"A daemon already serves {home}, at {other.url} (pid {other.pid})."
+                raise PlannerError("busy", f"{why} Use it, or stop it first.")
+
+    async def _listen(self, kernel: Kernel, stack: AsyncExitStack) -> str:
+        routes = [*deck.mount(kernel), _problems_route(kernel)]
+
+        async def on(port: int) -> str:
+            serving = kernel.serve(host=self._host, port=port, url=self._url, routes=routes)
+            return await stack.enter_async_context(serving)
+
+        if self._port is None:
+            # Another home may have the usual port. Ringing matters more than the number.
+            with suppress(KernelError):
+                return await on(PORT)
+        return await on(self._port or 0)
+
+    def _print(self, url: str, start: Json) -> None:
+        """In a thread, as one more client: a paused terminal or a full pipe delays no ring."""
+        daemon = Daemon.of(self._run.home)
+        try:
+            with suppress(Absent, Unanswered):
+                if daemon:
+                    self._greet(url, sign_in(daemon), start.get("box"))
+                    printer = Printer(self._run, lambda: _zone_of(daemon))
+                    printer.rings(start.get("ringing", ()))
+                    for events in self._stream.events(TYPES, start.get("last_event")):
+                        printer.events(events)
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+
+    def _greet(self, url: str, offer: Json, box: str | None) -> None:
+        run, command = self._run, typed_as(self._run.home)
+        if run.json:
+            hints = [f"{command} {words}" for words in _NEXT]
+            return run.emit(
+                {
+                    "type": "serving",
+                    "url": url,
+                    "home": str(run.home),
+                    "sign_in": offer,
+                    "try": hints,
+                }
+            )
+        run.say(("Vyre Planner", "bold"), "is keeping time at", url, (f"({run.home})", "dim"))
+        run.say()
+        show_sign_in(run, offer)
+        if box:
+            return run.heading(f"Paired with {box}, which rings. To see it: {command} watch")
+        run.heading("In another terminal, try:")
+        run.table([f"  {command} {words}", (f"# {does}", "dim")] for words, does in _NEXT.items())
+        return run.say()
+
+
+async def _starting_point(kernel: Kernel) -> Json:
+    """What rang as the Space opened and the cursor after it, or on a paired machine the box."""
+    with suppress(KernelError):
+        if (link := await kernel.call("link.status"))["paired"]:
+            return {"box": link["url"]}
+    with suppress(KernelError):
+        return dict(await kernel.call("planner.ringing", {"cursor": True}))
+    return {}
+
+
+def _zone_of(daemon: Daemon) -> str:
+    with suppress(PlannerError):
+        return str(daemon.call("planner.settings", {})["timezone"])
+    return "UTC"
+
+
+def _problems_route(kernel: Kernel) -> Route:
+    """For `planner status`. /healthz needs no token, so it may not say what is wrong."""
+
+    async def problems(request: Request) -> Response:
+        caller = kernel.caller_of(request.headers.get("authorization", "").removeprefix("Bearer "))
+        if caller is None or not caller.is_person:
+            return Response(status_code=401)
+        return JSONResponse({"problems": kernel.problems()})
+
+    return Route("/cli/problems", problems)
