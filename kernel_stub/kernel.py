@@ -69,6 +69,11 @@ class Kernel:
         """The address to use in links, if there is one."""
         return self._space.url
 
+    @property
+    def opened_at_event(self) -> int:
+        """The events after this one are the work of this opening."""
+        return self._space.opened_at_event
+
     def problems(self) -> list[str]:
         """Failing writes, and modules that have stalled or failed to start."""
         return self._space.problems()
@@ -98,6 +103,7 @@ async def _open_store(space: Space, stack: AsyncExitStack) -> None:
     space.database = Database(space.home / STORE, space.clock)
     stack.push_async_callback(space.database.close)
     await space.database.open()
+    space.opened_at_event = space.database.feed.last_event
     await tokens.load(space)
     await address.load(space)
     if not settings.passive:

@@ -45,8 +45,17 @@ class Loader:
                 raise ConfigError(f"The Kit {path} cannot be loaded. {error}") from None
         self._check_tables()
         await self._keep_indexes()
-        for name, manifest in self._manifests.items():
-            await self._start(name, manifest)
+        for name in self._in_order(list(self._manifests), set()):
+            await self._start(name, self._manifests[name])
+
+    def _in_order(self, names: Sequence[str], seen: set[str]) -> Iterator[str]:
+        """Each module after those whose tools it needs by name, as it may call them at once."""
+        for name in (name for name in names if name not in seen):
+            seen.add(name)
+            needs, known = self._manifests[name].needs.tools, self._manifests.items()
+            first = [other for other, its in known if any(tool.name in needs for tool in its.tools)]
+            yield from self._in_order(first, seen)
+            yield name
 
     @contextmanager
     def _reported(self, name: str) -> Iterator[None]:

@@ -66,6 +66,7 @@ class Space:
     modules: dict[str, Parts] = field(default_factory=dict)
     failed: dict[str, str] = field(default_factory=dict)
     url: str | None = None
+    opened_at_event: int = 0
 
     def caller(self, name: str) -> Caller:
         return caller_named(str(name), self.config.assistant)

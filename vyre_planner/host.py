@@ -198,6 +198,9 @@ class Gateway(Protocol):
     ) -> Callable[[], None]:
         """Call `notice` after each commit, before its writers hear. Gives the way to stop."""
 
+    def watch_writes(self, notice: Callable[[bool], None]) -> None:
+        """Tell `notice` when the store stops taking anyone's writes (True), and when it mends."""
+
 
 class Context(Protocol):
     """What a module is started with."""

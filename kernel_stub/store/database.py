@@ -41,6 +41,7 @@ class Database:
         self.feed = Feed(0)
         self.failure: KernelError | None = None
         """Why the last commit failed, if the store itself was the cause."""
+        self.write_watchers: list[Callable[[bool], None]] = []
         self.damage: KernelError | None = None
         self._clock = clock
         self._loop = asyncio.get_running_loop()
@@ -76,7 +77,12 @@ class Database:
             with suppress(KernelError):
                 await self.run(lambda batcher: try_writing(batcher.db))
                 if self.failure is failure:
-                    self.failure = None
+                    self._set_failure(None)
+
+    def _set_failure(self, failure: KernelError | None) -> None:
+        changed, self.failure = bool(failure) != bool(self.failure), failure
+        for notice in self.write_watchers if changed else ():
+            self._loop.call_soon(notice, bool(failure))
 
     def publish_from_thread(self, events: list[Event]) -> None:
         self._loop.call_soon_threadsafe(self.feed.publish, events)
@@ -134,7 +140,7 @@ class Database:
         if failure and not self.failure:
             log.error("%s", failure)
         if failure or any(isinstance(outcome, dict) and outcome for outcome in outcomes):
-            self.failure = failure
+            self._set_failure(failure)
         self.feed.publish(events)
         done = 0
         for future, transactions in commits:

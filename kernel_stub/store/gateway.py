@@ -116,6 +116,11 @@ class Gateway:
         wanted = Wanted(tuple(types), None, self._module if others_only else None)
         return self._database.feed.watch(wanted, notice)
 
+    def watch_writes(self, notice: Callable[[bool], None]) -> None:
+        self._database.write_watchers.append(notice)
+        if self._database.failure:
+            notice(True)
+
     def _readable(self, name: str, where: Json) -> RecordType:
         type = type_named(self._database.types, name)
         if self._rights:
