@@ -89,6 +89,13 @@ class Space:
             return bool(self._store.run(self._store.kernel.call("link.status"))["paired"])
         return False
 
+    def own_events(self, type: str) -> list[Json]:
+        """The payloads of what has happened since this process opened the store, if it did."""
+        if self.daemon() or self._store is None:
+            return []
+        asked = {"type": type, "after": self._store.kernel.opened_at_event, "limit": 1_000_000}
+        return [event["payload"] for event in self.call("events.read", asked)["events"]]
+
     def idle(self) -> None:
         """Wait for the jobs, sends and syncs under way in this process."""
         if self._store:

@@ -28,6 +28,8 @@ class Store:
             logging.lastResort.setFormatter(_OneLine())
         self._runner, self._stack = asyncio.Runner(), AsyncExitStack()
         config = {"kernel": {"passive": not active, "lock_wait_s": TURN_S}}
+        # A short-lived program sends only when it asks for a pass, and can then report on it.
+        config["notify"] = {"automatic": False}
         try:
             self.kernel = self.run(
                 self._stack.enter_async_context(Kernel.open(home, config=config))
