@@ -1,0 +1,121 @@
+"""The page behind a signed link. Opening it only shows the ring, as mail scanners open links."""
+
+from html import escape
+from urllib.parse import parse_qs
+
+import msgspec
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import Route
+
+from vyre_planner.model.errors import PlannerError, bad_input, code_of
+from vyre_planner.notify import links
+from vyre_planner.notify.compose import ring_of
+from vyre_planner.notify.delivery import OWNER, Delivery
+from vyre_planner.notify.pump import Pump
+from vyre_planner.notify.sight import look
+
+_ACTIONS = {"done": "Done.", "snooze": "Snoozed."}
+_OVER = "This ring has already been answered, or has ended."
+_STATUS = {"bad_input": 400, "denied": 403, "not_found": 404}
+_BODY_BYTES = 1000
+_HEADERS = {
+    "Cache-Control": "no-store",
+    # With no-referrer, a browser would post the form with "Origin: null", which the host refuses.
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "X-Robots-Tag": "noindex",
+    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; "
+    "form-action 'self'; frame-ancestors 'none'; base-uri 'none'",
+}
+_PAGE = """<!doctype html>
+<html lang="en"><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Vyre Planner</title>
+<style>
+:root {{ color-scheme: light dark; font: 18px/1.5 system-ui, sans-serif }}
+body {{ max-width: 26rem; margin: 15vh auto; padding: 0 1.25rem; overflow-wrap: anywhere }}
+h1 {{ font-size: 1.6rem; line-height: 1.25 }}
+form {{ display: flex; gap: .75rem; margin-top: 2rem }}
+button {{ flex: 1; padding: .9rem; font: inherit; border: 0; border-radius: .6rem }}
+button:first-child {{ background: #1d6b57; color: white }}
+</style>
+<h1>{title}</h1>{lines}{form}
+</html>"""
+_FORM = """<form method="post"><button name="action" value="done">Done</button>
+<button name="action" value="snooze">Snooze</button></form>"""
+
+
+def _page(title: str, *lines: str, form: str = "", status: int = 200) -> Response:
+    paragraphs = "".join(f"<p>{escape(line)}</p>" for line in lines if line)
+    html = _PAGE.format(title=escape(title), lines=paragraphs, form=form)
+    return HTMLResponse(html, status, _HEADERS)
+
+
+def routes(pump: Pump) -> list[Route]:
+    async def endpoint(request: Request) -> Response:
+        try:
+            delivery = await _delivery(pump, request.path_params["token"])
+            if request.method == "POST":
+                return await _answer(pump, delivery, await _action(request))
+            return await _show(pump, delivery)
+        except Exception as error:
+            if not (code := code_of(error)):
+                raise
+            words = str(error) if code in _STATUS else "The planner cannot answer now. Try again."
+            return _page("Not answered", words, status=_STATUS.get(code, 503))
+
+    return [Route(f"{links.PATH}/{{token}}", endpoint, methods=["GET", "POST"])]
+
+
+async def _delivery(pump: Pump, token: str) -> Delivery:
+    id = links.delivery_in(token, pump.directory.state.link_key, pump.context.clock.now())
+    if delivery := (await pump.ledger.known([id])).get(id):
+        return delivery
+    raise PlannerError("not_found", _OVER)
+
+
+async def _show(pump: Pump, delivery: Delivery) -> Response:
+    sight = (await look(pump.context, [delivery.firing]))[delivery.firing]
+    if isinstance(sight, Exception):
+        raise sight
+    if sight is None or sight.item.get("deleted_at"):
+        return _page("Nothing to do", _OVER)
+    ring = ring_of(delivery, sight, pump.directory.find(delivery.channel), None)
+    if sight.firing["state"] != "ringing":
+        return _page(ring.title, ring.when, _OVER)
+    return _page(ring.title, ring.summary, ring.when, form=_FORM)
+
+
+async def _answer(pump: Pump, delivery: Delivery, action: str) -> Response:
+    answer = {"key": delivery.key, "by": delivery.person or OWNER}
+    done = await pump.context.call(f"planner.{action}", answer, pump.context.caller("local"))
+    return (
+        _page("Nothing to do", _OVER)
+        if done.get("already")
+        else _page(_ACTIONS[action], done["item"]["title"])
+    )
+
+
+async def _action(request: Request) -> str:
+    """From the query, the page's form or a JSON body. A bare POST is `done`."""
+    body = b""
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > _BODY_BYTES:
+            raise bad_input("The request is too long. Send only action=done or action=snooze.")
+    try:
+        action = request.query_params.get("action") or _action_in(body, request)
+    except (KeyError, ValueError, msgspec.DecodeError):
+        action = ""
+    if action not in _ACTIONS:
+        raise bad_input("That is not an answer. Send action=done or action=snooze.")
+    return action
+
+
+def _action_in(body: bytes, request: Request) -> str:
+    if not body:
+        return "done"
+    if request.headers.get("content-type", "").startswith("application/json"):
+        return msgspec.json.decode(body, type=dict[str, str])["action"]
+    return parse_qs(body.decode())["action"][0]

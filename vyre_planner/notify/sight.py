@@ -1,0 +1,50 @@
+"""How a ring stands now, as the planner's own tools tell it."""
+
+import asyncio
+from collections.abc import Iterable
+
+import msgspec
+
+from vyre_planner.host import Context, Json
+from vyre_planner.model.errors import code_of
+from vyre_planner.model.quiet import held_until
+from vyre_planner.when.wall import MINUTE
+
+
+class Sight(msgspec.Struct, frozen=True):
+    item: Json
+    firing: Json
+    settings: Json
+
+    def span_ms(self, setting: str) -> int:
+        own = self.item.get(setting)
+        return int((self.settings[setting] if own is None else own) * MINUTE)
+
+    def quiet_until(self, at_ms: int) -> int | None:
+        return held_until(self.item, self.settings, at_ms)
+
+    @property
+    def stale_ms(self) -> int:
+        """Lateness counts from the end of the quiet hours that held the ring."""
+        due_ms: int = self.firing["due"] * 1000
+        return (self.quiet_until(due_ms) or due_ms) + self.span_ms("stale_after")
+
+
+async def look(context: Context, firings: Iterable[str]) -> dict[str, Sight | Exception | None]:
+    """Each firing's sight, None if it is gone, or why the planner cannot say."""
+    ids = list(dict.fromkeys(firings))
+    if not ids:
+        return {}
+    try:
+        settings = await context.call("planner.settings", {})
+    except Exception as error:
+        return dict.fromkeys(ids, error)
+
+    async def one(id: str) -> Sight | Exception | None:
+        try:
+            found = await context.call("planner.get", {"firing": id})
+        except Exception as error:
+            return None if code_of(error) == "not_found" else error
+        return Sight(found["item"], found["firing"], settings) if found["item"] else None
+
+    return dict(zip(ids, await asyncio.gather(*map(one, ids)), strict=True))

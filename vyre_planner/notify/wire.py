@@ -1,0 +1,127 @@
+"""The ways out. Every send ends in time, with an outcome that holds no address or secret."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import threading
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import TYPE_CHECKING, TypeVar
+
+from vyre_planner.host import Clock
+from vyre_planner.model.errors import PlannerError
+from vyre_planner.notify.message import Message
+from vyre_planner.notify.outcome import Outcome, http_outcome
+from vyre_planner.notify.transport import Transport
+
+if TYPE_CHECKING:
+    import httpx
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+# A transport keeps its own time limit, as only it knows how far the send got. This is the backstop.
+_GRACE_S = 10
+_BODY_BYTES = 65_536
+
+
+async def in_thread(work: Callable[[], T]) -> T:
+    """A thread of its own: in a shared pool, a few stalled sends would hold up all the others."""
+    result: Future[T] = Future()
+
+    def run() -> None:
+        if result.set_running_or_notify_cancel():
+            try:
+                result.set_result(work())
+            except Exception as error:
+                result.set_exception(error)
+
+    threading.Thread(target=run, name="notify", daemon=True).start()
+    return await asyncio.wrap_future(result)
+
+
+def _new_client() -> httpx.AsyncClient:
+    import httpx
+
+    # Reusing a connection just as the server closes it looks like a request with no answer, which
+    # is never retried. So idle ones are dropped well before any server would.
+    limits = httpx.Limits(max_connections=None, max_keepalive_connections=8, keepalive_expiry=1)
+    return httpx.AsyncClient(timeout=None, limits=limits, headers={"User-Agent": "vyre-planner"})
+
+
+class Wires:
+    in_thread = staticmethod(in_thread)
+
+    def __init__(self, clock: Clock, timeout_ms: Callable[[], int]) -> None:
+        self._clock, self._timeout_ms = clock, timeout_ms
+        self._client: httpx.AsyncClient | None = None
+        self._opening = asyncio.Lock()
+
+    @property
+    def timeout_s(self) -> float:
+        return self._timeout_ms() / 1000
+
+    async def send(self, transport: Transport, message: Message) -> Outcome:
+        try:
+            async with asyncio.timeout(self.timeout_s + _GRACE_S):
+                return await transport.send(message, self)
+        except TimeoutError:
+            return Outcome("ambiguous", f"no answer within {self.timeout_s:g} s")
+        except PlannerError as error:
+            return Outcome("permanent", error.message)
+        except Exception as error:
+            # The error's own words may quote the address.
+            detail = f"the {transport.type} channel raised {type(error).__name__}"
+            log.error("A send failed: %s.", detail)
+            return Outcome("permanent", detail)
+
+    async def post(self, url: str, body: bytes, headers: Mapping[str, str]) -> Outcome:
+        client = self._client or await self._open()
+        import httpx
+
+        went_out, outcome = False, None
+
+        async def trace(step: str, _: object) -> None:
+            nonlocal went_out
+            went_out = went_out or step.endswith("send_request_headers.started")
+
+        request = client.stream(
+            "POST", url, content=body, headers=headers, extensions={"trace": trace}
+        )
+        try:
+            async with asyncio.timeout(self.timeout_s), request as response:
+                wait = response.headers.get("retry-after", "")
+                outcome = http_outcome(response.status_code, wait, self._clock.now())
+                await _drain(response)
+                return outcome
+        except (TimeoutError, httpx.TransportError) as error:
+            return outcome or self._broken(error, went_out)
+
+    def _broken(self, error: Exception, went_out: bool) -> Outcome:
+        timed_out = isinstance(error, TimeoutError)
+        if went_out:
+            cause = f"within {self.timeout_s:g} s" if timed_out else f"({type(error).__name__})"
+            return Outcome("ambiguous", f"no answer {cause}")
+        cause = f"within {self.timeout_s:g} s" if timed_out else f"({error})"
+        return Outcome("transient", f"no connection {cause}")
+
+    async def _open(self) -> httpx.AsyncClient:
+        async with self._opening:
+            # The import and the certificates take long enough to make a ring late.
+            self._client = self._client or await in_thread(_new_client)
+            return self._client
+
+    async def close(self) -> None:
+        if self._client:
+            with suppress(OSError):
+                await self._client.aclose()
+
+
+async def _drain(response: httpx.Response) -> None:
+    """Reading a short body to its end lets the connection be used again."""
+    async for _ in response.aiter_raw():
+        if response.num_bytes_downloaded > _BODY_BYTES:
+            break

@@ -1,0 +1,197 @@
+"""The verbs for cron. With no daemon, each opens the store, lets what fell due ring, and exits.
+
+Only `deliver` sends, so that it alone has to report on what was sent.
+"""
+
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from vyre_planner.model.errors import PlannerError, code_of
+from vyre_planner.surfaces.cli import ids
+from vyre_planner.surfaces.cli.frame import verb
+from vyre_planner.surfaces.cli.run import Run
+from vyre_planner.surfaces.cli.terminal import Cell
+from vyre_planner.surfaces.reach.space import Json, Space
+from vyre_planner.surfaces.readable import Local
+
+_STYLES = {"ok": "green", "delivered": "green", "retry": "yellow", "failed": "red"}
+_PAGE = 1000
+
+
+def styled(word: str) -> Cell:
+    return word, _STYLES.get(word, "dim")
+
+
+@contextmanager
+def _one_pass(home: Path) -> Iterator[Space]:
+    with Space(home, active=True) as space:
+        try:
+            yield space
+        finally:
+            space.idle()  # A job that fell due is under way, and runs at most once.
+
+
+def _each_home(run: Run, work: Callable[[Space, Json], bool]) -> None:
+    """A home that fails is reported and left for the next run, and the others go on."""
+    well, several = True, len(run.homes) > 1
+    for home in run.homes:
+        try:
+            with _one_pass(home) as space:
+                well &= work(space, {"home": str(home)} if several else {})
+        except BrokenPipeError:
+            raise
+        except Exception as error:
+            named = PlannerError(code_of(error) or "unavailable", f"{home}: {error}")
+            run.complain(named if several else error)
+            well = False
+    if not well:
+        sys.exit(1)
+
+
+@verb("due", homes=True, examples=["planner due | jq -r .title"])
+def due(run: Run) -> None:
+    """Print what is unanswered and not in quiet hours, as JSON lines."""
+    import time
+
+    from vyre_planner.model.quiet import held_until
+
+    def work(space: Space, where: Json) -> bool:
+        settings = space.call("planner.settings")
+        for ring in space.call("planner.ringing"):
+            item = space.call("planner.get", {"firing": ring["firing"]})["item"]
+            if not held_until(item, settings, time.time_ns() // 1_000_000):
+                run.emit(ring | where)
+        return True
+
+    _each_home(run, work)
+
+
+@verb("escalate", homes=True, examples=["planner escalate"])
+def escalate(run: Run) -> None:
+    """Print the rings that this pass moved up a level."""
+
+    def work(space: Space, where: Json) -> bool:
+        rings = [ring | where for ring in space.own_events("planner.fired") if ring["ring"] > 1]
+        run.rows(rings, _escalation, "Nothing moved up.")
+        return True
+
+    _each_home(run, work)
+
+
+def _escalation(ring: Json) -> Sequence[Cell]:
+    level = f"ring {ring['ring']}", "yellow"
+    return [(ids.short(ring["item"]), "dim"), level, ring.get("role") or "", ring["title"]]
+
+
+@verb(
+    "deliver",
+    homes=True,
+    examples=[
+        "planner deliver --home ~/ward-a --home ~/ward-b",
+        "planner deliver --channel exec --exec-cmd 'notify-send -- {message}'",
+    ],
+)
+@click.option(
+    "--channel",
+    type=click.Choice(["stdout", "log", "exec"], case_sensitive=False),
+    help="Also send what is ringing this way, once for each ring, even with delivery off.",
+)
+@click.option("--exec-cmd", help="The command for exec. {id}, {message} and {due} are filled in.")
+@click.option(
+    "--log-path", type=click.Path(), help="The file for log. Default: rings.log in the home."
+)
+@click.option("--max-attempts", type=click.IntRange(1, 1000), help="In place of the setting.")
+def deliver(
+    run: Run,
+    channel: str | None,
+    exec_cmd: str | None,
+    log_path: str | None,
+    max_attempts: int | None,
+) -> None:
+    """Send what is waiting. Exits with 1 if anything failed."""
+    if (channel == "exec") != (exec_cmd is not None):
+        raise click.UsageError("--channel exec and --exec-cmd go together.")
+    if log_path and channel != "log":
+        raise click.UsageError("--log-path needs --channel log.")
+
+    def work(space: Space, where: Json) -> bool:
+        through = _through(space, channel, exec_cmd, log_path) if channel else None
+        answer = space.call("notify.run", {"through": through, "max_attempts": max_attempts})
+        run.emit(*answer.get("messages", ()))
+        results = [result | where for result in answer["results"]]
+        is_off = not (results or channel or space.call("notify.settings")["enabled"])
+        off = "Delivery is off. Run planner notify setup, or give --channel."
+        run.rows(results, _result, off if is_off else "Nothing is waiting.")
+        if problems := space.problems() or ([answer["problem"]] if "problem" in answer else []):
+            raise PlannerError("unavailable", " ".join(problems))
+        return all(result["verdict"] != "failed" for result in results)
+
+    _each_home(run, work)
+
+
+def _through(space: Space, channel: str, command: str | None, path: str | None) -> Json:
+    if channel == "exec":
+        return {"type": "exec", "command": command}
+    if channel == "log":
+        return {"type": "log", "path": full_path(path or str(space.home / "rings.log"))}
+    # A daemon's standard output is not ours.
+    return {"type": "reply" if space.daemon() else "stdout"}
+
+
+def full_path(path: str) -> str:
+    return os.path.abspath(os.path.expanduser(path))
+
+
+def _result(result: Json) -> Sequence[Cell]:
+    id, home = (ids.short(result["delivery"]), "dim"), result.get("home", "")
+    return [
+        styled(result["verdict"]),
+        id,
+        result["key"],
+        result["channel"] or "",
+        result["detail"],
+        home,
+    ]
+
+
+@verb("redrive", examples=['planner redrive k3f9 --note "the address is mended"'])
+@click.argument("id")
+@click.option("--note", required=True, help="Why. It goes in the audit.")
+def redrive(run: Run, id: str, note: str) -> None:
+    """Queue a failed delivery again."""
+    with _one_pass(run.home) as space:
+        if len(id.strip()) < 12:
+            failed = space.call("notify.deliveries", {"state": "failed"})["deliveries"]
+            see = "planner notify deliveries --state failed"
+            id = ids.one_of(id, (delivery["id"] for delivery in failed), "failed delivery", see)
+        delivery = space.call("notify.redrive", {"delivery": id, "note": note})
+        when = "now" if space.daemon() else "at the next planner deliver"
+        run.answer(delivery, f"Queued again. It goes {when}.")
+
+
+@verb("audit", examples=["planner audit", "planner audit k3f9"])
+@click.argument("id", required=False)
+def audit(run: Run, id: str | None) -> None:
+    """Show what became of every ring, or of one item's."""
+    with _one_pass(run.home) as space:
+        asked: Json = {"limit": _PAGE} | ({"item": ids.item_id(space, id)} if id else {})
+        rows: list[Json] = []
+        while page := space.call("notify.audit", asked)["rows"]:
+            rows += page
+            asked["after"] = page[-1]["id"]
+        local = Local(space.call("planner.settings")["timezone"])
+    run.rows(
+        rows, lambda row: _audit_row(local, row), "Nothing has been delivered or answered yet."
+    )
+
+
+def _audit_row(local: Local, row: Json) -> Sequence[Cell]:
+    who = "" if row["actor"].startswith("module:") else row["actor"]
+    item = ids.short(row["item"]), "dim"
+    detail = f"{row['detail']} (by {who})" if who else row["detail"]
+    return [local.moment(row["at"]), item, styled(row["event"]), row["channel"] or "", detail]
