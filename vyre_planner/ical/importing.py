@@ -15,11 +15,12 @@ from vyre_planner.ical.child import in_child
 from vyre_planner.ical.jobs import Draft, Drafted, Skipped, Wanted
 from vyre_planner.ical.limits import MAX_BYTES, too_large
 from vyre_planner.model.errors import code_of
+from vyre_planner.when.wall import iso_text
 
 TYPE = "ical_import"
 
 _OWN_UID = re.compile(r"([a-z2-7]{12})@vyre-planner")
-_TIME = ("at", "end", "date", "due", "wall", "tz", "all_day", "repeat")
+_TIME = ("at", "end", "date", "wall", "tz", "all_day", "repeat")
 # Enough for their writes to share a commit, and too few to hold up a ring.
 _AT_ONCE = 16
 
@@ -73,10 +74,8 @@ class Batch:
         link = await self._link(wanted.uid)
         if link is None and await self._own_item(wanted.uid):
             return
-        parent = await self._item_of(wanted.parent) if wanted.parent else None
-        extra = ({"parent": parent} if parent else {}) | ({"done": True} if wanted.done else {})
-        said = {name: fields | extra for name, fields in wanted.items.items()}
         before, ids = (link.data["said"], dict(link.data["items"])) if link else ({}, {})
+        said = await self._said(wanted, before)
         if said == before:
             return
         for name, fields in said.items():
@@ -87,6 +86,23 @@ class Batch:
         for name in before.keys() - said.keys():
             await self._call("planner.delete", {"item": ids.pop(name)})
         await self._remember(link, {"uid": wanted.uid, "said": said, "items": ids})
+
+    async def _said(self, wanted: Wanted, before: Json) -> Json:
+        """What the file says of each item, less the early alarms that have already passed."""
+        now = iso_text(self._context.clock.now())
+        said = {
+            name: fields
+            for name, fields in wanted.items.items()
+            if not name
+            or name in before
+            or fields["kind"] == "event"
+            or fields.get("at", now) >= now
+        }
+        if wanted.parent and (parent := await self._item_of(wanted.parent)):
+            said[""]["parent"] = parent
+        if wanted.done:
+            said[""]["done"] = True
+        return said
 
     async def _add(self, name: str, said: Json) -> str:
         # The key covers a crash between making the item and remembering it.

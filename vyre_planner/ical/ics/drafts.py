@@ -14,11 +14,11 @@ from vyre_planner.ical.ics.stretches import stretches
 from vyre_planner.ical.ics.zones import Zones, key_of
 from vyre_planner.ical.jobs import Draft, Drafted, Json, Wanted
 from vyre_planner.model.errors import bad_input
+from vyre_planner.model.fields import MAX_BODY, MAX_TAGS, MAX_TITLE
+from vyre_planner.when.wall import iso_text
 
-# The planner's own limits.
-_TITLE, _BODY, _LIST, _TAG, _TAGS = 500, 100_000, 80, 40, 20
-_MOST_ITEMS = 1000
-_NOT_ON_EVENTS = ("tags", "priority", "list")
+_LIST, _TAG = 80, 40
+_MOST_ITEMS, _MOST_ALARMS = 1000, 5
 # By iCalendar's priority, where 0 is none and 1 the highest.
 _PRIORITIES = (0, 3, 3, 3, 3, 2, 1, 1, 1, 1)
 
@@ -44,18 +44,24 @@ def _todo(uid: str, blocks: list[Block], zones: Zones) -> Wanted:
     done = done and entry.word("STATUS") not in ("NEEDS-ACTION", "IN-PROCESS")
     # Finishing a repeat would make its next round, and the file says that there is none.
     rule = "" if done else block.raw("RRULE")
-    fields = {"kind": "todo", **_words(entry), **_todo_time(entry, rule)}
-    return Wanted(uid, {"": fields}, parent_of(block), done)
+    due, alarms = _due_and_alarms(entry, rule)
+    # A todo has one time, at which it rings. So an alarm on its day becomes that time, and one
+    # on an earlier day a reminder of its own.
+    at = next((one for one in alarms if due is None or _day(one) == _day(due)), due)
+    words = _words(entry)
+    items = {"": {"kind": "todo", **words, **(_repeating(at, rule) if at else {})}}
+    if at and not (rule or done):
+        reminder = {"kind": "reminder", "title": words["title"]}
+        early = (one for one in alarms[:_MOST_ALARMS] if _day(one) < _day(at))
+        items |= {stamp_of(one): reminder | _time(one, None) for one in early}
+    return Wanted(uid, items, parent_of(block), done)
 
 
-def _todo_time(entry: Entry, rule: str) -> Json:
+def _due_and_alarms(entry: Entry, rule: str) -> tuple[Moment | None, list[datetime]]:
     start, length = entry.moment("DTSTART"), entry.duration("DURATION")
     due = entry.moment("DUE") or (later(start, length) if start and length else None)
     due = due or (start if rule else None)
-    alarm = min(_alarms(entry, start or due, due or start), key=ms_of, default=None)
-    if alarm is None or (due and rule and _day(alarm) != _day(due)):
-        return _repeating(due, rule) if due else {}
-    return _repeating(alarm, rule) | ({"due": str(_day(due))} if due and not rule else {})
+    return due, sorted(_alarms(entry, start or due, due or start))
 
 
 def _alarms(entry: Entry, start: Moment | None, due: Moment | None) -> Iterator[datetime]:
@@ -121,20 +127,21 @@ def _item(entry: Entry, start: Moment, end: Moment, rule: str | None) -> Json:
     fields = _words(entry) | _time(start, rule)
     if (kind := entry.word("X-VYRE-KIND").lower()) in ("alarm", "reminder"):
         return fields | {"kind": kind}
-    where = entry.text("LOCATION").strip()[:_TITLE]
-    span = {"end": ms_of(end)} if isinstance(end, datetime) else {"end": str(end), "all_day": True}
-    kept = {name: value for name, value in fields.items() if name not in _NOT_ON_EVENTS}
-    return kept | span | {"kind": "event"} | ({"where": where} if where else {})
+    where = entry.text("LOCATION").strip()[:MAX_TITLE]
+    span = (
+        {"end": _instant(end)} if isinstance(end, datetime) else {"end": str(end), "all_day": True}
+    )
+    return fields | span | {"kind": "event"} | ({"where": where} if where else {})
 
 
 def _words(entry: Entry) -> Json:
     priority = entry.block.number("PRIORITY")
     tags = dict.fromkeys(tag[:_TAG] for tag in entry.texts("CATEGORIES"))
     fields = {
-        "title": entry.text("SUMMARY").strip()[:_TITLE] or "(no title)",
-        "body": entry.text("DESCRIPTION")[:_BODY],
+        "title": entry.text("SUMMARY").strip()[:MAX_TITLE] or "(no title)",
+        "body": entry.text("DESCRIPTION")[:MAX_BODY],
         "list": entry.text("X-VYRE-LIST")[:_LIST],
-        "tags": list(tags)[:_TAGS],
+        "tags": list(tags)[:MAX_TAGS],
         "priority": _PRIORITIES[min(priority, 9)],
     }
     return {name: value for name, value in fields.items() if value}
@@ -148,8 +155,13 @@ def _time(start: Moment, rule: str | None) -> Json:
     key = key_of(start.tzinfo, start.year) if rule or start.tzinfo is not UTC else None
     if rule and key is None:
         raise bad_input("It repeats in a time zone that matches no known one. Connect the file.")
-    at = start.replace(tzinfo=None).isoformat() if rule else ms_of(start)
-    return {"at": at} | ({"tz": key} if key else {}) | repeat
+    if rule:
+        return {"date": str(start.date()), "wall": str(start.time()), "tz": key} | repeat
+    return {"at": _instant(start)} | ({"tz": key} if key else {})
+
+
+def _instant(moment: datetime) -> str:
+    return iso_text(ms_of(moment))
 
 
 def _day(moment: Moment) -> date:
