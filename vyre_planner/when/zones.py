@@ -17,6 +17,10 @@ def zone_of(name: str) -> ZoneInfo:
     return _load(key)
 
 
+def zone_names() -> list[str]:
+    return list(_keys().values())
+
+
 def tzdata_version() -> str:
     return str(tzdata.IANA_VERSION)
 
