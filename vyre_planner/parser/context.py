@@ -1,0 +1,83 @@
+"""The words around a time that show it to be part of a title. Data only."""
+
+from vyre_planner.parser.vocabulary import words
+
+# A time straight after one of these is what the title speaks of: "the 3pm train", "about friday".
+TOPICS = words("the my our your their about of since re to than if whether called named titled")
+# These do the same only if a noun follows: "her friday class", but "call her friday".
+DETERMINERS = words("a an her his its that this those these some any no")
+
+# A time before one of these describes nothing.
+FUNCTION_WORDS = words(
+    """to that about of for with without at in on by from and or but so then if when because as
+    re regarding the a an my our your his her their i i'm i'll i've we you he she it they me us
+    please before after until unless via using over near again too instead sharp latest online
+    asap either anyway not don't do called named labelled labeled titled saying"""
+)
+# With no lead word, these make a remark of a phrase that opens with a time: "friday was fun".
+REMARKS = words("is was were are has had went seems feels felt looks will would isn't wasn't")
+
+# Things named after their time: "sunday lunch", "7pm train".
+TIMED_THINGS = words(
+    """meeting meetings call class classes lesson session appointment standup sync review report
+    reports deadline shift service mass prayers school club league market paper papers news
+    newsletter edition episode show showing train bus flight ferry slot booking reservation dose
+    breakfast brunch lunch dinner supper roast drinks party parade fireworks game match race run
+    walk workout yoga practice rehearsal concert gig ticket tickets sale sales deals special menu
+    notes minutes agenda slides invoice invoices payment delivery order schedule plans crossword
+    routine group crew team shoes suit dress best outfit invite invites card cards"""
+)
+# What a figure measures or numbers: "at 5 percent", "on the 4th floor", "at 10 High Street".
+MEASURES = words(
+    """percent % degrees ° c f mph kph km miles mile metres meters feet foot ft inches inch cm mm
+    kg g grams lb lbs pounds pound oz ml litres liters cup cups tsp tbsp dollars euros cents pence
+    bucks each people guests places stores shops different floor floors level shelf row page line
+    try attempt draft edition chapter grade birthday anniversary round time hole item step
+    quarter half century amendment version aisle"""
+)
+STREETS = words("street st road rd avenue ave lane drive boulevard blvd square way court place")
+# A preposition after one of these belongs to the verb: "look at 5 houses".
+PHRASAL_VERBS = words(
+    "look looking glance aim priced valued sell selling cap capped multiply divide"
+)
+
+# A number after one of these is a label: "room 4".
+LABELS = words(
+    """room gate platform table seat row floor level flat apartment apt unit suite building block
+    door desk bay dock bed ward lane court field pitch hall studio screen terminal track stand
+    bus route line train flight highway exit junction zone area sector district channel station
+    chapter page pages verse psalm section part volume vol book issue episode season series act
+    scene lesson module exercise question problem step phase stage round grade year week day
+    number no size version v ticket invoice order bug pr item task case form box locker model
+    figure sprint group team option plan type tier iphone windows python formula apollo top
+    buy get take bring add pack print pick make need feed x"""
+)
+
+IDIOMS = (
+    "sunday times|telegraph|post|mirror|roast|school|best",
+    "friday night lights",
+    "saturday night live|fever",
+    "monday|thursday night football",
+    "black|good|casual|freaky|man|girl friday",
+    "cyber|blue|easter|manic monday",
+    "ruby|taco|shrove|fat|super|patch|giving tuesday",
+    "ash|sheffield wednesday",
+    "wednesday addams",
+    "easter|palm|bloody sunday",
+    "some|more|full|direct sunday",
+    "usa|psychology today",
+    "today|tonight show|programme",
+    "good|coffee|parents|parents' morning|afternoon|evening|night",
+    "midnight mass|snack|oil|feast|library|express",
+    "high noon",
+    "daily mail|telegraph|show|mirror|express|planet",
+    "7 - 11|eleven",
+    "in one|1 piece|go",
+)
+
+# Words one slip away from a time word that are words in their own right.
+NOT_TYPOS = words(
+    """sundae sundry sunray sanday frida fridas minuet minuets minuses minuter mainutes
+    mourning moaning mooning morphing evening's evenings eventing evenking toning weekly
+    monda mondo monay fray weakened weekender"""
+)

@@ -1,0 +1,157 @@
+"""A day as it was said, to the dates that it could be."""
+
+from calendar import monthrange
+from collections.abc import Iterator
+from datetime import date, timedelta
+from itertools import islice
+
+from vyre_planner.parser.meaning import (
+    Checked,
+    Dates,
+    Day,
+    Following,
+    Month,
+    Nth,
+    Numeric,
+    Relative,
+    Shifted,
+    Span,
+    Unplaced,
+    Vague,
+    Weekdays,
+)
+from vyre_planner.parser.vocabulary import MONTHS, WEEKDAYS
+
+SEVERAL_DAYS = 'names more than one day. Give one, or say "every" to repeat.'
+_NO_SUCH_DATE = 'is not a real date. Try "5 may" or "2027-05-05".'
+# The longest waits: for a 29 February, and for a 31st that falls on a given weekday.
+_YEARS_SOUGHT = 9
+_MONTHS_SOUGHT = 24
+
+
+def dates_of(day: Day, today: date) -> Iterator[date]:
+    """Soonest first, and at least one. Only a day that can be just one date may be in the past."""
+    match day:
+        case Relative():
+            yield today + timedelta(day.days)
+        case Weekdays():
+            yield from _weekdays(day, today)
+        case Dates() | Nth():
+            yield from _in_months(day, today)
+        case Numeric():
+            yield from _in_months(in_order(day), today)
+        case Checked():
+            yield from _checked(day, today)
+        case Shifted():
+            yield from _shifted(day, today)
+        case Following():
+            base = first_date(day.day, today)
+            yield base + timedelta((day.weekday - base.weekday() - 1) % 7 + 1, weeks=day.nth - 1)
+        case Vague():
+            raise Unplaced(day.complaint)
+
+
+def first_date(day: Day, today: date) -> date:
+    return next(dates_of(day, today))
+
+
+def in_order(day: Numeric) -> Dates:
+    """25/12 and 12/25 are the same day; 3/4 is neither."""
+    low, high = sorted((day.first, day.second))
+    if 0 < low < high <= 12:
+        names = list(MONTHS)
+        raise Unplaced(
+            "could have the day or the month first. "
+            f'Write "{high} {names[low - 1]}" or "{low} {names[high - 1]}".'
+        )
+    if not 1 <= low <= 12:
+        raise Unplaced(_NO_SUCH_DATE)
+    return Dates((high,), Month(low, day.year))
+
+
+def moved(day: date, span: Span) -> date:
+    """By the span's calendar part. A month after the 31st is that month's last day."""
+    if span.months % 1:
+        raise Unplaced('is not a whole number of months. Try "in 6 weeks".')
+    if span.months:
+        year, month = divmod(day.year * 12 + day.month - 1 + int(span.months), 12)
+        if not date.min.year <= year <= date.max.year:
+            raise OverflowError
+        day = date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
+    if span.workdays:
+        weekday = min(day.weekday(), 4 if span.workdays > 0 else 5)
+        weeks, rest = divmod(weekday + span.workdays, 5)
+        day += timedelta(7 * weeks + rest - day.weekday())
+    return day + timedelta(span.days)
+
+
+def _weekdays(day: Weekdays, today: date) -> Iterator[date]:
+    if len(day.days) > 1:
+        raise Unplaced(SEVERAL_DAYS)
+    gap = day.days[0] - today.weekday()
+    if day.weeks_ahead is None:
+        yield today + timedelta(gap % 7)
+        yield today + timedelta(gap % 7 + 7)
+    else:
+        yield today + timedelta(gap + 7 * day.weeks_ahead)
+
+
+def _in_months(day: Dates | Nth, today: date) -> Iterator[date]:
+    if len(day.days if isinstance(day, Dates) else day.nths) > 1:
+        raise Unplaced(SEVERAL_DAYS)
+    pinned = day.month.year is not None or day.month.ahead is not None
+    real = False
+    for year, month in _months(day.month, today):
+        found = _in_month(day, year, month) if 1000 <= year < 9999 and 1 <= month <= 12 else None
+        if found and (pinned or found >= today):
+            real = True
+            yield found
+    if not real:
+        raise Unplaced(_NO_SUCH_DATE)
+
+
+def _months(month: Month, today: date) -> Iterator[tuple[int, int]]:
+    if month.number is None:
+        steps = range(_MONTHS_SOUGHT) if month.ahead is None else (month.ahead,)
+        for step in steps:
+            years, index = divmod(today.month - 1 + step, 12)
+            yield today.year + years, index + 1
+    elif month.year is not None:
+        yield month.year, month.number
+    else:
+        for step in range(_YEARS_SOUGHT) if month.ahead is None else (month.ahead,):
+            yield today.year + step, month.number
+
+
+def _in_month(day: Dates | Nth, year: int, month: int) -> date | None:
+    first, length = monthrange(year, month)
+    if isinstance(day, Dates):
+        numbers, place = list(range(1, length + 1)), day.days[0]
+    elif len(day.days) > 1 and not day.pooled:
+        raise Unplaced(SEVERAL_DAYS)
+    else:
+        numbers = [n + 1 for n in range(length) if (first + n) % 7 in day.days]
+        place = day.nths[0]
+    if not 0 < abs(place) <= len(numbers):
+        return None
+    return date(year, month, numbers[place - 1 if place > 0 else place])
+
+
+def _checked(day: Checked, today: date) -> Iterator[date]:
+    # "Friday the 13th" may be in any month, but "friday 13 june" is the coming June or a slip.
+    any_month = isinstance(day.day, Dates) and day.day.month == Month()
+    dates = list(islice(dates_of(day.day, today), None if any_month else 1))
+    fitting = [found for found in dates if found.weekday() == day.weekday]
+    if not fitting:
+        actual = list(WEEKDAYS)[dates[0].weekday()].title()
+        raise Unplaced(f"does not agree: {dates[0]} is a {actual}. Give the day or the date alone.")
+    yield fitting[0]
+
+
+def _shifted(day: Shifted, today: date) -> Iterator[date]:
+    base, span = day.day, day.span
+    # "A week after 5 may", said on the 6th, counts from the day before.
+    yearly = isinstance(base, Dates) and base.month.number and base.month.ahead is None
+    since = min(today, moved(today, span.reversed())) if yearly else today
+    for found in dates_of(base, since):
+        yield moved(found, span)

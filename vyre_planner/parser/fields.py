@@ -1,0 +1,70 @@
+"""Words given for one field: a time, a length or a repeat, with no title around it."""
+
+from datetime import time
+
+from vyre_planner.model.errors import bad_input, quoted
+from vyre_planner.parser.leads import without_courtesy
+from vyre_planner.parser.meaning import NOTHING, Meaning, Unplaced
+from vyre_planner.parser.phrase import LONGEST_TEXT, tidy
+from vyre_planner.parser.place import Past, When, place, present_for
+from vyre_planner.parser.recur import rule_of
+from vyre_planner.parser.scan import scan
+from vyre_planner.parser.timers import length_ms, lengths_in
+from vyre_planner.when.repeat import Repeat
+from vyre_planner.when.zones import zone_of
+
+
+def parse_when(text: str, *, now: int, tz: str, kind: str, past: bool = False) -> When:
+    """One time. With `past`, one that has gone is allowed, and so is "yesterday"."""
+    meaning = _meaning(text, kind, 'a time. Try "tomorrow 9am", "+30m" or "2027-01-31T07:00"')
+    if meaning.repeats:
+        raise bad_input(f"{quoted(text)} is a repeat, not one time. Give it as the repeat.")
+    try:
+        return place(meaning, present_for(meaning, now, zone_of(tz), kind, past))
+    except Past as error:
+        raise bad_input(error.about(text).message) from None
+    except Unplaced as error:
+        raise error.about(text) from None
+
+
+def parse_duration(text: str) -> int | None:
+    """Milliseconds, if the text is one length and nothing else."""
+    if len(text) > LONGEST_TEXT:
+        return None
+    spans, pieces = lengths_in(tidy(text))
+    try:
+        return length_ms(spans[0]) if len(spans) == 1 and _blank(pieces) else None
+    except Unplaced:
+        return None
+
+
+def parse_repeat(
+    text: str, *, now: int, tz: str, kind: str = "reminder"
+) -> tuple[Repeat, time | None]:
+    """A rule that is not yet anchored, and its time of day if the words give one."""
+    expected = 'a repeat. Try "every weekday" or "every 2 weeks on friday"'
+    meaning = _meaning(text, kind, expected)
+    if not meaning.repeats:
+        raise bad_input(f"{quoted(text)} is not {expected}.")
+    try:
+        present = present_for(meaning, now, zone_of(tz), kind)
+        if present.zone.key != zone_of(tz).key:
+            raise bad_input(f'{quoted(text)} names a zone. Give "{present.zone.key}" as tz.')
+        return rule_of(meaning, present)
+    except Unplaced as error:
+        raise error.about(text) from None
+
+
+def _meaning(text: str, kind: str, expected: str) -> Meaning:
+    if len(text) <= LONGEST_TEXT:
+        # With no title to protect, the words are read as freely as a reminder's.
+        scanned = scan(
+            without_courtesy(tidy(text)), "reminder" if kind in ("todo", "event") else kind
+        )
+        if scanned.meaning is not NOTHING and _blank(scanned.pieces()):
+            return scanned.meaning
+    raise bad_input(f"{quoted(text)} is not {expected}.")
+
+
+def _blank(pieces: list[str]) -> bool:
+    return not "".join(pieces).strip(" ,.;:-!?")

@@ -1,0 +1,204 @@
+"""Times of day, from the least sure to the surest.
+
+HOUR may be any number ("7", "seven thirty"), FACE is a time that lacks am or pm ("7:30",
+"half past 7"), and TIME lacks nothing ("7pm", "noon", "19h30").
+"""
+
+from msgspec.structs import replace
+
+from vyre_planner.parser.grammar.english import ABOUT, LONGEST_LIST, fixed, rule, same
+from vyre_planner.parser.meaning import TODAY, Clock, DayPart, Grip, Half, Meaning, Span
+from vyre_planner.parser.vocabulary import DAYPARTS
+from vyre_planner.when.wall import DAY, MINUTE
+
+ANY = "HOUR|FACE|TIME|COLON"
+AT = f"at {ABOUT}?"
+
+
+@rule("HOUR", "PADDED", "PADDED MINUTES", "oh|zero ONES MINUTES", "oh|zero ONES hundred")
+def _padded(hour: int, minute: int = 0) -> Clock:
+    return Clock(hour, minute, half="24h")
+
+
+@rule("HOUR", "NUMBER", "NUMBER MINUTES", "SPOKEN - MINUTES")
+def _hour(hour: int, minute: int = 0) -> Clock | None:
+    return Clock(hour, minute) if hour < 100 and minute < 60 else None
+
+
+same("HOUR", "DOTTED")
+
+
+@rule("FACE", "HOUR|COLON oclock", "HOUR|COLON o '? clock", "HOUR|COLON -? ish")
+def _oclock(clock: Clock) -> Clock:
+    return clock
+
+
+fixed("PAST", 15 * MINUTE, "a|one? quarter", "a quarter of an hour")
+fixed("PAST", 30 * MINUTE, "half")
+
+
+@rule("PAST", "NUMBER minute|minutes")
+@rule("COUNT", "NUMBER")
+def _minutes(count: int) -> int | None:
+    return count * MINUTE if 0 < count < 60 else None
+
+
+@rule("FACE", "PAST|COUNT -? past HOUR", "PAST after HOUR")
+@rule("HOUR", "COUNT after NUMBER")
+@rule("TIME", "PAST|COUNT -? past|after NOON")
+def _past(ms: int, clock: Clock | int) -> Clock | None:
+    clock = Clock(clock) if isinstance(clock, int) else clock
+    return None if clock.minute or clock.shift_ms else replace(clock, shift_ms=ms)
+
+
+@rule("FACE", "PAST to|until|before|of NUMBER")
+@rule("HOUR", "COUNT to|until|before NUMBER")
+@rule("TIME", "PAST|COUNT to|until|before|of NOON")
+def _to(ms: int, clock: Clock | int) -> Clock | None:
+    # People count down from 25 to, in fives; "3 to 4" is a range.
+    return _past(-ms, clock) if ms < 30 * MINUTE and ms % (5 * MINUTE) == 0 else None
+
+
+@rule("FACE", "NUMBER minute|minutes to|until|before NUMBER")
+def _minutes_to(count: int, hour: int) -> Clock | None:
+    return Clock(hour, shift_ms=-count * MINUTE) if count < 60 else None
+
+
+@rule("HOUR", "half NUMBER")
+def _half_seven(hour: int) -> Clock | None:
+    return Clock(hour, 30) if hour <= 12 else None
+
+
+fixed("HALF", "am", "a .? m .?")
+fixed("HALF", "pm", "p .? m .?")
+fixed("INITIAL", "am", "a")
+fixed("INITIAL", "pm", "p")
+same("NOON", "twelve|12 oclock? NOON", "12:00 NOON")
+fixed("NOON", Clock(12, half="pm"), "mid -? day", "noontime")
+fixed("NOON", Clock(12, half="am", midnight=True), "mid -? night")
+same("TIME", "NOON", "NOON -? ish")
+
+
+@rule("TIME", "HOUR|FACE|COLON|PACKED HALF", "HOUR|FACE|COLON in the HALF", "HOUR HALF -? ish")
+@rule("SHORT", "HOUR|COLON|PACKED INITIAL")
+def _with_half(clock: Clock, half: Half) -> Clock:
+    # "15:30 pm" says the same thing twice, where "15 pm" is a slip.
+    twice = half == "pm" and clock.hour > 12 and (clock.half or clock.minute)
+    return replace(clock, half="24h" if twice else half)
+
+
+@rule("TIME", "NUMBER h MINUTES", "MINUTES hundred hours")
+def _continental(hour: int, minute: int = 0) -> Clock | None:
+    # "1h30" is likelier to be a length, unless it comes after "at".
+    return Clock(hour, minute, half="24h") if 6 <= hour < 24 else None
+
+
+@rule("TIME", "NUMBER h")
+def _whole_hour(hour: int) -> Clock | None:
+    return Clock(hour, half="24h") if 13 <= hour < 24 else None
+
+
+@rule("SHORT", "NUMBER h MINUTES?", "MINUTES hundred")
+def _early_hour(hour: int, minute: int | None = None) -> Clock:
+    return Clock(hour, minute or 0, half="24h")
+
+
+@rule("TIME", "COLON h|hour|hours")
+@rule("SHORT", "PACKED h|hour|hours")
+def _military(clock: Clock) -> Clock:
+    return replace(clock, half="24h")
+
+
+@rule("TIME", "SPAN after|from|past TIME")
+def _later(span: Span, clock: Clock) -> Clock | None:
+    fits = 0 < abs(span.ms) < DAY and not (span.days or span.months or clock.shift_ms)
+    return replace(clock, shift_ms=span.ms) if fits else None
+
+
+@rule("TIME", "SPAN before TIME")
+def _earlier(span: Span, clock: Clock) -> Clock | None:
+    return _later(replace(span, ms=-span.ms), clock)
+
+
+@rule(Grip.FIRM, f"{AT} TIME|FACE|COLON", "around TIME|FACE|COLON", "due at? TIME|COLON")
+@rule(Grip.FIRM, f"at? {ANY} sharp|exactly", f"at? {ANY} on the dot")
+@rule(Grip.PLAIN, "TIME|FACE")
+@rule(Grip.NAME, f"{AT} HOUR|SHORT", "around HOUR|SHORT", "COLON")
+@rule(Grip.ASIDE, "for TIME|FACE|COLON")
+@rule(Grip.LOOSE, "HOUR|SHORT|PACKED")
+@rule(Grip.OPENING, "for|to|about|on HOUR|SHORT|PACKED", "to|about|on TIME|COLON")
+def _at(clock: Clock) -> Meaning:
+    return Meaning(clocks=(clock,))
+
+
+@rule(Grip.PLAIN, "COLON INITIAL")
+def _with_initial(clock: Clock, half: Half) -> Meaning:
+    return _at(_with_half(clock, half))
+
+
+@rule(Grip.NAME, f"{AT} PACKED")
+def _packed(clock: Clock) -> Meaning | None:
+    return _at(clock) if clock.minute < 60 and clock.hour < 24 else None
+
+
+@rule(Grip.FIRM, "due? BOUND TIME|FACE|COLON")
+@rule(Grip.MODIFIER, "BOUND HOUR")
+def _bounded(bound: str, clock: Clock) -> Meaning:
+    return replace(_at(clock), bound=bound)
+
+
+@rule("CLOCKS", f"{ANY} ,? and|or at? {ANY}", "TIME|COLON , TIME|COLON")
+def _two_clocks(first: Clock, second: Clock) -> tuple[Clock, ...]:
+    return (first, second)
+
+
+@rule("CLOCKS", f"{ANY} ,|and CLOCKS")
+def _more_clocks(first: Clock, rest: tuple[Clock, ...]) -> tuple[Clock, ...] | None:
+    return (first, *rest) if len(rest) < LONGEST_LIST else None
+
+
+@rule(Grip.NAME, "at CLOCKS")
+def _at_each(clocks: tuple[Clock, ...]) -> Meaning:
+    return Meaning(clocks=clocks)
+
+
+@rule(Grip.NAME, "for? CLOCKS")
+def _each(clocks: tuple[Clock, ...]) -> Meaning | None:
+    return Meaning(clocks=clocks) if all(c.half or c.minute for c in clocks) else None
+
+
+@rule("DAYPART", "early|late|mid -? DAYPART")
+def _hazy(part: DayPart) -> DayPart:
+    return DayPart(part.half, None)
+
+
+@rule(Grip.NAME, "in|during the DAYPART", "at|in DAYPART")
+@rule(Grip.LOOSE, "DAYPART")
+def _daypart(part: DayPart) -> Meaning:
+    return Meaning(daypart=part)
+
+
+@rule(Grip.NAME, "early|late in the DAYPART", "early|late at DAYPART")
+def _early_in(part: DayPart) -> Meaning:
+    return Meaning(daypart=_hazy(part))
+
+
+@rule(Grip.FIRM, f"at? {ANY} in the? DAYPART", f"at? {ANY} at DAYPART")
+def _clock_in(clock: Clock, part: DayPart) -> Meaning:
+    return Meaning(clocks=(clock,), daypart=part)
+
+
+same("THIS", "this DAYPART")
+fixed("THIS", DAYPARTS["night"], "tonight")
+
+
+@rule(Grip.PLAIN, "later? THIS")
+@rule(Grip.FIRM, "by|due THIS")
+@rule(Grip.ASIDE, "for THIS")
+def _this_part(part: DayPart) -> Meaning:
+    return Meaning(day=TODAY, daypart=part)
+
+
+@rule(Grip.PLAIN, "early|late THIS")
+def _late_this(part: DayPart) -> Meaning:
+    return _this_part(_hazy(part))

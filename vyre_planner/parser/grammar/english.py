@@ -1,0 +1,16 @@
+"""The one grammar that the rules of this package are added to."""
+
+from vyre_planner.parser.chart import Grammar
+from vyre_planner.parser.vocabulary import SYMBOLS
+
+ENGLISH = Grammar(SYMBOLS)
+rule, same, fixed = ENGLISH.rule, ENGLISH.same, ENGLISH.fixed
+
+ABOUT = "around|about|exactly|precisely|just"
+# The longest list of days or times. It bounds the rules that refer to themselves.
+LONGEST_LIST = 12
+
+
+def listed(head: tuple[int, ...], tail: tuple[int, ...]) -> tuple[int, ...] | None:
+    both = head + tail
+    return both if len(set(both)) == len(both) <= LONGEST_LIST else None

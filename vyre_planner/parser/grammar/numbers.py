@@ -1,0 +1,71 @@
+"""Numbers, ordinals and fractions in words."""
+
+from vyre_planner.parser.grammar.english import fixed, listed, rule, same
+
+
+@rule("NUMBER", "TENS -? ONES")
+@rule("MINUTES", "TENS -? ONES")
+def _compound(tens: int, ones: int) -> int:
+    return tens + ones
+
+
+@rule("NUMBER", "ONES hundred", "ONES hundred and? MINUTES|ONES")
+def _hundreds(hundreds: int, rest: int = 0) -> int:
+    return 100 * hundreds + rest
+
+
+@rule("NUMBER", "a hundred", "a hundred and? MINUTES|ONES")
+def _a_hundred(rest: int = 0) -> int:
+    return 100 + rest
+
+
+same("MINUTES", "oh|o|zero -? ONES")
+
+
+@rule("YEAR", "two thousand and? MINUTES|ONES", "twenty MINUTES")
+def _year(rest: int) -> int | None:
+    return 2000 + rest if rest < 100 else None
+
+
+@rule("ORDINAL", "TENS -? ORDINAL")
+def _compound_ordinal(tens: int, ones: int) -> int | None:
+    return tens + ones if ones < 10 else None
+
+
+@rule("PLACE", "ORDINAL -? last", "ORDINAL to|from the? last", "ORDINAL - to - last")
+def _from_the_end(nth: int) -> int:
+    return -nth
+
+
+fixed("PLACE", -1, "last|final")
+fixed("PLACE", -2, "penultimate", "next to last")
+
+
+@rule("PLACES", "ORDINAL|PLACE")
+def _one_place(nth: int) -> tuple[int, ...]:
+    return (nth,)
+
+
+@rule("PLACES", "ORDINAL|PLACE ,? and the? PLACES", "ORDINAL|PLACE , PLACES")
+def _places(nth: int, rest: tuple[int, ...]) -> tuple[int, ...] | None:
+    return listed((nth,), rest)
+
+
+@rule("FRACTION", "PAIR")
+def _figures(pair: tuple[int, int]) -> float | None:
+    return pair[0] / pair[1] if pair[0] < pair[1] else None
+
+
+@rule("FRACTION", "ONES -? SHARE")
+def _shares(count: int, share: int) -> float | None:
+    return count / share if count < share else None
+
+
+@rule("MIXED", "NUMBER and a? FRACTION", "NUMBER FRACTION", "NUMBER - and - a - FRACTION")
+def _mixed(whole: int, fraction: float) -> float:
+    return whole + fraction
+
+
+@rule("DECIMAL", "NUMBER point ONES")
+def _point(whole: int, tenths: int) -> float:
+    return whole + tenths / 10

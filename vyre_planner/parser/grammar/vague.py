@@ -1,0 +1,78 @@
+"""Words that speak of time and name none. They are matched so that they are never passed over."""
+
+from vyre_planner.parser.context import IDIOMS
+from vyre_planner.parser.grammar.english import ABOUT, fixed
+from vyre_planner.parser.meaning import NOTHING, TODAY, Grip, Meaning, Vague
+from vyre_planner.parser.vocabulary import MOVING_HOLIDAYS
+
+_NO_CLOCK = Vague('is not a time of day. Try "at 6pm" or "in 20 minutes".')
+_CLOCK = Meaning(clocks=_NO_CLOCK)
+_DAY = Meaning(day=Vague('is not one day. Try "friday" or "5 may".'))
+_HOW_LONG = Meaning(clocks=Vague('does not say how long. Try "in 20 minutes".'))
+_HOW_OFTEN = Meaning(every=Vague('does not say when to ring. Try "every day at 8am and 8pm".'))
+
+_ROUTINE = "breakfast|lunch|dinner|supper|work|school|bed|bedtime|lunchtime|dinnertime|teatime"
+_SKY = "dawn|dusk|sunrise|sunset|sundown|daybreak|nightfall"
+_SOME = "few|several|some|many"
+
+fixed(Grip.IDIOM, NOTHING, *IDIOMS)
+
+fixed(
+    Grip.HINT,
+    _CLOCK,
+    f"after|before|around|by|during {_ROUTINE}|{_SKY}|dark",
+    f"at {_SKY}|breakfast|lunch|dinner|supper|bedtime|lunchtime|dinnertime|teatime time?",
+    "by|at? the? end of the? day",
+    "by|at? eod|cob",
+    "by|at? close of business|play",
+    "first thing",
+    "when i get|am|arrive|leave|wake",
+    "in a bit|while|moment|jiffy",
+    "in a little|short while|bit",
+)
+fixed(Grip.LOOSE, _CLOCK, f"lunchtime|bedtime|{_SKY}", "right? now", "asap|soon|shortly|early|late")
+fixed(Grip.MODIFIER, _CLOCK, "later on?", "sometime|someday")
+fixed(Grip.PLAIN, Meaning(day=TODAY, clocks=_NO_CLOCK), "later on? today")
+fixed(Grip.FIRM, _CLOCK, "SPAN before|after|prior|early|earlier|beforehand", "SPAN in advance")
+
+fixed(Grip.FIRM, _HOW_LONG, f"in|after|within a|the? next? {_SOME} UNIT", "in NUMBER or|to|- SPAN")
+fixed(Grip.MODIFIER, _HOW_LONG, f"in {ABOUT}? NUMBER|DECIMAL|COLON", "in a few|couple")
+fixed(Grip.FIRM, Meaning(clocks=Vague('is in the past. Try "in 20 minutes".')), "in - SPAN")
+
+fixed(
+    Grip.PLAIN,
+    _DAY,
+    "on|at|over|by|during? this|next weekend",
+    "on|at|over|by|during the weekend",
+    "by|in? this|next year|quarter|spring|summer|autumn|fall|winter",
+    "by|at? the? start|beginning|middle|end of the|this|next? week",
+    "by|in? the? middle of NAMED|SOME_MONTH",
+    "in? early|mid|late -? NAMED|SOME_MONTH|WEEK",
+    "on? the? WEEKDAY after next",
+    "on? DAY|DATE or DAY|DATE",
+    "on? WEEKDAY week",
+    "by? eow",
+    "in|on? the? PLACES week|weekend of|in NAMED|SOME_MONTH",
+)
+fixed(Grip.ASIDE, _DAY, "last week|month|year|weekend", "in YEAR", "for this|next|the weekend")
+fixed(Grip.NAME, _DAY, "on PAIR|TRIPLE")
+fixed(Grip.LOOSE, _DAY, "weekend")
+for _holiday in MOVING_HOLIDAYS:
+    fixed(Grip.HINT, _DAY, f"on|by|at {_holiday}")
+
+fixed(
+    Grip.FIRM,
+    _HOW_OFTEN,
+    f"every {_SOME} UNIT",
+    "every so often",
+    "every now and then|again",
+    "every NUMBER or|to|- SPAN",
+    "twice|thrice a|an|per|every UNIT",
+    "twice|thrice FREQUENCY",
+    "NUMBER times|x a|an|per|every UNIT",
+    "NUMBER times|x FREQUENCY",
+    "every DAYPART and DAYPART",
+)
+fixed(Grip.MODIFIER, _HOW_OFTEN, "biweekly|bimonthly|biannually", "bi|semi -? FREQUENCY")
+fixed(Grip.MODIFIER, _HOW_OFTEN, "every NUMBER", "regularly|periodically")
+fixed(Grip.OPENING, _HOW_OFTEN, "every other?")

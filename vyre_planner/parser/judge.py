@@ -1,0 +1,185 @@
+"""Whether a part is the time or the title, judged from its grip and the words on either side."""
+
+from enum import IntEnum
+
+from msgspec import Struct
+
+from vyre_planner.parser import context
+from vyre_planner.parser.meaning import Grip
+from vyre_planner.parser.parts import Part
+from vyre_planner.parser.tokens import Token
+
+CONNECTORS = ("to", "that", "about", "of")
+_PREPOSITIONS = ("at", "on", "in", "by", "around")
+
+
+class Claim(IntEnum):
+    """A part's claim to be the time. Where two disagree the stronger wins; a tie is ambiguous."""
+
+    SURE = 1
+    LIKELY = 2
+    ASIDE = 3
+    HINT = 4
+    DOUBT = 5
+    """It could be either, which matters only if nothing else fills its slot."""
+    TITLE = 6
+
+
+class Setting(Struct, frozen=True):
+    """What stands around a part."""
+
+    kind: str
+    opens: bool
+    """No word of the title comes before it."""
+    follows: bool
+    """It comes straight after a part that is time."""
+    before: str
+    """The title's word before it, if any."""
+    after: list[Token]
+    """The title's next few words, if they follow at once."""
+    next_part: Part | None
+    """The part that follows at once, if one does."""
+
+    @property
+    def noun(self) -> str:
+        """The next word, if the part could be describing it."""
+        if not self.after or self.after[0].key in context.FUNCTION_WORDS:
+            return ""
+        word = self.after[0]
+        return word.key if word.shape != "sign" or word.key in context.MEASURES else ""
+
+
+def claim_of(part: Part, first: Token, at: Setting) -> Claim:
+    grip = part.grip
+    if grip is Grip.IDIOM or (
+        at.before in context.PHRASAL_VERBS and first.key == "at" and grip is Grip.NAME
+    ):
+        return Claim.TITLE
+    if grip in (Grip.FIRM, Grip.RANGE):
+        return Claim.TITLE if at.before in context.TOPICS and first.shape != "word" else Claim.SURE
+    if at.before and first.key not in _PREPOSITIONS and _is_topic(at):
+        return Claim.TITLE
+    return _JUDGES[grip](part, first, at)
+
+
+def _is_topic(at: Setting) -> bool:
+    return at.before in context.TOPICS or (at.before in context.DETERMINERS and bool(at.noun))
+
+
+def _plain(part: Part, first: Token, at: Setting) -> Claim:
+    attached = at.opens or at.follows
+    if part.meaning.clocks and not attached and at.noun in context.TIMED_THINGS:
+        return Claim.TITLE
+    return Claim.SURE
+
+
+def _name(part: Part, first: Token, at: Setting) -> Claim:
+    led = first.key in _PREPOSITIONS
+    if not at.noun:
+        return (
+            Claim.DOUBT if _is_reference(part, first, at) else Claim.SURE if led else Claim.LIKELY
+        )
+    if at.noun in context.MEASURES or _is_address(part, at):
+        return Claim.TITLE
+    if at.opens or at.follows:
+        return Claim.LIKELY
+    if at.noun in context.TIMED_THINGS and not (led and part.meaning.clocks):
+        return Claim.TITLE
+    return Claim.DOUBT
+
+
+def _is_reference(part: Part, first: Token, at: Setting) -> bool:
+    """Nobody plans for 3:16, so "John 3:16" may well be a verse."""
+    clocks = part.meaning.clocks
+    odd = isinstance(clocks, tuple) and not clocks[0].half and clocks[0].minute % 5
+    return bool(odd) and first.shape == "colon" and not (at.opens or at.follows)
+
+
+def _is_address(part: Part, at: Setting) -> bool:
+    return bool(part.meaning.clocks) and any(word.key in context.STREETS for word in at.after)
+
+
+def _modifier(part: Part, first: Token, at: Setting) -> Claim:
+    described = at.noun or (at.after and at.after[0].key == "of")
+    if not described:
+        return (
+            Claim.TITLE if at.before in context.LABELS and first.shape != "word" else Claim.LIKELY
+        )
+    if at.noun in context.MEASURES or at.noun in context.TIMED_THINGS:
+        return Claim.TITLE
+    if at.follows or (at.opens and at.kind not in ("todo", "event")):
+        return Claim.LIKELY
+    return Claim.DOUBT if at.opens and first.key in _PREPOSITIONS else Claim.TITLE
+
+
+def _aside(part: Part, first: Token, at: Setting) -> Claim:
+    if at.noun and not at.opens:
+        return Claim.TITLE
+    return Claim.SURE if at.opens or at.kind == "alarm" else Claim.ASIDE
+
+
+def _hint(part: Part, first: Token, at: Setting) -> Claim:
+    return Claim.TITLE if at.noun in context.TIMED_THINGS and not at.opens else Claim.HINT
+
+
+def _zone(part: Part, first: Token, at: Setting) -> Claim:
+    known = isinstance(part.meaning.zone, str)
+    if at.follows and (known or not at.opens or part.end - part.start < 3):
+        return Claim.LIKELY
+    spelled_out = known and part.end - part.start > 1
+    if spelled_out and at.opens and at.next_part:
+        return Claim.LIKELY
+    return Claim.HINT if spelled_out and not at.after and not at.next_part else Claim.TITLE
+
+
+def _loose(part: Part, first: Token, at: Setting) -> Claim:
+    meaning = part.meaning
+    if at.follows:
+        if meaning.daypart:
+            return Claim.HINT if at.noun else Claim.LIKELY
+        doubtful = isinstance(meaning.clocks, tuple) and at.noun not in context.MEASURES
+        return Claim.LIKELY if not at.noun else Claim.DOUBT if doubtful else Claim.TITLE
+    if at.opens:
+        return _opening(part, first, at)
+    if at.noun or at.before in context.LABELS or at.before.endswith("'s"):
+        return Claim.TITLE
+    if meaning.daypart:
+        return Claim.TITLE if meaning.daypart.half == "night" else Claim.DOUBT
+    return _stray_number(part, first, at)
+
+
+def _stray_number(part: Part, first: Token, at: Setting) -> Claim:
+    """ "Call mum 8 tonight" has an hour, "watch Rocky 4 tonight" has none, and some could have."""
+    clocks, onward = part.meaning.clocks, at.next_part
+    if not isinstance(clocks, tuple) or first.key == "one" or not 1 <= clocks[0].hour <= 12:
+        return Claim.TITLE
+    if first.shape == "digits" and len(first.key) > 2:
+        return Claim.TITLE
+    if onward and onward.meaning.daypart:
+        return Claim.LIKELY if 6 <= clocks[0].hour < 12 else Claim.TITLE
+    beside_day = onward and onward.meaning.day
+    return Claim.DOUBT if beside_day or 0 < clocks[0].minute < 60 else Claim.TITLE
+
+
+def _opening(part: Part, first: Token, at: Setting) -> Claim:
+    if not at.opens:
+        return Claim.TITLE
+    if part.meaning.length:
+        return Claim.HINT
+    if at.kind in ("todo", "event") and not at.follows:
+        return Claim.LIKELY if at.next_part and part.meaning.clocks else Claim.TITLE
+    if not at.after or at.after[0].key in CONNECTORS[:3] or at.after[0].shape == "sign":
+        return Claim.LIKELY
+    return Claim.LIKELY if at.kind == "alarm" and part.meaning.clocks else Claim.TITLE
+
+
+_JUDGES = {
+    Grip.PLAIN: _plain,
+    Grip.NAME: _name,
+    Grip.MODIFIER: _modifier,
+    Grip.ASIDE: _aside,
+    Grip.HINT: _hint,
+    Grip.ZONE: _zone,
+    Grip.LOOSE: _loose,
+    Grip.OPENING: _opening,
+}

@@ -1,0 +1,186 @@
+"""The parts that claim to be the time, to one meaning. Those that lose go back to the title."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from vyre_planner.model.errors import quoted
+from vyre_planner.parser.judge import Claim
+from vyre_planner.parser.meaning import (
+    NOTHING,
+    Dates,
+    Every,
+    Meaning,
+    Span,
+    Unplaced,
+    Vague,
+    Weekdays,
+    ambiguous,
+)
+from vyre_planner.parser.parts import Part
+from vyre_planner.when.wall import DAY, HOUR, MINUTE
+
+_ROUGH_MS = {"minute": MINUTE, "hour": HOUR, "week": 7 * DAY, "month": 28 * DAY, "year": 365 * DAY}
+
+
+class Claimed(Struct, frozen=True):
+    part: Part
+    claim: Claim
+    run: int
+    """The same for parts that were said in one breath."""
+    opens: bool
+    follows: bool
+    seals: bool
+    """What follows is reported speech: "remind me tomorrow that the party is at 7"."""
+
+
+def merge(
+    claims: list[Claimed], kind: str, words_of: Callable[[Claimed], str]
+) -> tuple[Meaning, list[Claimed]]:
+    live = [claimed for claimed in claims if claimed.claim < Claim.TITLE]
+    if live and live[0].opens and not live[-1].opens:
+        live = _after_opening(live, kind)
+    total, taken = NOTHING, list[Claimed]()
+    for claimed in sorted(live, key=lambda claimed: claimed.claim):
+        meaning = _offered(claimed, total, live, kind)
+        both = meaning and _sum(total, meaning, claimed.follows or claimed.opens or not taken)
+        if both is None:
+            if meaning and claimed.claim <= Claim.LIKELY:
+                _refuse_a_tie(claimed, taken, words_of)
+        elif claimed.claim is Claim.DOUBT:
+            raise Unplaced(
+                "could be a time or part of the title. "
+                "Put the time first or last, or put the title in quotes."
+            ).about(words_of(claimed))
+        else:
+            total = both
+            taken.append(claimed)
+    return total, taken
+
+
+def _refuse_a_tie(loser: Claimed, taken: list[Claimed], words_of: Callable[[Claimed], str]) -> None:
+    for holder in taken:
+        tied = (
+            holder.claim == loser.claim
+            or holder.part.meaning.repeats != loser.part.meaning.repeats
+            and holder.run == loser.run
+        )
+        if tied and _sum(holder.part.meaning, loser.part.meaning, loser.follows) is None:
+            first, second = sorted((holder, loser), key=lambda claimed: claimed.part.start)
+            raise ambiguous(
+                f"{quoted(words_of(first))} and {quoted(words_of(second))} are two times. "
+                "Give one, or put the title in quotes."
+            )
+
+
+def _after_opening(live: list[Claimed], kind: str) -> list[Claimed]:
+    """A time said first stands. A later run may add to it, or else it is all title."""
+    opening = [claimed for claimed in live if claimed.opens]
+    said = NOTHING
+    for claimed in opening:
+        if claimed.claim <= Claim.LIKELY:
+            said = said.plus(claimed.part.meaning) or said
+    if said is NOTHING:
+        return live
+    if opening[-1].seals or (kind == "task" and (said.clocks or said.offset or said.repeats)):
+        return opening
+    later = live[len(opening) :]
+    lost = {
+        claimed.run
+        for claimed in later
+        if claimed.claim is Claim.ASIDE
+        or (claimed.claim <= Claim.LIKELY and _sum(said, claimed.part.meaning, False) is None)
+    }
+    return opening + [claimed for claimed in later if claimed.run not in lost]
+
+
+def _sum(said: Meaning, more: Meaning, together: bool) -> Meaning | None:
+    """Both, if they fit. Parts that were not said together must fit beyond doubt."""
+    if said is NOTHING:
+        return more
+    both = said.plus(more)
+    if both is None:
+        return None
+    if (both.stamp or (both.offset and both.offset.ms)) and both.clocks:
+        return None
+    if together:
+        return both
+    if (more.day and more.day == said.day) or (more.clocks and more.clocks == said.clocks):
+        return None
+    if both.offset and (
+        both.day or both.within or both.repeats or (both.daypart and both.offset.ms)
+    ):
+        return None
+    if (more.within and (said.day or said.repeats)) or _halves_differ(both):
+        return None
+    # "Every evening, plan tomorrow".
+    if said.repeats and more.day and not isinstance(more.day, Weekdays | Dates):
+        return None
+    return both
+
+
+def _halves_differ(meaning: Meaning) -> bool:
+    if not (meaning.daypart and isinstance(meaning.clocks, tuple)):
+        return False
+    clock = meaning.clocks[0]
+    half = "pm" if clock.hour > 12 or clock.midnight else clock.half
+    return half in ("am", "pm") and (half == "am") != (meaning.daypart.half == "am")
+
+
+def _offered(claimed: Claimed, said: Meaning, live: list[Claimed], kind: str) -> Meaning | None:
+    """What a part has to add to the stronger ones, or None if it belongs to the title."""
+    meaning = claimed.part.meaning
+    if claimed.claim is Claim.ASIDE:
+        alone = all(o.run == claimed.run or o.claim > Claim.ASIDE for o in (live[0], live[-1]))
+        return meaning if alone else None
+    if claimed.claim is Claim.HINT:
+        return _hinted(claimed, said, kind)
+    if claimed.claim is Claim.DOUBT:
+        settled = (said.offset or said.repeats) and meaning.day
+        return None if settled or (kind == "todo" and meaning.daypart) else meaning
+    return meaning
+
+
+def _hinted(claimed: Claimed, said: Meaning, kind: str) -> Meaning | None:
+    hint = claimed.part.meaning
+    alone = claimed.opens and said is NOTHING and kind != "event"
+    if hint.length:
+        if alone and kind != "todo":
+            return Meaning(offset=hint.length)
+        return hint if kind == "event" or _outlasts(hint.length, said) else None
+    if hint.end:
+        if alone:
+            return Meaning(clocks=(hint.end,))
+        return hint if kind == "event" or _step_ms(said) < DAY else None
+    if hint.until:
+        if alone:
+            return Meaning(day=hint.until)
+        return hint if said.repeats or (kind == "event" and said.day) else None
+    if hint.start:
+        return hint if said.repeats or (claimed.opens and not said.day) else None
+    if hint.count:
+        return hint if said.repeats and claimed.follows else None
+    if hint.skipped or hint.after_done:
+        return hint if said.repeats else None
+    if hint.all_day:
+        return hint if kind == "event" else None
+    if hint.zone:
+        return hint if said.clocks else None
+    if hint.daypart:
+        return None if said.clocks or kind == "event" else hint
+    if isinstance(hint.clocks, Vague) and (kind == "todo" or _step_ms(said) < DAY):
+        return None
+    return hint
+
+
+def _step_ms(said: Meaning) -> float:
+    """Roughly how far apart the rounds are."""
+    if isinstance(said.every, Every):
+        return _ROUGH_MS.get(said.every.unit, DAY) * said.every.interval
+    return DAY if said.repeats else float("inf")
+
+
+def _outlasts(length: Span, said: Meaning) -> bool:
+    """ "Daily for 2 weeks" ends the repeat, but "daily for 20 minutes" is what to do."""
+    days = 28 * length.months + length.days + length.workdays
+    return days * DAY + length.ms > _step_ms(said)

@@ -1,0 +1,265 @@
+"""A meaning, and the present, to one time."""
+
+from collections.abc import Iterator
+from datetime import date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from vyre_planner.model.errors import PlannerError
+from vyre_planner.parser.dates import dates_of, first_date, moved
+from vyre_planner.parser.hours import (
+    DEFAULT_MS,
+    clocks_of,
+    range_of,
+    readings,
+    until_next,
+    wall_of,
+)
+from vyre_planner.parser.meaning import (
+    TODAY,
+    Clock,
+    Dates,
+    Day,
+    Meaning,
+    Month,
+    Nth,
+    Numeric,
+    Relative,
+    Shifted,
+    Span,
+    Unplaced,
+    Vague,
+    Week,
+    Weekdays,
+)
+from vyre_planner.when.wall import DAY, HOUR, MAX_MS, MINUTE, instant_of, local_of, read_iso
+from vyre_planner.when.zones import zone_of
+
+TOO_FAR = "is too far away. Give a year before 9999."
+_TWO_TIMES = 'gives two times. Give one, such as "tomorrow at 6pm" or "in 2 hours".'
+# When a reminder for "today" rings, once 09:00 has gone.
+_LATER_TODAY = (*(hour * HOUR for hour in (12, 15, 18, 20, 21, 22, 23)), DAY - MINUTE)
+
+
+class When(Struct, frozen=True):
+    at_ms: int | None
+    """None only for a todo's or an event's date alone."""
+    day: date
+    wall: time | None = None
+    """None if no time of day was said."""
+    tz: str | None = None
+    """The zone that the words named."""
+    elapsed: bool = False
+
+
+class Present(Struct, frozen=True):
+    """All that a meaning is placed against."""
+
+    ms: int
+    local: datetime
+    zone: ZoneInfo
+    kind: str
+    allows_past: bool = False
+
+
+class Past(Unplaced):
+    """A time that is clear enough, but gone."""
+
+
+def present_for(
+    meaning: Meaning, now_ms: int, zone: ZoneInfo, kind: str, past: bool = False
+) -> Present:
+    if isinstance(meaning.zone, Vague):
+        raise Unplaced(meaning.zone.complaint)
+    zone = zone_of(meaning.zone) if meaning.zone else zone
+    return Present(now_ms, local_of(now_ms, zone), zone, kind, past)
+
+
+def place(meaning: Meaning, now: Present) -> When:
+    _check_single(meaning, now)
+    try:
+        for when in _candidates(meaning, now):
+            if when.at_ms is not None and when.at_ms > MAX_MS:
+                raise Unplaced(TOO_FAR)
+            if when.day >= now.local.date() if when.at_ms is None else when.at_ms > now.ms:
+                break
+        else:
+            if not now.allows_past:
+                said = f"{now.local:%a %Y-%m-%d %H:%M} in {now.zone.key}"
+                raise Past(f"is in the past: it is now {said}. Give a later time.")
+    except OverflowError:
+        raise Unplaced(TOO_FAR) from None
+    return replace(when, tz=now.zone.key) if meaning.zone else when
+
+
+def end_of(meaning: Meaning, start: When, now: Present) -> int | None:
+    """When an event ends: an hour on, unless it was said. None for a single whole day."""
+    try:
+        last = _last_day(meaning, start, now)
+        if start.at_ms is None:
+            return instant_of(last + timedelta(1), time(0), now.zone) if last > start.day else None
+        begun = local_of(start.at_ms, now.zone)
+        if meaning.end:
+            begun_ms = begun.hour * HOUR + begun.minute * MINUTE
+            return _on(last, until_next(begun_ms, readings(meaning.end, None, "event")), now).at_ms
+        if meaning.length:
+            return _after(meaning.length, begun, start.at_ms, now.zone)
+        return (
+            instant_of(last, begun.time(), now.zone) + HOUR
+            if last > start.day
+            else start.at_ms + HOUR
+        )
+    except OverflowError:
+        raise Unplaced(TOO_FAR) from None
+
+
+def _last_day(meaning: Meaning, start: When, now: Present) -> date:
+    said = meaning.last_day or (None if meaning.repeats else meaning.until)
+    if said:
+        # Only a weekday or a date with no year is counted from the start.
+        last = first_date(said, now.local.date() if isinstance(said, Relative) else start.day)
+        if last < start.day:
+            raise Unplaced("ends before it starts. Give the start first.")
+        return last
+    if start.at_ms is None and meaning.length:
+        if meaning.length.ms:
+            raise Unplaced('has a length but no start. Add a time, such as "at 3pm".')
+        return moved(start.day, meaning.length) - timedelta(1)
+    return start.day
+
+
+def _check_single(meaning: Meaning, now: Present) -> None:
+    if (meaning.end or meaning.last_day) and now.kind != "event":
+        raise Unplaced('is a range. Give one time, such as "at 3pm", or make it an event.')
+    if meaning.bound == "after" or (meaning.bound == "before" and now.kind != "todo"):
+        raise Unplaced('does not say just when. Try "at 5pm" or "on friday".')
+
+
+def _candidates(meaning: Meaning, now: Present) -> Iterator[When]:
+    """What the meaning could be, soonest first."""
+    clocks, day, offset = clocks_of(meaning), day_of(meaning), meaning.offset
+    if len(clocks) > 1:
+        raise Unplaced('names more than one time. Give one, or add "every day".')
+    if meaning.stamp:
+        if clocks or day or offset:
+            raise Unplaced(_TWO_TIMES)
+        yield _stamped(meaning.stamp, now)
+    elif offset and (offset.ms or not (clocks or day or now.kind in ("todo", "event"))):
+        yield _from_now(offset, clocks, day, now)
+    else:
+        day = _with_offset(day, offset) if offset else day
+        if clocks:
+            yield from _at_clock(meaning, clocks[0], day, now)
+        elif day:
+            yield from _all_day(day, now)
+        else:
+            raise Unplaced('names no time. Try "tomorrow at 6pm" or "in 20 minutes".')
+
+
+def day_of(meaning: Meaning) -> Day | None:
+    """The day, with the week or month that it was said to be in."""
+    day, within = meaning.day or (None if meaning.repeats else meaning.start), meaning.within
+    if within is None:
+        return day
+    if isinstance(within, Week) and isinstance(day, Weekdays) and day.weeks_ahead is None:
+        return replace(day, weeks_ahead=within.ahead)
+    if isinstance(within, Month) and isinstance(day, Dates | Nth) and day.month == Month():
+        return replace(day, month=within)
+    raise Unplaced('is not one day. Try "next friday" or "5 may".')
+
+
+def _with_offset(day: Day | None, offset: Span) -> Day:
+    if day is None or day == TODAY:
+        return Shifted(TODAY, offset)
+    weeks, odd_days = divmod(offset.days, 7)
+    if isinstance(day, Weekdays) and day.weeks_ahead is None and weeks and not odd_days:
+        return replace(day, weeks_ahead=weeks)
+    raise Unplaced(_TWO_TIMES)
+
+
+def _stamped(stamp: str, now: Present) -> When:
+    try:
+        at_ms = read_iso(stamp, now.zone)
+    except PlannerError:
+        at_ms = None
+    if at_ms is None:
+        raise Unplaced('is not a real date and time. Try "2027-01-31T07:00".')
+    local = local_of(at_ms, now.zone)
+    # The second pass of a repeated hour has no wall time of its own.
+    return When(at_ms, local.date(), None if local.fold else local.time(), elapsed=bool(local.fold))
+
+
+def _from_now(offset: Span, clocks: tuple[Clock, ...], day: Day | None, now: Present) -> When:
+    elapsed = bool(offset.ms) or offset == Span()
+    since = now.local if elapsed else now.local.replace(second=0, microsecond=0)
+    at_ms = _after(offset, since, now.ms, now.zone)
+    found = local_of(at_ms, now.zone).date()
+    if clocks or (day and first_date(day, now.local.date()) != found):
+        raise Unplaced(_TWO_TIMES)
+    return When(at_ms, found, elapsed=elapsed)
+
+
+def _after(span: Span, since: datetime, since_ms: int, zone: ZoneInfo) -> int:
+    if span.months or span.days or span.workdays:
+        since_ms = instant_of(moved(since.date(), span), since.time(), zone)
+    if since_ms + span.ms > MAX_MS:
+        raise Unplaced(TOO_FAR)
+    return since_ms + span.ms
+
+
+def _at_clock(meaning: Meaning, clock: Clock, day: Day | None, now: Present) -> Iterator[When]:
+    part, today = meaning.daypart, now.local.date()
+    times = (
+        range_of(clock, meaning.end, part)[0] if meaning.end else readings(clock, part, now.kind)
+    )
+    if day is None:
+        # From yesterday, whose night may not be over.
+        for step in (-1, 0, 1, 2) if max(times) >= DAY or min(times) < 0 else (0, 1):
+            for ms in sorted(times):
+                yield _on(today + timedelta(step), ms, now)
+    elif day == TODAY:
+        if times[0] > DAY:
+            yield _on(today - timedelta(1), times[0], now)
+        # "Today at 9", said at noon, can only be the evening.
+        for ms in times if times[0] < times[-1] else times[:1]:
+            yield _on(today, ms, now)
+    elif clock.midnight and not (part or meaning.bound or now.kind == "todo"):
+        raise Unplaced('could be the start of that day or its end. Try "00:00" or "23:59".')
+    else:
+        for found in _dates(day, today):
+            yield _on(found, times[0], now)
+
+
+def _all_day(day: Day, now: Present) -> Iterator[When]:
+    if now.kind == "alarm":
+        raise Unplaced('has no time of day, and an alarm needs one. Add "at 7am".')
+    today = now.local.date()
+    for found in _dates(day, today):
+        if now.kind in ("todo", "event"):
+            yield When(None, found)
+            continue
+        late = found == today and not now.allows_past and not _is_bare_weekday(day)
+        for ms in (DEFAULT_MS, *_LATER_TODAY) if late else (DEFAULT_MS,):
+            yield When(instant_of(found, wall_of(ms), now.zone), found)
+
+
+def _dates(day: Day, today: date) -> Iterator[date]:
+    """Today's own date, at an hour that has gone, is a slip and not a plan for next year."""
+    yearly = isinstance(day, Numeric) or (isinstance(day, Dates) and day.month.number)
+    for found in dates_of(day, today):
+        yield found
+        if yearly:
+            return
+
+
+def _is_bare_weekday(day: Day) -> bool:
+    return isinstance(day, Weekdays) and day.weeks_ahead is None
+
+
+def _on(day: date, ms: int, now: Present) -> When:
+    if not 0 <= ms < DAY:
+        day += timedelta(ms // DAY)
+    wall = wall_of(ms)
+    return When(instant_of(day, wall, now.zone), day, wall)

@@ -1,0 +1,93 @@
+"""A text, split into its time and its title. Every word goes to one or the other."""
+
+from msgspec import Struct
+
+from vyre_planner.parser import context
+from vyre_planner.parser.judge import CONNECTORS, Claim, Setting, claim_of
+from vyre_planner.parser.meaning import NOTHING, Grip, Meaning
+from vyre_planner.parser.merge import Claimed, merge
+from vyre_planner.parser.parts import Part, parts_of
+from vyre_planner.parser.tokens import Token, tokens_of
+
+_GLUE = frozenset(",-.:;")
+
+
+class Scan(Struct, frozen=True):
+    text: str
+    tokens: list[Token]
+    meaning: Meaning
+    time: list[Claimed]
+    """The parts that the meaning is made of, in the order that they were said."""
+    passed_over: list[Claimed]
+
+    @property
+    def said(self) -> str:
+        return " ".join(map(self.words_of, self.time))
+
+    def words_of(self, claimed: Claimed) -> str:
+        return self.text[
+            self.tokens[claimed.part.start].start : self.tokens[claimed.part.end - 1].end
+        ]
+
+    def pieces(self) -> list[str]:
+        """The text around the time."""
+        pieces, since = [], 0
+        for claimed in self.time:
+            pieces.append(self.text[since : self.tokens[claimed.part.start].start])
+            since = self.tokens[claimed.part.end - 1].end
+        return [*pieces, self.text[since:]]
+
+
+def scan(text: str, kind: str) -> Scan:
+    tokens = tokens_of(text)
+    claims = _claims(parts_of(text, tokens, kind), tokens, kind)
+    if len(claims) == 1 and claims[0].claim <= Claim.LIKELY:
+        return Scan(text, tokens, claims[0].part.meaning, claims, [])
+    if not claims:
+        return Scan(text, tokens, NOTHING, [], [])
+    unread = Scan(text, tokens, NOTHING, [], [])
+    meaning, taken = merge(claims, kind, unread.words_of)
+    starts = {claimed.part.start for claimed in taken}
+    time = [claimed for claimed in claims if claimed.part.start in starts]
+    return Scan(text, tokens, meaning, time, [c for c in claims if c.part.start not in starts])
+
+
+def _claims(parts: list[Part], tokens: list[Token], kind: str) -> list[Claimed]:
+    claims: list[Claimed] = []
+    last: Claimed | None = None
+    for index, part in enumerate(parts):
+        touches = _only_glue(tokens, last.part.end if last else 0, part.start)
+        follows = touches and last is not None and last.claim <= Claim.HINT
+        opens = touches and (last is None or (follows and last.opens))
+        later = parts[index + 1] if index + 1 < len(parts) else None
+        stop = later.start if later else len(tokens)
+        joined = _only_glue(tokens, part.end, stop)
+        before = "" if opens or follows else _word_before(part, tokens, last)
+        after = [] if joined else tokens[part.end : min(stop, part.end + 3)]
+        setting = Setting(kind, opens, follows, before, after, later if joined else None)
+        claim = claim_of(part, tokens[part.start], setting)
+        # A bare run of time words is all time, even if its first says little: "the 5th, at noon".
+        run = (
+            last.run
+            if last and follows and part.grip is not Grip.ASIDE or last and opens
+            else index
+        )
+        sealed = opens and not joined and tokens[part.end].key == "that"
+        last = Claimed(part, claim, run, opens, follows, sealed)
+        claims.append(last)
+    return claims
+
+
+def _only_glue(tokens: list[Token], start: int, end: int) -> bool:
+    return start == end or all(token.key in _GLUE for token in tokens[start:end])
+
+
+def _word_before(part: Part, tokens: list[Token], last: Claimed | None) -> str:
+    if last and last.part.end == part.start and part.grip is not Grip.PLAIN:
+        # "My friday 3:30 class": what is named after one time may be named after two.
+        start = last.part.start
+        if last.claim is Claim.TITLE and start and tokens[start - 1].key in context.TOPICS:
+            return tokens[start - 1].key
+    word = tokens[part.start - 1].key
+    # The "to" of "remind me to" is not the title's.
+    return "" if word in CONNECTORS and part.start == 1 else word
