@@ -1,0 +1,150 @@
+"""Done, snooze and dismiss. The first answer to a moment wins."""
+
+from typing import NamedTuple
+
+from vyre_planner.engine import finishing, moments, ringing, series
+from vyre_planner.engine.change import Change, no_such_item
+from vyre_planner.engine.moments import Moment
+from vyre_planner.model.errors import PlannerError, bad_input, quoted
+from vyre_planner.model.firing import Firing, no_such_key, read_key
+from vyre_planner.model.item import Item
+
+
+class Target(NamedTuple):
+    """One of the three is set."""
+
+    item: str | None = None
+    firing: str | None = None
+    key: str | None = None
+
+
+class Found(NamedTuple):
+    item: Item
+    firing: Firing | None = None
+    moment: Moment | None = None
+    """What a key names, if it has no firing yet."""
+
+
+class Answered(NamedTuple):
+    item: Item
+    firing: Firing | None
+    already: bool = False
+
+
+def look_up(change: Change, target: Target) -> Found:
+    if target.firing is not None:
+        firing = change.facts.firing(target.firing)
+        if firing is None:
+            message = f"There is no firing {quoted(target.firing)}. See planner.ringing for ids."
+            raise PlannerError("not_found", message)
+        return Found(change.item(firing.item), firing)
+    if target.key is None:
+        return Found(change.item(target.item or ""))
+    id, due_s = read_key(target.key)
+    item = change.find(id)
+    if item is None:
+        raise no_such_key(target.key)
+    if firing := change.facts.firing_at(id, due_s):
+        return Found(item, firing)
+    moment = moments.moment_at(item, change.settings, due_s)
+    if moment is None:
+        raise no_such_key(target.key)
+    return Found(item, None, moment)
+
+
+def answer(
+    change: Change, target: Target, action: str, *, skip: bool = False, until: int | None = None
+) -> Answered:
+    item, named, moment = look_up(change, target)
+    if change.who:
+        change.who.check_owns(item)
+    if target.item is not None and item.deleted_at is not None:
+        raise no_such_item(item.id)
+    if not item.is_open or (named and named.state != "ringing"):
+        return Answered(item, named or _newest(change, item, target), already=True)
+    if target.item is not None and not change.ringing(item):
+        moment = _waiting(change, item)
+        if moment is None:
+            return _answer_idle(change, item, action, skip)
+    firing = ringing.unrung(change, item, moment) if moment else change.ringing(item)
+    assert firing is not None
+    if until is not None:
+        firing.until = item.snooze_until = _free_second(change, item, firing, until)
+        item.snoozed_at = change.now
+    ringing.end(change, firing, "acked", action, change.by)
+    if not item.has_rounds and not item.account:
+        # A device may have rung a snooze ahead of us, while the first ring is still up here.
+        ringing.silence(change, item)
+    if until is None:
+        _conclude(change, item, action, skip)
+    change.announce(item)
+    return Answered(item, firing)
+
+
+def _newest(change: Change, item: Item, target: Target) -> Firing | None:
+    """The firing that an earlier answer by the item's id went to."""
+    firings = change.facts.firings_around(item.id, change.now // 1000) if target.item else ()
+    return firings[0] if firings else None
+
+
+def _waiting(change: Change, item: Item) -> Moment | None:
+    """What an answer by id is for, with nothing ringing: a snooze, or a round that is held."""
+    if moment := moments.due_now(item, change.settings, change.now):
+        moments.spend_through(item, change.settings, change.now)
+        return moment
+    if item.snooze_until is None:
+        return None
+    return Moment(item.snooze_until, None)
+
+
+def _answer_idle(change: Change, item: Item, action: str, skip: bool) -> Answered:
+    if action != "done" and not skip:
+        raise bad_input(
+            f"{quoted(item.title)} is neither ringing nor snoozed, so there is nothing to "
+            f"{action}. Use planner.update to move it, or planner.done to finish it."
+        )
+    coming = next(moments.pending_times(item, change.settings, change.now), None)
+    if item.kind == "todo" or not (item.account or (item.repeat and (item.has_rounds or coming))):
+        _conclude(change, item, action, skip)
+        change.announce(item)
+        return Answered(item, None)
+    if not skip or coming is None:
+        return Answered(item, _newest(change, item, Target(item.id)), already=True)
+    moment = Moment(coming - moments.lead_ms(item, change.settings), coming)
+    firing = ringing.unrung(change, item, moment)
+    ringing.end(change, firing, "acked", action, change.by)
+    _conclude(change, item, action, skip)
+    change.announce(item)
+    return Answered(item, firing)
+
+
+def _free_second(change: Change, item: Item, answered: Firing, until: int) -> int:
+    """A snooze is a new firing, so it needs a key that is not used up."""
+    lead_s = moments.lead_ms(item, change.settings) // 1000
+    while (
+        (second := until // 1000) == answered.due
+        or second + lead_s in item.spent_s
+        or change.facts.firing_at(item.id, second)
+    ):
+        until = max(until + 1000, change.now)
+    return until
+
+
+def _conclude(change: Change, item: Item, action: str, skip: bool) -> None:
+    """What `done` or `dismiss` does to the item itself."""
+    if item.account or (item.kind == "event" and (item.repeat or action != "done")):
+        return
+    if item.kind == "todo" and skip and item.repeat:
+        series.skip_round(change, item)
+    elif item.kind == "todo":
+        if skip or action == "done":
+            finishing.finish(change, item, "cancelled" if skip else "done")
+    elif item.has_rounds:
+        over = next(moments.pending_times(item, change.settings, change.now), None) is None
+        if over and item.snooze_until is None and not change.ringing(item):
+            finishing.finish(change, item, "done")
+    elif item.repeat:
+        if not series.come_again(change, item):
+            finishing.finish(change, item, "done")
+    else:
+        finishing.finish(change, item, "done" if action == "done" and not skip else "cancelled")

@@ -1,0 +1,174 @@
+"""Changing an item's fields."""
+
+from vyre_planner.engine import finishing, moments, ringing, settling, subtasks, timing
+from vyre_planner.engine.change import Change, Json, no_such_item
+from vyre_planner.engine.saying import Said, read_time
+from vyre_planner.model.errors import PlannerError, bad_input, quoted
+from vyre_planner.model.fields import checked
+from vyre_planner.model.item import Item
+from vyre_planner.model.who import Who
+from vyre_planner.when.repeat import repeat_data
+from vyre_planner.when.wall import local_of
+
+MAX_MOVED = 200
+
+_BLANK = Item(id="", kind="", title="")
+_PLAIN = (
+    *("title", "body", "list", "priority", "parent", "project", "thread", "tags", "pinned"),
+    *("where", "assignee", "paused", "quiet", "escalate_after", "escalate_max", "stale_after"),
+    "escalate_to",
+)
+_ONLY_FOR = {
+    "due": "todo",
+    "assignee": "todo",
+    "end": "event",
+    "where": "event",
+    "all_day": "event",
+}
+_THE_PERSONS = {"escalate_to": "set escalate_to", "assignee": "assign a todo"}
+
+
+def editable(change: Change, who: Who, id: str) -> Item:
+    item = change.item(id)
+    who.check_owns(item)
+    if item.account:
+        raise PlannerError(
+            "denied",
+            f"{quoted(item.title)} is in the calendar {quoted(item.account)}. Change it there.",
+        )
+    item.fresh = False
+    return item
+
+
+def update(change: Change, who: Who, id: str, given: Json, once: bool) -> Item:
+    item = editable(change, who, id)
+    if item.deleted_at is not None:
+        raise no_such_item(id)
+    given = checked(given)
+    _mend(item, given)
+    times = _new_times(item, given)
+    _set_kind(item, given.get("kind", item.kind))
+    if given.get("state") == "open":
+        set_state(change, item, "open")
+    set_fields(change, who, item, given)
+    if once and item.repeat and times:
+        _move_once(change, item, times)
+    elif times:
+        _move(change, item, times)
+    set_state(change, item, given.get("state") or item.state)
+    change.announce(item)
+    return item
+
+
+def _mend(item: Item, given: Json) -> None:
+    item.faults = tuple(name for name in item.faults if name not in given)
+    item.problem = item.problem if item.faults else None
+    if not timing.FIELDS.isdisjoint(given):
+        item.broken = None
+
+
+def _new_times(item: Item, given: Json) -> Json:
+    """A caller may send back what it read. That moves nothing."""
+    own = {name: getattr(item, name, None) for name in timing.FIELDS}
+    own |= {"due": item.date, "repeat": item.repeat and repeat_data(item.repeat)}
+    times = {name: value for name, value in given.items() if name in own}
+    if item.kind == "timer" and times.keys() == {"duration_ms"}:
+        return times
+    return times if any(value != own[name] for name, value in times.items()) else {}
+
+
+def _set_kind(item: Item, kind: str | None) -> None:
+    if kind != item.kind and not {kind, item.kind} <= {"alarm", "reminder"}:
+        raise bad_input(
+            f"A {item.kind} cannot become {quoted(kind)}. Add a new item, and delete this one."
+        )
+    item.kind = kind or item.kind
+
+
+def set_fields(change: Change, who: Who, item: Item, given: Json) -> None:
+    """All but the time fields and the state."""
+    for name, value in given.items():
+        if value and _ONLY_FOR.get(name, item.kind) != item.kind:
+            instead = "Give at instead." if name == "due" else "Leave it out."
+            raise bad_input(f"{name} is for kind {_ONLY_FOR[name]}, not {item.kind}. {instead}")
+        if name in _PLAIN and value != getattr(item, name):
+            _set(change, who, item, name, getattr(_BLANK, name) if value is None else value)
+
+
+def _set(change: Change, who: Who, item: Item, name: str, value: object) -> None:
+    if name in _THE_PERSONS:
+        who.check_person(_THE_PERSONS[name])
+    if name == "title" and not value:
+        raise bad_input("title cannot be empty. Give it some words.")
+    was_paused = moments.is_paused(item, change.now)
+    setattr(item, name, value)
+    if name == "parent":
+        subtasks.check_parent(change, item)
+    elif name in ("title", "body") and item.kind == "task":
+        item.author = who.name
+    elif name == "paused":
+        _pause(change, item, was_paused)
+
+
+def _pause(change: Change, item: Item, was_paused: bool) -> None:
+    if moments.is_paused(item, change.now):
+        item.snooze_until = item.snooze_until if not item.has_rounds else None
+        ringing.silence(change, item)
+    elif item.paused:
+        today = local_of(change.now, item.zone).date()
+        raise bad_input(
+            f"paused {quoted(item.paused)} is not after today, {today}. "
+            "Give a later date to resume on, or true."
+        )
+    if item.has_rounds and (was_paused or change.before.get(item.id, item).paused):
+        item.since = change.now
+
+
+def set_state(change: Change, item: Item, state: str) -> None:
+    if state == item.state:
+        return
+    if item.state != "open":
+        finishing.reopen(change, item)
+    if state != "open":
+        finishing.finish(change, item, state)
+
+
+def _move(change: Change, item: Item, times: Json) -> None:
+    before = (item.at, item.date, item.repeat, item.moved)
+    timing.place(item, times, change.settings, change.now)
+    settling.settle(item, change.settings, change.now)
+    if before != (item.at, item.date, item.repeat, item.moved):
+        item.snooze_until = item.snoozed_at = None
+        ringing.silence(change, item)
+
+
+def _move_once(change: Change, item: Item, times: Json) -> None:
+    if others := sorted(times.keys() - {*timing.WHEN}):
+        raise bad_input(f"once moves a round's time, so it cannot change {others[0]}. Drop one.")
+    now = change.now
+    coming = next(moments.pending_times(item, change.settings, now, now), None)
+    stands_for = item.__copy__()
+    if item.has_rounds:
+        if coming is None:
+            raise bad_input(f"{quoted(item.title)} has no next round to move. Leave out once.")
+        stands_for.at = coming
+        stands_for.date = local_of(coming, item.clock[1]).date().isoformat()
+    said = timing.said_in(item, times, now, item.kind == "todo")
+    if said == Said():
+        raise bad_input("once needs a time to move the next round to. Give at, wall or date.")
+    if said.at_ms is None and said.day is None:
+        said = said._replace(
+            day=read_time("date", stands_for.date or "today", "todo", item.zone, now, True).day
+        )
+    if not item.has_rounds:
+        timing.move_round(item, item.__copy__(), said, now)
+        item.snooze_until = item.snoozed_at = None
+        return ringing.silence(change, item)
+    said = timing.resolved(stands_for, stands_for, said, now)
+    to = said.at_ms if said.at_ms is not None else timing.day_ms(f"{said.day}")
+    timing.check_ahead(item, to, now)
+    assert coming is not None
+    slot = next((old for old, new in item.moved if new == coming), coming)
+    kept = [pair for pair in item.moved if pair[0] != slot]
+    item.moved = (*kept[1 - MAX_MOVED :], (slot, to)) if slot != to else tuple(kept)
+    return None

@@ -1,0 +1,65 @@
+"""Keeps what an item shows in step with its rule, its progress and the zone that it floats in."""
+
+from datetime import date, time
+from zoneinfo import ZoneInfo
+
+from vyre_planner.engine import moments
+from vyre_planner.model.item import Item
+from vyre_planner.model.settings import Settings
+from vyre_planner.when.wall import MINUTE, instant_of, local_of
+
+
+def settle(item: Item, settings: Settings, now: int) -> None:
+    """A repeat shows its next round."""
+    if item.has_rounds and item.kind != "event" and item.state == "open" and not item.broken:
+        after = now if item.paused is True else moments.MIN_MS
+        item.at = at = next(moments.pending_times(item, settings, now, after), None)
+        item.date = None if at is None else local_of(at, item.zone).date().isoformat()
+
+
+def follow_zone(item: Item, settings: Settings, now: int) -> None:
+    """Carry a floating item to the present zone, where its wall times are what they were."""
+    if not item.floating or item.tz == settings.timezone:
+        return
+    old, new = item.zone, settings.zone
+    elapsed = item.repeat is not None and item.repeat.every in ("minute", "hour")
+    used = not item.has_rounds and next(moments.pending_times(item, settings, now), None) is None
+    item.tz = settings.timezone
+    if elapsed or not item.wall or (used and item.kind != "todo"):
+        return
+
+    def carried(ms: int) -> int:
+        return _carried(ms, item, old, new)
+
+    if item.has_rounds:
+        item.since = item.since and min(carried(item.since), now)
+        item.last_s = item.last_s and carried(item.last_s * 1000) // 1000
+        item.spent_s = tuple(carried(second * 1000) // 1000 for second in item.spent_s)
+        item.moved = tuple((carried(before), carried(after)) for before, after in item.moved)
+    if item.at is not None:
+        shift = carried(item.at) - item.at
+        item.at, item.end = item.at + shift, item.end and item.end + shift
+        item.slot = item.slot and carried(item.slot)
+        if used:
+            item.spent_s = (*item.spent_s, item.at // 1000)
+        elif not item.has_rounds:
+            item.since = item.last_s = None
+
+
+def _carried(ms: int, item: Item, old: ZoneInfo, new: ZoneInfo) -> int:
+    local, wall = local_of(ms, old), item.clock[0].replace(second=0)
+    # A time that a DST gap pushed forward is still the item's own wall time.
+    if instant_of(local.date(), wall, old) == ms - ms % MINUTE:
+        return instant_of(local.date(), wall, new) + ms % MINUTE
+    return instant_of(local.date(), local.time(), new)
+
+
+def follow_tzdata(item: Item, settings: Settings, now: int) -> None:
+    """Put a one-off back on its wall time, after its zone's rules have changed."""
+    if item.at is None or not (item.wall and item.date) or item.repeat or item.at <= now:
+        return
+    day, wall = date.fromisoformat(item.date), time.fromisoformat(item.wall).replace(second=0)
+    shown = local_of(item.at, item.zone)
+    if (shown.date(), shown.hour, shown.minute) != (day, wall.hour, wall.minute):
+        shift = instant_of(day, wall, item.zone) + item.at % MINUTE - item.at
+        item.at, item.end = item.at + shift, item.end and item.end + shift

@@ -1,0 +1,40 @@
+"""The planner as a module of a kernel: its manifest, and its start."""
+
+from functools import partial
+from typing import Any
+
+from vyre_planner.host import Caller, Context, Json, hookimpl
+from vyre_planner.manifest import read_manifest
+from vyre_planner.model.errors import PlannerError
+from vyre_planner.store.live import Live
+from vyre_planner.tools import inputs
+from vyre_planner.tools.callers import who_calls
+from vyre_planner.tools.parsing import parsed
+from vyre_planner.tools.settings import configured
+from vyre_planner.tools.table import TOOLS, Serve
+
+
+@hookimpl
+def vyre_manifest() -> Json:
+    return read_manifest("planner")
+
+
+@hookimpl
+async def vyre_start(context: Context) -> None:
+    defaults = configured(context)
+    live = Live(context, context.gateway, defaults) if context.gateway else None
+
+    async def parse(input: inputs.Parse, caller: Caller) -> Json | None:
+        who_calls(context, caller, input.as_)
+        return parsed(input, context.clock.now(), (live.settings if live else defaults).timezone)
+
+    async def call(serve: Serve, input: inputs.Call, caller: Caller) -> Any:
+        if live is None:
+            raise PlannerError("unavailable", "The kernel is off. Set kernel.enabled to true.")
+        return await serve(live, input, who_calls(context, caller, input.as_))
+
+    for name, (model, serve) in TOOLS.items():
+        context.add_tool(name, model, partial(call, serve))
+    context.add_tool("planner.parse", inputs.Parse, parse)
+    if live:
+        await live.start()

@@ -1,0 +1,50 @@
+"""Runs the jobs whose firings are saved, outside the queue, and records what came of each."""
+
+import asyncio
+from functools import partial
+
+from vyre_planner.engine import finishing, moments
+from vyre_planner.engine.change import Change
+from vyre_planner.host import Context, Json
+from vyre_planner.model.errors import code_of
+from vyre_planner.model.who import caller_of
+from vyre_planner.store.queue import Queue
+
+_AT_ONCE = 8
+
+
+def _record(change: Change, id: str, ok: bool, result: str) -> None:
+    item = change.find(id)
+    if item and item.deleted_at is None:
+        item.run_count, item.last_result = (item.run_count or 0) + 1, result
+        more = moments.next_due(item, change.settings, change.now) is not None or item.paused
+        if item.is_open and not more:
+            finishing.finish(change, item, "done")
+        change.announce(item)
+    change.emit("planner.task-run", {"item": id, "ok": ok, "result": result})
+
+
+class Jobs:
+    def __init__(self, context: Context, queue: Queue) -> None:
+        self._context, self._queue = context, queue
+        self._slots = asyncio.Semaphore(_AT_ONCE)
+
+    def run(self, change: Change) -> None:
+        for firing in change.jobs:
+            item = change.items[firing.item]
+            whole = item.body and item.body.startswith(item.title.removesuffix("…"))
+            text = item.body if whole else "\n\n".join(filter(None, (item.title, item.body)))
+            job = {"key": firing.key, "text": text, "caller": item.author or caller_of(item.source)}
+            self._context.spawn(self._run(item.id, job))
+
+    async def _run(self, id: str, job: Json) -> None:
+        async with self._slots:
+            try:
+                outcome = await self._context.call("agents.job", job)
+            except Exception as error:
+                if code_of(error) is None:
+                    raise
+                outcome = {"ok": False, "result": str(error)}
+        await self._queue.decide(
+            partial(_record, id=id, ok=bool(outcome["ok"]), result=str(outcome["result"]))
+        )

@@ -1,0 +1,274 @@
+"""The one ordered write queue. All that gathers while a commit is in flight goes in the next.
+
+A request is a rule, not a write. It is decided against what is saved, just before its commit, and
+the working set changes only after that commit. So a failed write leaves nothing to undo, and a
+request that loses a race is simply decided again.
+"""
+
+import asyncio
+import logging
+from collections import deque
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
+
+from vyre_planner.engine import ringing
+from vyre_planner.engine.change import Change
+from vyre_planner.engine.working_set import NEVER, WorkingSet
+from vyre_planner.host import Context, Json, Transaction
+from vyre_planner.model.errors import PlannerError, code_of
+from vyre_planner.model.who import Who
+from vyre_planner.store import marks
+from vyre_planner.store.desk import Desk, Later, Missing
+from vyre_planner.store.follower import Follower
+from vyre_planner.store.saving import Saver
+from vyre_planner.store.shelf import Shelf
+from vyre_planner.when.wall import MINUTE, SECOND
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+RETRY_MS = 2 * SECOND
+_BATCH = 500
+_RACES = 50
+# Start-up reads the log from the saved cursor, so the cursor is never left far behind.
+_CURSOR_LAG = 2000
+
+
+@dataclass(slots=True)
+class Request:
+    rule: Callable[[Change], Any]
+    who: Who | None = None
+    answer: "asyncio.Future[Any] | None" = None
+    ring: str | None = None
+    """The item, if this is its wake."""
+    races: int = 0
+
+
+Decided = tuple[Request, Change, Any, Transaction]
+
+
+def _resolve(future: "asyncio.Future[Any]", result: Any = None) -> None:
+    if not future.done():
+        future.set_exception(result) if isinstance(result, Exception) else future.set_result(result)
+
+
+class Queue:
+    def __init__(self, context: Context, shelf: Shelf, working: WorkingSet) -> None:
+        self._clock, self._passive = context.clock, context.passive
+        self._shelf, self._working = shelf, working
+        self.saver = Saver(context, shelf.gateway, working)
+        self.follower = Follower(shelf, working, self.saver, context.clock)
+        self.on_turn: Callable[[], None] = lambda: None
+        self.on_jobs: Callable[[Change], None] = lambda change: None
+        self._requests: deque[Request] = deque()
+        self._alone: deque[tuple[Callable[[], Awaitable[Any]], asyncio.Future[Any]]] = deque()
+        self._waiting: list[tuple[int, int, asyncio.Future[None]]] = []
+        self._running: asyncio.Task[None] | None = None
+        self._closed = False
+        self._unfollowed: Exception | None = None
+        self._shown_to: int | None = None
+
+    @property
+    def last_event(self) -> int:
+        """The event that the working set is current to."""
+        return self._shelf.gateway.last_event if self._shown_to is None else self._shown_to
+
+    def next_work(self, now: int) -> int:
+        """When there is next something to do that no caller has asked for."""
+        wake = NEVER if self._passive else self._working.next_wake()
+        return min(wake, now + RETRY_MS * bool(self._unfollowed)) if self.follower.inbox else wake
+
+    def decide(self, rule: Callable[[Change], T], who: Who | None = None) -> "asyncio.Future[T]":
+        """The rule's result, once its change is saved."""
+        answer = self._future()
+        self._requests.append(Request(rule, who, answer))
+        return answer
+
+    def alone(self, work: Callable[[], Awaitable[T]]) -> "asyncio.Future[T]":
+        """Run a read for the working set between two batches."""
+        self._alone.append((work, answer := self._future()))
+        return answer
+
+    def caught_up(self) -> "asyncio.Future[None]":
+        """Until all that is due now has rung, and all that is written now has been followed."""
+        self._waiting.append((self._shelf.gateway.last_event, self._clock.now(), self._future()))
+        return self._waiting[-1][2]
+
+    def _future(self) -> "asyncio.Future[Any]":
+        if self._closed:
+            raise PlannerError("unavailable", "This Space is closed. Open it again.")
+        loop = asyncio.get_running_loop()
+        self._running = self._running or loop.create_task(self._run())
+        return loop.create_future()
+
+    async def close(self) -> None:
+        self._closed = True
+        if self._running:
+            await self._running
+        if not self._passive and (due := self._due_marks(None)):
+            await self._commit([], due)
+
+    async def _run(self) -> None:
+        try:
+            while self._requests or self._alone or self._waiting:
+                await self._turn()
+        finally:
+            self._running = None
+
+    async def _turn(self) -> None:
+        if self.follower.inbox:
+            await self._follow()
+        if self._alone:
+            work, answer = self._alone.popleft()
+            try:
+                _resolve(answer, await work())
+            except Exception as error:
+                _resolve(answer, error)
+        due = [] if self._passive else self._working.take_due(self._clock.now(), _BATCH)
+        batch = [Request(partial(ringing.wake, id=id), ring=id) for id in due]
+        batch += [self._requests.popleft() for _ in range(min(len(self._requests), _BATCH))]
+        if batch:
+            later = await self._decide_and_save(batch)
+            self._requests.extendleft(reversed(later))
+        self._release_waiting()
+        self.on_turn()
+
+    async def _follow(self) -> None:
+        self._shown_to, self._unfollowed = self._shelf.gateway.last_event, None
+        try:
+            await self.follower.follow()
+        except Exception as error:
+            self._unfollowed = error
+        self._shown_to = None
+
+    def _release_waiting(self) -> None:
+        waiting, self._waiting = self._waiting, []
+        for event_id, now, answer in waiting:
+            followed = self._unfollowed or self.follower.has_followed(event_id)
+            if followed and (self._passive or self._working.next_wake() > now):
+                _resolve(answer)
+            else:
+                self._waiting.append((event_id, now, answer))
+
+    async def _decide_and_save(self, batch: list[Request]) -> list[Request]:
+        """Gives the requests that must wait for the next turn, in their order."""
+        desk = Desk(self._shelf, self._working, self.saver.marks, self.follower.stale)
+        decided: list[Decided] = []
+        while True:
+            written = set(desk.busy)
+            batch, missed = self._decide_each(desk, batch, decided, written)
+            if not missed:
+                break
+            desk.busy = written
+            try:
+                await desk.fetch()
+            except Exception as error:
+                for request in missed:
+                    self._fail(request, error)
+                batch = [request for request in batch if not any(request is m for m in missed)]
+        again = await self._commit(decided, self._due_marks(self._clock.now())) if decided else []
+        return [request for request in again + batch if self._waits(request)]
+
+    def _decide_each(
+        self, desk: Desk, batch: list[Request], decided: list[Decided], written: set[str]
+    ) -> tuple[list[Request], list[Request]]:
+        """Gives those that are undecided, and which of them lack facts."""
+        undecided, missed = [], []
+        for request in batch:
+            change = Change(desk, self._working.settings, self._clock.now(), request.who)
+            desk.asked.clear()
+            try:
+                result = request.rule(change)
+                change.close()
+                transaction = self.saver.transaction_of(change, desk.marks)
+            except (Missing, Later) as stop:
+                undecided.append(request)
+                missed += [request] * isinstance(stop, Missing)
+                desk.busy.update(desk.asked)
+            except Exception as error:
+                self._fail(request, error)
+            else:
+                if transaction is None:
+                    self._unchanged(request, change, result)
+                else:
+                    decided.append((request, change, result, transaction))
+                    desk.busy.update(desk.asked)
+                    written.update(desk.asked)
+        return undecided, missed
+
+    def _unchanged(self, request: Request, change: Change, result: Any) -> None:
+        if request.answer:
+            return _resolve(request.answer, result)
+        for item in change.items.values():
+            self._working.put(item, change.now)
+        # Nothing came of this wake, so a second one at the same moment would only spin.
+        if request.ring and self._working.wakes_by(request.ring, change.now):
+            self._working.wake(request.ring, change.now + SECOND)
+        return None
+
+    def _waits(self, request: Request) -> bool:
+        if self._unfollowed and self.follower.inbox:
+            self._fail(request, self._unfollowed)
+        elif request.ring:
+            self._working.wake(request.ring, self._clock.now())
+        else:
+            return True
+        return False
+
+    def _fail(self, request: Request, error: Exception) -> None:
+        if request.answer:
+            return _resolve(request.answer, error)
+        if code_of(error) != "unavailable":
+            log.error(
+                "The ring of %s failed. It will be tried again.", request.ring, exc_info=error
+            )
+        wait_ms = RETRY_MS if code_of(error) == "unavailable" else MINUTE
+        return self._working.wake(request.ring or "", self._clock.now() + wait_ms)
+
+    def _due_marks(self, now: int | None) -> dict[str, Json]:
+        """The marks that ride along with a commit when they have fallen behind."""
+        kept, last_event = self.saver.marks, self._shelf.gateway.last_event
+        due: dict[str, Json] = {}
+        lag = last_event - (kept[marks.CURSOR] or {"event": 0})["event"]
+        if lag > _CURSOR_LAG and not self.follower.inbox:
+            due[marks.CURSOR] = {"event": last_event}
+        if now is not None and now > (kept[marks.CLOCK] or {"at": 0})["at"] + MINUTE:
+            due[marks.CLOCK] = {"at": now}
+        return due
+
+    async def _commit(self, decided: list[Decided], riders: dict[str, Json]) -> list[Request]:
+        """Gives the requests that lost a race."""
+        gateway, saver = self._shelf.gateway, self.saver
+        transactions = [transaction for *_, transaction in decided]
+        if riders:
+            transactions.append(gateway.transaction())
+            for name, data in riders.items():
+                saver.write_mark(transactions[-1], name, data, saver.marks[name] is not None)
+        self._shown_to = gateway.last_event
+        try:
+            outcomes = await gateway.commit(transactions)
+        except Exception as error:
+            outcomes = [error] * len(transactions)
+        self._shown_to, now, lost = None, self._clock.now(), []
+        for (request, change, result, _), outcome in zip(decided, outcomes, strict=False):
+            if not isinstance(outcome, Exception):
+                saver.apply(change, outcome, now)
+                if change.jobs:
+                    self.on_jobs(change)
+                if request.answer:
+                    _resolve(request.answer, result)
+            elif (
+                code_of(outcome) == "version_conflict"
+                and request.races < _RACES
+                and (request.answer or request.ring in self.follower.stale)
+            ):
+                request.races += 1
+                lost.append(request)
+            else:
+                self._fail(request, outcome)
+        if riders and not isinstance(outcomes[-1], Exception):
+            saver.marks |= riders
+        return lost

@@ -1,0 +1,116 @@
+"""Brings stored times up to date after a change of zone, of tzdata, or of the clock's direction.
+
+Each sweep can be run twice, and its mark is saved last, so a crash only makes it start again.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Iterable
+from functools import partial
+
+from vyre_planner.engine import rewinding, settling
+from vyre_planner.engine.change import Change
+from vyre_planner.engine.working_set import WorkingSet
+from vyre_planner.host import Clock, Json
+from vyre_planner.model.settings import Settings
+from vyre_planner.store import marks
+from vyre_planner.store.loading import Loader
+from vyre_planner.store.queue import Queue
+from vyre_planner.store.reading import LIVE
+from vyre_planner.store.shelf import IS_TODO, PAGE, Shelf
+from vyre_planner.store.streams import Stream
+from vyre_planner.store.writing import FIRING
+from vyre_planner.when.wall import MIN_MS, MINUTE
+from vyre_planner.when.zones import tzdata_version
+
+_OPEN = [
+    Stream("reminder", {"state": "open"}, "at"),
+    *(Stream("task", {"state": state, **IS_TODO}, "due") for state in LIVE),
+    Stream("event", {"calendar": None}, "starts_at"),
+]
+_FLOATING = {"reminder": {"floating": True}, "task": {"form.planner.floating": True}, "event": {}}
+
+
+def _replan(change: Change, id: str, new_tzdata: bool) -> None:
+    item = change.find(id)  # Finding a floating item carries it to the present zone.
+    if item and new_tzdata:
+        settling.follow_tzdata(item, change.settings, change.now)
+    if item:
+        change.ringing(item)
+
+
+def _set_mark(change: Change, name: str, data: Json) -> None:
+    if change.facts.mark(name) != data:
+        change.marks[name] = data
+
+
+class Upkeep:
+    def __init__(self, shelf: Shelf, working: WorkingSet, queue: Queue, clock: Clock) -> None:
+        self._shelf, self._working, self._queue, self._clock = shelf, working, queue, clock
+        self._loader = Loader(shelf, working, queue, clock)
+        self._loaded_for: Settings | None = None
+        self._latest: int = (queue.saver.marks[marks.CLOCK] or {"at": MIN_MS})["at"]
+
+    def next_work(self, now: int) -> int:
+        if now > self._latest:
+            self._latest = now
+        if now < self._latest - MINUTE or self._loaded_for is not self._working.settings:
+            return now
+        return min(self._working.horizon.slides_at, self._working.calendar.slides_at)
+
+    async def run(self) -> None:
+        settings, went_back = self._working.settings, self._clock.now() < self._latest - MINUTE
+        if self._loaded_for is not settings or went_back:
+            self._loaded_for = None
+            await self._loader.load()
+            if went_back:
+                await self._rewind()
+            await self._replan(settings)
+            self._loaded_for = settings
+        await self._loader.slide()
+
+    async def _rewind(self) -> None:
+        now = self._clock.now()
+        rule = rewinding.rewind
+        async for ids in self._rung_after(now):
+            await self._each(rule, ids)
+        for type, where in (("reminder", {"repeat": {"set": True}}),):
+            async for records in self._shelf.pages(type, where):
+                await self._each(rule, [record.id for record in records])
+        await self._each(rule, [*self._working.firings, *self._armed_after(now)])
+        await self._queue.decide(partial(_set_mark, name=marks.CLOCK, data={"at": now}))
+        self._latest = now
+
+    def _armed_after(self, now: int) -> list[str]:
+        return [
+            id
+            for id, item in self._working.items.items()
+            if item.held and item.held[0] * 1000 > now
+        ]
+
+    async def _rung_after(self, now: int) -> AsyncIterator[set[str]]:
+        """The items of the firings made in what is now the future. Those are the newest."""
+        after, find = None, self._shelf.gateway.find
+        while page := (await find(FIRING, descending=True, after=after, limit=PAGE)).records:
+            late = {record.data["item"] for record in page if record.updated > now}
+            if not late:
+                return
+            yield late
+            after = page[-1].id
+
+    async def _replan(self, settings: Settings) -> None:
+        wanted = {"tz": settings.timezone, "tzdata": tzdata_version()}
+        planned = self._queue.saver.marks[marks.PLANNED] or wanted
+        rule = partial(_replan, new_tzdata=planned["tzdata"] != wanted["tzdata"])
+        if planned != wanted:
+            for stream in _OPEN:
+                only = _FLOATING[stream.type] if planned["tzdata"] == wanted["tzdata"] else {}
+                async for records in stream.narrowed(only).pages(self._shelf.gateway):
+                    await self._each(rule, [record.id for record in records])
+        await self._each(rule, list(self._working.firings))
+        await self._queue.decide(partial(_set_mark, name=marks.PLANNED, data=wanted))
+
+    async def _each(self, rule: Callable[..., None], ids: Iterable[str]) -> None:
+        decided = [self._queue.decide(partial(rule, id=id)) for id in dict.fromkeys(ids)]
+        for outcome in await asyncio.gather(*decided, return_exceptions=True):
+            if isinstance(outcome, BaseException):
+                raise outcome

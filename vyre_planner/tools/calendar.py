@@ -1,0 +1,109 @@
+"""Syncing and creating events through any connector. The planner sees no credentials."""
+
+import asyncio
+
+from vyre_planner.engine import adding, timing
+from vyre_planner.engine.saying import local_text
+from vyre_planner.host import Context, Json
+from vyre_planner.model.errors import PlannerError, bad_input, code_of, quoted
+from vyre_planner.model.fields import checked
+from vyre_planner.model.item import Item
+from vyre_planner.model.who import Who
+from vyre_planner.store.live import Live
+from vyre_planner.tools import inputs
+from vyre_planner.tools.inputs import given_in
+from vyre_planner.tools.items import shown
+
+_CONNECTOR_TOOLS = (".accounts", ".calendar.sync", ".calendar.create")
+_COUNTS = ("events", "added", "changed", "removed")
+
+
+def _connectors(context: Context) -> list[str]:
+    tools = context.tool_names()
+    names = [tool.removesuffix(".accounts") for tool in tools if tool.endswith(".accounts")]
+    return [name for name in names if all(name + tool in tools for tool in _CONNECTOR_TOOLS)]
+
+
+async def sync(live: Live, input: inputs.Sync, who: Who) -> Json:
+    names = _connectors(live.context)
+    reports = await asyncio.gather(*(_synced(live.context, name) for name in names))
+    await live.ready()
+    accounts = [report.get("accounts") or 0 for report in reports]
+    if any(isinstance(found, list) for found in accounts):
+        joined: object = [one for found in accounts if isinstance(found, list) for one in found]
+    else:
+        joined = sum(accounts)
+    counts = {name: sum(report.get(name) or 0 for report in reports) for name in _COUNTS}
+    errors = [error for report in reports for error in report.get("errors") or ()]
+    whole = {"synced_at": live.now(), "accounts": joined, **counts}
+    return whole | {"errors": errors} if errors else whole
+
+
+async def _synced(context: Context, connector: str) -> Json:
+    try:
+        report: Json = await context.call(f"{connector}.calendar.sync", {})
+    except Exception as error:
+        if code_of(error) is None:
+            raise
+        return {"errors": [{"account": connector, "error": str(error)}]}
+    return report
+
+
+async def create(live: Live, input: inputs.CreateEvent, who: Who) -> Json:
+    if not (input.account and input.attendees):
+        who.check_person("create an event that is not an invite, with an account and attendees")
+    given = given_in(input, "start", "attendees", "account", "why") | {"at": input.start}
+    given = checked({name: value for name, value in given.items() if value is not None})
+    if not given["title"]:
+        raise bad_input("title cannot be empty. Give it some words.")
+    if input.account:
+        return await _create_there(live, input, input.account.strip(), given, who)
+    if input.attendees:
+        raise bad_input("An invite is sent from a calendar. Give account, or leave out attendees.")
+    given["kind"] = "event"
+    return shown(live, await live.decide(lambda c: adding.add(c, who, given, None, None), who))
+
+
+async def _create_there(
+    live: Live, input: inputs.CreateEvent, wanted: str, given: Json, who: Who
+) -> Json:
+    context, event = live.context, Item(id="", kind="event", title="", tz=live.settings.timezone)
+    timing.place(event, given, live.settings, live.now())
+    tool, account = await _tool_for(context, wanted)
+    asked = {name: value for name, value in given.items() if name != "at" and value is not None}
+    asked |= {"start": event.at, "end": event.end, "account": account, "tz": event.tz}
+    if event.all_day:
+        asked |= {"start": event.date, "end": timing.date_text(event.end or 0)}
+    caller = context.caller(who.name)
+    if not input.attendees:
+        made: Json = await context.call(tool, asked, caller)
+        await live.ready()
+        return made
+    asked["attendees"] = attendees = [_address(one) for one in input.attendees]
+    when = event.date if event.all_day else local_text(event.at or 0, event.zone)
+    why = input.why or f"Invite {', '.join(attendees)} to {quoted(given['title'])} on {when}."
+    held = await context.hold(tool, asked, caller, why)
+    return {"held": held, "message": "Nothing is sent until the person approves it at the Gate."}
+
+
+def _address(text: str) -> str:
+    address = text.strip().removeprefix("mailto:")
+    name, _, host = address.partition("@")
+    if not (name and host and address.isprintable()) or " " in address or len(address) > 254:
+        raise bad_input(f'The attendee {quoted(text)} is no address. Try "name@example.com".')
+    return address
+
+
+async def _tool_for(context: Context, wanted: str) -> tuple[str, str]:
+    """The connector's tool that creates on an account, and the account's own spelling."""
+    tools: dict[str, str] = {}
+    for connector in _connectors(context):
+        listed = await context.call(f"{connector}.accounts", {})
+        for account in listed["accounts"] if isinstance(listed, dict) else listed:
+            name = account["name"] if isinstance(account, dict) else account
+            tools.setdefault(name, f"{connector}.calendar.create")
+    for name in sorted(tools, key=lambda name: name != wanted):
+        if name.casefold() == wanted.casefold():
+            return tools[name], name
+    known = f"Use one of: {', '.join(tools)}." if tools else "Connect a calendar first."
+    raise PlannerError("not_found", f"There is no account {quoted(wanted)}. {known}")

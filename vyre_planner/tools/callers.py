@@ -1,0 +1,30 @@
+"""Whose rules apply to a call."""
+
+from msgspec.structs import replace
+
+from vyre_planner.host import Caller, Context
+from vyre_planner.model.errors import bad_input, code_of, quoted
+from vyre_planner.model.who import Who, caller_of
+from vyre_planner.tools.inputs import As
+
+
+def who_calls(context: Context, caller: Caller, acting_as: As | None) -> Who:
+    who = _who(caller)
+    if acting_as is None:
+        return who
+    who.check_person("call as another")
+    try:
+        agent = _who(context.caller(caller_of(acting_as.source.strip())))
+    except Exception as error:
+        if code_of(error) is None:
+            raise
+        message = f'as.source cannot be {quoted(acting_as.source)}. Try "mcp" or "agent:NAME".'
+        raise bad_input(message) from None
+    named = "name" in acting_as.model_fields_set and agent.label is not None
+    return replace(agent, label=acting_as.name) if named else agent
+
+
+def _who(caller: Caller) -> Who:
+    return Who(
+        caller.name, caller.source, caller.label, caller.is_person, caller.is_agent, caller.source
+    )

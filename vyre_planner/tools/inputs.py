@@ -1,0 +1,226 @@
+"""What each tool takes. A model's docstring describes its tool, to people and to agents."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+_TIME = 'UTC ms, ISO 8601, an offset such as "+30m", or words such as "tomorrow 9am"'
+Time = int | float | str | None
+Texts = list[str] | str | None
+
+
+def _doc(text: str) -> Any:
+    return Field(description=text)
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, defer_build=True)
+
+
+class As(Strict):
+    source: Annotated[str, _doc('An agent\'s source, such as "mcp" or "agent:kit".')]
+    name: Annotated[str | None, _doc("Its name, as `added_by` shows it.")] = None
+
+
+class Call(Strict):
+    as_: Annotated[
+        As | None, Field(alias="as", description="Apply this agent's rules. The person's only.")
+    ] = None
+
+
+class ItemFields(Call):
+    kind: Annotated[
+        str | None, _doc("alarm, timer, reminder, todo, note, event, or task (a job to run later).")
+    ] = None
+    title: Annotated[str | None, _doc("At most 500 characters.")] = None
+    body: Annotated[str | None, _doc("Markdown, at most 100,000 characters.")] = None
+    state: Annotated[str | None, _doc("open, done or cancelled.")] = None
+    list: Annotated[str | None, _doc("The name of its list.")] = None
+    priority: Annotated[int | str | None, _doc("0 (none) to 3 (high).")] = None
+    parent: Annotated[str | None, _doc("The id of the todo that it is a subtask of.")] = None
+    project: str | None = None
+    thread: str | None = None
+    tags: Annotated[Texts, _doc("At most 20, of 40 characters.")] = None
+    pinned: bool | None = None
+    at: Annotated[Time, _doc(f"When: {_TIME}.")] = None
+    in_ms: Annotated[int | None, _doc("When, as ms from now.")] = None
+    wall: Annotated[str | None, _doc('A time of day, "HH:MM", in its zone.')] = None
+    date: Annotated[str | None, _doc('A date, "YYYY-MM-DD".')] = None
+    due: Annotated[Time, _doc("A todo's date, with or without a time.")] = None
+    tz: Annotated[str | None, _doc('An IANA zone, such as "Europe/Berlin".')] = None
+    floating: Annotated[bool | None, _doc("Follow the timezone setting when it changes.")] = None
+    repeat: Annotated[
+        dict[str, Any] | str | None,
+        _doc(
+            'Words ("every weekday"), {rrule}, or {every: minute|hour|day|weekday|week|month|year, '
+            'interval?, days? (0 is Sunday), day?, nth?, start?, until?, count?, from?: "done"}.'
+        ),
+    ] = None
+    duration_ms: Annotated[
+        int | None, Field(ge=0, le=10**13, description="The length of a timer or an event.")
+    ] = None
+    paused: Annotated[bool | str | None, _doc("true, or the date to resume on.")] = None
+    end: Annotated[Time, _doc("When an event ends.")] = None
+    all_day: Annotated[bool | None, _doc("An event of whole dates; `end` is exclusive.")] = None
+    where: Annotated[str | None, _doc("An event's place.")] = None
+    assignee: Annotated[str | None, _doc("The agent that does a todo. The person's to set.")] = None
+    quiet: Annotated[str | None, _doc('Its own quiet hours, "22:00-07:00", or "off".')] = None
+    escalate_after: Annotated[int | None, _doc("Minutes between rings, 1 to 120.")] = None
+    escalate_max: Annotated[int | None, _doc("Rings after the first, 0 to 10.")] = None
+    stale_after: Annotated[int | None, _doc("Minutes until it is too late to ring.")] = None
+    escalate_to: Annotated[Texts, _doc("A ladder of roles. The person's to set.")] = None
+
+
+class Add(ItemFields):
+    """Add an alarm, timer, reminder, todo, note, event or job, from words, fields or both.
+
+    Fields win over the words. A time that cannot be placed is refused, never guessed.
+    """
+
+    text: Annotated[
+        str | None, _doc('Words, such as "alarm 7am on weekdays" or "todo file taxes by friday".')
+    ] = None
+    idempotency_key: Annotated[
+        str | None, Field(max_length=500, description="A repeated key returns the first item.")
+    ] = None
+
+
+class Update(ItemFields):
+    """Change an item's fields. null clears one, and state "open" reopens the item."""
+
+    item: Annotated[str, _doc("The item's id.")]
+    once: Annotated[bool, _doc("Move only a repeat's next round.")] = False
+
+
+class List(Call):
+    """List items, soonest first; those with no time come last."""
+
+    kind: Annotated[str | None, _doc("alarm, timer, reminder, todo, note, event or task.")] = None
+    state: Annotated[str | None, _doc("open (the default), done, cancelled or all.")] = None
+    list: str | None = None
+    project: str | None = None
+    thread: str | None = None
+    tag: str | None = None
+    pinned: bool | None = None
+    parent: Annotated[str | None, _doc("Only the subtasks of this todo.")] = None
+    source: Annotated[str | None, _doc('Who added them, such as "cli" or "agent:kit".')] = None
+    assignee: str | None = None
+    search: Annotated[
+        str | None, Field(max_length=500, description="Text in the title or the body.")
+    ] = None
+    deleted: Annotated[bool, _doc("List the deleted ones instead.")] = False
+    limit: Annotated[int, Field(ge=1, le=500)] = 100
+    after: Annotated[str | None, _doc("The id of the last item of the page before.")] = None
+    cursor: Annotated[bool, _doc("Answer with {items, last_event}.")] = False
+
+
+class Get(Call):
+    """Read one item with its newest firings, by its id, a firing's id or a ring key."""
+
+    item: Annotated[str | None, _doc("An item's id.")] = None
+    firing: Annotated[str | None, _doc("A firing's id.")] = None
+    key: Annotated[str | None, _doc("A ring key, planner-ITEM-DUE.")] = None
+
+
+class Answer(Get):
+    by: Annotated[
+        str | None,
+        Field(max_length=200, description="Whom to credit, if not the caller. The person's only."),
+    ] = None
+
+
+class Done(Answer):
+    """Finish a one-off or a todo. On any other repeat, answer the round that is ringing."""
+
+    skip: Annotated[bool, _doc("With nothing ringing, skip a repeat's next round.")] = False
+
+
+class Dismiss(Done):
+    """End a ring. A one-off is cancelled with it; a todo or a repeat stays open."""
+
+
+class Snooze(Answer):
+    """End a ring, and ring again later. A repeat's later rounds stay as they are."""
+
+    minutes: Annotated[int | None, _doc("1 to 10,080. The default is 9.")] = None
+    until: Annotated[Time, _doc(f"In place of minutes: {_TIME}.")] = None
+
+
+class Delete(Call):
+    """Delete an item and its subtasks, or restore them within 30 days."""
+
+    item: Annotated[str, _doc("The item's id.")]
+    restore: bool = False
+
+
+class Ringing(Call):
+    """List the rings that no one has answered."""
+
+    cursor: Annotated[bool, _doc("Answer with {ringing, last_event}.")] = False
+
+
+class Upcoming(Call):
+    """List every ring expected in the coming hours, each round of a repeat included."""
+
+    hours: Annotated[int | float, Field(ge=1, le=72)] = 48
+
+
+class Agenda(Call):
+    """What is on in a span (today by default), with the todos that are due or overdue."""
+
+    from_: Annotated[Time, Field(alias="from", description=f"The start: a date, {_TIME}.")] = None
+    to: Annotated[Time, _doc("The end, at most 400 days on. A date is included.")] = None
+    busy: Annotated[bool, _doc("Answer with busy times only.")] = False
+    next: Annotated[
+        int | None, Field(ge=1, le=100, description="Answer with the next so many entries.")
+    ] = None
+
+
+class Parse(Call):
+    """Show what some words would add, without adding anything."""
+
+    text: str
+    kind: Annotated[str | None, _doc("A hint, so that no lead word is needed.")] = None
+    now: Annotated[int | str | None, _doc("UTC ms. The default is the present.")] = None
+    tz: str | None = None
+
+
+class Settings(Call):
+    """Read the settings, and change any that are given. Only the person changes them."""
+
+    timezone: Annotated[str | None, _doc("The zone that floating items follow.")] = None
+    escalate_after: Annotated[int | None, _doc("Minutes between rings, 1 to 120.")] = None
+    escalate_max: Annotated[int | None, _doc("Rings after the first, 0 to 10.")] = None
+    event_lead: Annotated[int | None, _doc("Minutes before an event, 0 to 1,440.")] = None
+    stale_after: Annotated[int | None, _doc("Minutes until it is too late to ring.")] = None
+    quiet: Annotated[str | None, _doc('Quiet hours, such as "22:00-07:00".')] = None
+    todo_wall: Annotated[str | None, _doc('When date-only todos ring, such as "09:00".')] = None
+
+
+class Sync(Call):
+    """Sync every connected calendar now."""
+
+
+class CreateEvent(Call):
+    """Create an event, here or on a connected account. An invite waits for approval."""
+
+    title: str
+    start: Annotated[int | float | str, _doc(f"{_TIME}.")]
+    end: Annotated[Time, _doc("An hour after the start by default.")] = None
+    where: str | None = None
+    attendees: Annotated[
+        list[str] | None, Field(max_length=200, description="E-mail addresses to invite.")
+    ] = None
+    account: Annotated[str | None, _doc("The name of a connected calendar.")] = None
+    tz: str | None = None
+    why: Annotated[str | None, Field(max_length=2000, description="Shown at the Gate.")] = None
+    project: str | None = None
+    thread: str | None = None
+
+
+def given_in(input: BaseModel, *but: str) -> dict[str, Any]:
+    """The fields that the caller gave, a null among them."""
+    fields = input.__dict__
+    return {
+        name: fields[name] for name in input.model_fields_set if name != "as_" and name not in but
+    }

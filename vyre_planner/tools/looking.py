@@ -1,0 +1,116 @@
+"""What is ringing, what will ring, and the agenda."""
+
+from collections.abc import Iterable
+from datetime import date, timedelta
+from itertools import islice
+from typing import Any
+
+from vyre_planner.engine import agenda as days
+from vyre_planner.engine.ringing import ring_of
+from vyre_planner.engine.saying import local_text, read_time
+from vyre_planner.engine.upcoming import entries
+from vyre_planner.engine.views import item_view
+from vyre_planner.host import Json
+from vyre_planner.model.errors import bad_input
+from vyre_planner.model.fields import MAX_ENTRIES
+from vyre_planner.model.item import MIDNIGHT
+from vyre_planner.model.settings import Settings
+from vyre_planner.model.who import Who
+from vyre_planner.store.live import Live
+from vyre_planner.store.spans import Spans
+from vyre_planner.tools import inputs
+from vyre_planner.when.wall import DAY, HOUR, MAX_MS, instant_of, local_of
+
+_LONGEST_SPAN_MS = 400 * DAY + HOUR  # A DST change may add an hour.
+
+
+def _capped(**lists: Iterable[Any]) -> Json:
+    found = {name: list(islice(rows, MAX_ENTRIES + 1)) for name, rows in lists.items()}
+    cut = {"truncated": True} if any(len(rows) > MAX_ENTRIES for rows in found.values()) else {}
+    return {name: rows[:MAX_ENTRIES] for name, rows in found.items()} | cut
+
+
+async def ringing(live: Live, input: inputs.Ringing, who: Who) -> Any:
+    await live.ready()
+    items = live.working.items
+    firings = sorted(live.working.firings.values(), key=lambda firing: firing.due)
+    rings = (ring_of(items[firing.item], firing) for firing in firings)
+    if input.cursor:
+        return _capped(ringing=rings) | {"last_event": live.queue.last_event}
+    return list(islice(rings, MAX_ENTRIES))
+
+
+async def upcoming(live: Live, input: inputs.Upcoming, who: Who) -> Json:
+    await live.ready()
+    now, settings = live.now(), live.settings
+    to = now + round(input.hours * HOUR)
+    found = entries(live.working.waking_by(to), settings, now, to, MAX_ENTRIES + 1)
+    head = {"tz": settings.timezone, "from": now, "to": to, "last_event": live.queue.last_event}
+    return head | _capped(entries=found)
+
+
+async def agenda(live: Live, input: inputs.Agenda, who: Who) -> Json:
+    await live.ready()
+    now, settings, spans = live.now(), live.settings, Spans(live.shelf)
+    if input.next is not None:
+        return await _next(spans, input, input.next, settings, now)
+    from_ms, to_ms = _span(input, settings, now)
+    head = {"tz": settings.timezone, "from": from_ms, "to": to_ms}
+    if input.busy:
+        found = days.occurrences(await spans.events(from_ms, to_ms), settings, now, from_ms, to_ms)
+        return head | _capped(busy=days.busy(islice(found, 10 * MAX_ENTRIES), from_ms, to_ms))
+    items, last_event = await spans.agenda(from_ms, to_ms, now)
+    timed = (item for item in items if item.kind != "todo")
+    found = days.occurrences(timed, settings, now, from_ms, to_ms)
+    todos = (
+        item_view(item, settings, now)
+        for item in items
+        if item.kind == "todo"
+        and item.is_open
+        and days.is_wanted(item, settings, now, from_ms, to_ms)
+    )
+    rows = _capped(entries=(days.entry(one, settings) for one in found), todos=todos)
+    return head | rows | {"last_event": last_event}
+
+
+async def _next(
+    spans: Spans, input: inputs.Agenda, count: int, settings: Settings, now: int
+) -> Json:
+    if input.busy:
+        raise bad_input("busy and next are different forms of the agenda. Drop one.")
+    from_ms = now if input.from_ is None else _edge("from", input.from_, settings, now, 0)
+    to_ms = MAX_MS if input.to is None else _edge("to", input.to, settings, now, 1)
+    found = days.occurrences(await spans.first(from_ms, count), settings, now, from_ms, to_ms)
+    ahead = islice((one for one in found if one.start >= from_ms), count)
+    return {
+        "tz": settings.timezone,
+        "from": from_ms,
+        "entries": [days.entry(one, settings) for one in ahead],
+    }
+
+
+def _span(input: inputs.Agenda, settings: Settings, now: int) -> tuple[int, int]:
+    zone = settings.zone
+    from_ms = _midnight(local_of(now, zone).date(), settings, 0)
+    if input.from_ is not None:
+        from_ms = _edge("from", input.from_, settings, now, 0)
+    to_ms = _midnight(local_of(from_ms, zone).date(), settings, 1)
+    if input.to is not None:
+        to_ms = _edge("to", input.to, settings, now, 1)
+    if not from_ms <= to_ms <= from_ms + _LONGEST_SPAN_MS:
+        raise bad_input(
+            f"An agenda cannot run from {local_text(from_ms, zone)} to {local_text(to_ms, zone)}. "
+            "Give a to that is after from, by at most 400 days."
+        )
+    return from_ms, to_ms
+
+
+def _edge(name: str, value: object, settings: Settings, now: int, days_on: int) -> int:
+    said = read_time(name, value, "todo", settings.zone, now, past=True)
+    if said.at_ms is None and said.day:
+        return _midnight(said.day, settings, days_on)
+    return said.at_ms or 0
+
+
+def _midnight(day: date, settings: Settings, days_on: int) -> int:
+    return instant_of(day + timedelta(days_on), MIDNIGHT, settings.zone)
