@@ -30,7 +30,8 @@ class Flights:
     async def _fly(self, name: str, parcel: Parcel) -> None:
         patience = asyncio.get_running_loop().call_later(_PATIENCE_S, self._make_room, name)
         try:
-            self.landed.append((parcel, await self._wires.send(parcel.transport, parcel.message)))
+            outcome = await self._wires.send(parcel.transport, parcel.message)
+            self.landed.append((parcel, outcome))
         finally:
             patience.cancel()
             del self.sends[name]

@@ -25,9 +25,9 @@ class Sight(msgspec.Struct, frozen=True):
 
     @property
     def stale_ms(self) -> int:
-        """Lateness counts from the end of the quiet hours that held the ring."""
-        due_ms: int = self.firing["due"] * 1000
-        return (self.quiet_until(due_ms) or due_ms) + self.span_ms("stale_after")
+        """When the ring is surely over. The planner says if it is missed any sooner."""
+        rang_ms: int = self.firing["fired_at"] or self.firing["due"] * 1000
+        return max(rang_ms + self.span_ms("stale_after"), self.item.get("end") or 0)
 
 
 async def look(context: Context, firings: Iterable[str]) -> dict[str, Sight | Exception | None]:
