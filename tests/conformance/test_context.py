@@ -64,6 +64,14 @@ async def test_a_module_calls_and_adds_only_the_tools_in_its_manifest(own):
         own.context.add_tool("library.shout", Words, print)
 
 
+async def test_a_module_starts_after_those_whose_tools_it_needs(open_host):
+    async def start(context):
+        await context.call("b.echo", {})
+
+    async with open_host(Probe("a", tools=["b.echo"], start=start), needed := Probe("b")):
+        assert [caller.name for caller in needed.calls] == ["module:a"]
+
+
 async def test_a_held_act_survives_a_restart_and_runs_once(open_host, modules):
     own, other = modules
     async with open_host(*modules):

@@ -52,6 +52,12 @@ async def test_a_module_that_fails_is_reported_and_leaves_the_others_running(clo
     assert "odd.echo" not in [tool["name"] for tool in space.kernel.tools()]
 
 
+async def test_modules_that_need_each_other_both_start(closed):
+    space = await closed.open(a := Probe("a", tools=["b.echo"]), Probe("b", tools=["a.echo"]))
+    assert await a.context.call("b.echo", {"words": "hi"}) == {"words": "hi"}
+    assert space.kernel.problems() == []
+
+
 async def test_the_tools_of_a_module_that_failed_say_why(closed):
     space = await closed.open(Probe("odd", start=crash))
     with refused("unavailable", "No shelves"):

@@ -157,12 +157,14 @@ async def test_a_modules_malformed_write_is_not_taken_for_a_failing_disk(space):
 
 
 async def test_a_full_disk_is_reported_until_a_write_succeeds(space):
+    space.own.gateway.watch_writes((failing := []).append)
     await space.book("before")
     with space.full_disk(), refused("unavailable", "free space"):
         await space.book("during")
     assert len(space.kernel.problems()) == 1
     await space.book("after")
     assert (await space.titles(), space.kernel.problems()) == (["before", "after"], [])
+    assert failing == [True, False]
 
 
 async def test_a_backup_of_a_live_store_opens_as_a_space(space, tmp_path):
