@@ -1,0 +1,25 @@
+// Signing this device in and out.
+
+import { call, post } from "../box/api.js";
+import { answers, device } from "../box/storage.js";
+import { state, update } from "./state.js";
+
+/** `offer` is `{code}` as typed, or the `{secret}` of a link. */
+export async function signIn(offer) {
+  const former = await device.get("session");
+  const session = await post("/deck/sign-in", offer);
+  await device.put("session", session);
+  // It may be revoked already; either way, this device should leave one token and not two.
+  if (former) await call("tokens.revoke", { id: former.id }).catch(() => {});
+}
+
+export async function signedOut(why = "") {
+  update({ phase: "signed-out", session: null, why, data: {}, settings: null, editor: null });
+  await Promise.all([device.remove("session"), device.remove("seen")]);
+}
+
+export async function signOut() {
+  await call("tokens.revoke", { id: state.session.id });
+  await answers.clear();
+  await signedOut();
+}

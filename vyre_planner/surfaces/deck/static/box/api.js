@@ -1,0 +1,43 @@
+// Calls to the box. Every failure is a Refusal, with the box's code or one of two of our own.
+
+import { device } from "./storage.js";
+
+export const UNREACHABLE = "box_unreachable";
+export const SIGNED_OUT = "signed_out";
+
+export class Refusal extends Error {
+  constructor(code, message) {
+    super(message);
+    this.code = code;
+  }
+
+  /** Whether the same call may work later. */
+  get passing() {
+    return [UNREACHABLE, SIGNED_OUT, "unavailable", "busy"].includes(this.code);
+  }
+}
+
+export async function authorization() {
+  const session = await device.get("session");
+  return session ? { Authorization: `Bearer ${session.token}` } : {};
+}
+
+export async function post(path, input = {}, timeoutMs = 30_000) {
+  const headers = { ...(await authorization()), "Content-Type": "application/json" };
+  const signal = AbortSignal.timeout(timeoutMs);
+  let reply, body;
+  try {
+    reply = await fetch(path, { method: "POST", headers, body: JSON.stringify(input), signal });
+    body = await reply.json();
+  } catch {
+    // Also a proxy's own error page, which is not JSON.
+    throw new Refusal(UNREACHABLE, "The planner is out of reach. Try again when it is back.");
+  }
+  if (reply.ok) return body;
+  if (reply.status === 401) throw new Refusal(SIGNED_OUT, "This device has been signed out.");
+  throw new Refusal(body.error?.code ?? UNREACHABLE, body.error?.message ?? reply.statusText);
+}
+
+export async function call(tool, input, timeoutMs) {
+  return (await post(`/v1/tools/${tool}`, input, timeoutMs)).data;
+}

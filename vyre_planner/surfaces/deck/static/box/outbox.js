@@ -1,0 +1,38 @@
+// Answers to rings. Each is saved before it is sent, and kept until the box has taken or refused
+// it. They go by key, so sending one twice, or from two tabs, changes nothing.
+
+import { call } from "./api.js";
+import { answers } from "./storage.js";
+
+export const SNOOZE_MIN = 9;
+
+/** Tells the other tabs, and the tabs when it is the service worker, that a key was answered. */
+export const news = new BroadcastChannel("answers");
+
+export async function keep(answer) {
+  await answers.put(answer.key, answer);
+  news.postMessage(answer.key);
+}
+
+async function send({ key, action, until }) {
+  try {
+    return { key, result: await call(`planner.${action}`, { key, until }, 10_000) };
+  } catch (error) {
+    if (error.passing) throw error;
+    return { key, error };
+  }
+}
+
+/** Send what waits, oldest first. Gives the outcome of each answer that got through. */
+export async function flush() {
+  const outcomes = [];
+  for (const answer of (await answers.all()).sort((a, b) => a.at - b.at)) {
+    try {
+      outcomes.push(await send(answer));
+    } catch {
+      break;
+    }
+    await answers.remove(answer.key);
+  }
+  return outcomes;
+}

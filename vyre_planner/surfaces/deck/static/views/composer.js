@@ -1,0 +1,118 @@
+// The one input box. As you type, it shows what the planner's parser understood.
+
+import { remove } from "../app/actions.js";
+import { state, update } from "../app/state.js";
+import { refreshView } from "../app/sync.js";
+import { say } from "../app/toast.js";
+import { call } from "../box/api.js";
+import { dayText, fromNowText, lengthText, momentText, timeText } from "../text/times.js";
+import { KINDS } from "../text/words.js";
+import { button, form } from "./controls.js";
+import { h } from "./dom.js";
+import { icon } from "./icons.js";
+import { traits } from "./row.js";
+
+const PROMPTS = { todos: "Add a todo", notes: "Write a note" };
+const VIEW_KINDS = { todos: "todo", notes: "note" };
+
+let draft = blank();
+
+function blank() {
+  return { text: "", key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
+}
+
+const box = () => document.getElementById("words");
+
+export function type(text) {
+  box().value = text;
+  box().focus();
+  revise(text);
+}
+
+async function revise(text, kind) {
+  // The last preview stays until the next is here, so that it does not flicker.
+  const mine = (draft = { ...blank(), text, kind, meaning: text.trim() ? draft.meaning : null });
+  update();
+  if (!text.trim()) return;
+  try {
+    mine.meaning = await understand(text, kind);
+  } catch (error) {
+    mine.error = error;
+  }
+  update();
+}
+
+/** `hint` in the answer is the kind to add it as, where the words name none themselves. */
+async function understand(text, chosen) {
+  const parse = (kind) => call("planner.parse", { text, kind });
+  const named = await parse();
+  if (named) return named;
+  const hint = chosen ?? VIEW_KINDS[state.view];
+  const hinted = await parse(hint ?? "reminder");
+  if (hinted && (hint || hinted.at || hinted.ambiguous)) return { ...hinted, hint };
+  return { kind: "note", title: text, hint: "note" };
+}
+
+async function add() {
+  const mine = draft;
+  if (!mine.text.trim() || mine.sending) return;
+  mine.sending = true;
+  try {
+    const { hint } = await understand(mine.text, mine.kind);
+    // The key makes a second Enter, after a reply that was lost, the same add.
+    const input = { text: mine.text, kind: hint, idempotency_key: mine.key };
+    const item = await call("planner.add", input);
+    if (draft === mine) type("");
+    const added = [`Added: ${item.title}`, whenText(item)[0], item.warning];
+    say(added.filter(Boolean).join(" · "), () => remove(item));
+    refreshView();
+  } catch (error) {
+    mine.error = error;
+  }
+  mine.sending = false;
+  update();
+}
+
+function whenText({ at, end, due, date, duration_ms, kind, all_day }) {
+  if (kind === "timer" && at) return [lengthText(duration_ms), `ends ${timeText(at)}`];
+  if (at && !all_day) return [momentText(at) + (end ? ` – ${timeText(end)}` : ""), fromNowText(at)];
+  return due || date ? [dayText(due ?? date)] : [];
+}
+
+function preview({ meaning, error, text }) {
+  if (error || meaning?.ambiguous) return h("span.problem", error?.message ?? meaning.reason);
+  if (!meaning) return null;
+  const kind = meaning.kind === "reminder" && !meaning.at ? "todo" : meaning.kind;
+  const later = meaning.next?.slice(1).map(momentText).join(", ");
+  const other = { note: "todo", todo: "note" }[meaning.hint];
+  const change = () => (revise(text, other), box().focus());
+  return [
+    h(`span.kind.${kind}`, icon(kind), KINDS[kind]),
+    meaning.title !== KINDS[kind] && h("strong", meaning.title),
+    whenText(meaning).map((part) => h("span", part)),
+    traits(meaning),
+    later && h("span", `then ${later}`),
+    other && button(`Make it a ${other}`, change, ".link"),
+  ];
+}
+
+function onkeydown(event) {
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+  event.preventDefault();
+  add();
+}
+
+export function composer() {
+  const placeholder = PROMPTS[state.view] ?? "Remind me to…, timer 10 min, todo…";
+  const oninput = ({ target }) => revise(target.value, target.value ? draft.kind : undefined);
+  const props = { id: "words", rows: 1, placeholder, enterkeyhint: "done", oninput, onkeydown };
+  const labels = { "aria-label": "Add anything, in your own words", "aria-describedby": "preview" };
+  return form(
+    ".composer",
+    {},
+    add,
+    h("textarea", { ...props, ...labels }, draft.text),
+    h("button.round.primary", { "aria-label": "Add", disabled: !draft.text.trim() }, icon("add")),
+    h("div.preview", { id: "preview", "aria-live": "polite" }, preview(draft)),
+  );
+}

@@ -1,0 +1,111 @@
+// The first screen: timers, today and what comes next, with the soonest todos beside them.
+
+import { remove } from "../app/actions.js";
+import { now } from "../app/clock.js";
+import { go } from "../app/route.js";
+import { state } from "../app/state.js";
+import { countdownText, dayOf, momentText, timeText, today } from "../text/times.js";
+import { type } from "./composer.js";
+import { button, iconButton, section, viewLink } from "./controls.js";
+import { h } from "./dom.js";
+import { icon } from "./icons.js";
+import { noteCard } from "./notes.js";
+import { daySection, keyOf, todoEntries } from "./timeline.js";
+import { todoTree } from "./todos.js";
+
+const LATER = 8;
+const EXAMPLES = {
+  reminder: "remind me to call the bank tomorrow at 10",
+  timer: "pasta timer 9 min",
+  alarm: "alarm 7am on weekdays",
+  todo: "add milk to the shopping list",
+  event: "event lunch friday 12-1pm",
+  note: "note: the door code is 4711",
+};
+
+function welcome() {
+  const example = ([kind, words]) =>
+    h("li", button([h(`span.kind.${kind}`, icon(kind)), words], () => type(words)));
+  return h(
+    "section.welcome",
+    h("h2", "Nothing planned"),
+    h("p", "Type it as you would say it. You see what was understood before it is added."),
+    h("ul", Object.entries(EXAMPLES).map(example)),
+  );
+}
+
+function timerCard(timer) {
+  const left = timer.end - now();
+  const share = Math.min(left / (timer.duration_ms ?? left), 1);
+  const ring = { cx: 20, cy: 20, r: 17, pathLength: 1 };
+  return h(
+    "li.countdown",
+    { key: timer.id },
+    h(
+      "svg.dial",
+      { viewBox: "0 0 40 40", "aria-hidden": "true" },
+      h("circle", ring),
+      h("circle.left", { ...ring, "stroke-dasharray": `${share.toFixed(3)} 1` }),
+    ),
+    h(
+      "div.words",
+      h("strong", { role: "timer", "aria-label": timer.title }, countdownText(left)),
+      h("div.details", h("span", timer.title), h("span", `ends ${timeText(timer.end)}`)),
+    ),
+    iconButton("close", `Cancel ${timer.title}`, () => remove(timer)),
+  );
+}
+
+function countdowns(timers) {
+  const ending = timers.map((timer) => ({ ...timer, end: timer.snooze_until ?? timer.at }));
+  const running = ending.filter((timer) => timer.end > now() && !timer.paused);
+  return running.length > 0 && h("ul.countdowns", running.map(timerCard));
+}
+
+function days({ earlier, next, todos }) {
+  const gone = earlier.entries.filter((entry) => entry.start < next.from);
+  const all = [...state.ongoing, ...gone, ...next.entries, ...todoEntries(todos.items)];
+  const entries = [...new Map(all.map((entry) => [keyOf(entry), entry])).values()]
+    .filter((entry) => entry.kind !== "timer") // They have their dials.
+    .sort((a, b) => a.start - b.start);
+  const later = entries.filter((entry) => dayOf(entry.start) > today()).slice(0, LATER);
+  const laterDays = new Set(later.map((entry) => dayOf(entry.start)));
+  return [
+    daySection(today(), entries, "Nothing is set for today."),
+    [...laterDays].map((day) => daySection(day, later)),
+    viewLink("week", { class: { more: true } }, "The whole week"),
+  ];
+}
+
+/** What became of the ring that a link or a notification opened. While it rings, it is a banner. */
+function opened(found) {
+  if (!state.firing || found?.firing.state === "ringing") return null;
+  const { action, by, acked_at, state: ended } = found?.firing ?? {};
+  const answered = { done: "Done", snooze: "Snoozed", dismiss: "Dismissed" }[action];
+  const outcome = answered ? `${answered} by ${by} · ${momentText(acked_at)}` : `This ring was ${ended}.`;
+  return h(
+    "div.notice",
+    h("span", found ? [h("strong", found.item.title), ` ${outcome}`] : "That ring is not here."),
+    iconButton("close", "Close", () => go("/")),
+  );
+}
+
+export function todayView(data) {
+  const { earlier, next, timers, todos, notes } = data;
+  const lists = [earlier.entries, next.entries, timers.items, todos.items, notes.items];
+  if ([state.ongoing, ...lists].every((list) => !list.length)) return [opened(data.opened), welcome()];
+  const allTodos = todos.more && viewLink("todos", { class: { more: true } }, "All todos");
+  return [
+    opened(data.opened),
+    countdowns(timers.items),
+    h(
+      "div.columns",
+      h("div", days(data)),
+      h(
+        "aside",
+        todos.items.length > 0 && section("Todos", todoTree(todos.items), allTodos),
+        notes.items.length > 0 && section("Pinned", notes.items.map(noteCard)),
+      ),
+    ),
+  ];
+}
