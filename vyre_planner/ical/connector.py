@@ -85,13 +85,13 @@ class Connector:
 
     async def export(self, _: inputs.Export, caller: Caller) -> Json:
         _check_person(caller)
-        return {"text": await self._exporter.text()}
+        return {"text": await self._exporter.text(caller)}
 
     async def feed(self, given: inputs.Feed, caller: Caller) -> Json:
         _check_person(caller)
         if given.revoke:
             return {"revoked": await self._exporter.revoke()}
-        path, base = await self._exporter.path(), self._context.url
+        path, base = await self._exporter.path(caller), self._context.url
         return {"path": path, "url": base and base.rstrip("/") + path}
 
 

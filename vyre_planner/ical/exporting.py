@@ -2,12 +2,12 @@
 
 import asyncio
 import secrets
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from typing import TYPE_CHECKING
 
 import msgspec
 
-from vyre_planner.host import Context, Gateway
+from vyre_planner.host import Caller, Context, Gateway, Json, Record
 from vyre_planner.ical.child import in_child
 from vyre_planner.ical.jobs import Export
 from vyre_planner.model.errors import code_of
@@ -19,9 +19,6 @@ if TYPE_CHECKING:
 
 TYPE = "ical_feed"
 
-# A finished todo is a fact that other programs show. A finished alarm would ring in them.
-_LISTS = (("todo", "all"), ("reminder", "open"), ("alarm", "open"), ("event", "open"))
-_PAGE = 200
 _HEADERS = {
     "Cache-Control": "private, no-store",
     "Referrer-Policy": "no-referrer",
@@ -34,23 +31,22 @@ class Exporter:
         self._context, self._gateway = context, gateway
         self._exporting, self._changing = asyncio.Lock(), asyncio.Lock()
 
-    async def text(self) -> str:
+    async def text(self, caller: Caller) -> str:
         # One at a time, so that a crowd of subscribers starts no crowd of processes.
         async with self._exporting:
             settings = await self._context.call("planner.settings", {})
-            pages = [page for asked in _LISTS for page in await self._pages(*asked)]
-            now = self._context.clock.now()
-            job = Export(pages, settings["timezone"], settings["event_lead"], now)
+            pages = [page async for page in self._pages(caller)]
+            job = Export(pages, settings["event_lead"], self._context.clock.now())
             return await in_child(job, str)
 
-    async def path(self) -> str:
+    async def path(self, caller: Caller) -> str:
         async with self._changing:
-            secret = await self._secret()
-            if secret is None:
-                secret, transaction = secrets.token_urlsafe(24), self._gateway.transaction()
-                transaction.create(TYPE, {"secret": secret})
-                await self._gateway.save(transaction)
-        return f"/ical/{secret}.ics"
+            feed = await self._feed()
+            if feed is None:
+                transaction = self._gateway.transaction(caller)
+                id = transaction.create(TYPE, {"secret": secrets.token_urlsafe(24)})
+                feed = (await self._gateway.save(transaction))[id]
+        return f"/ical/{feed.data['secret']}.ics"
 
     async def revoke(self) -> bool:
         async with self._changing:
@@ -69,24 +65,30 @@ class Exporter:
     async def _serve(self, request: "Request") -> "Response":
         from starlette.responses import Response
 
-        secret, given = await self._secret(), request.path_params["secret"]
-        if secret is None or not secrets.compare_digest(secret.encode(), given.encode()):
+        feed, given = await self._feed(), request.path_params["secret"].encode()
+        if feed is None or not secrets.compare_digest(feed.data["secret"].encode(), given):
             return Response("There is no such feed.\n", 404, _HEADERS, "text/plain")
         try:
-            return Response(await self.text(), 200, _HEADERS, "text/calendar")
+            # The feed reads with the rights of the person who made it.
+            text = await self.text(self._context.caller(feed.creator))
+            return Response(text, 200, _HEADERS, "text/calendar")
         except Exception as error:
             if code_of(error) is None:
                 raise
             return Response(f"{error}\n", 503, _HEADERS, "text/plain")
 
-    async def _secret(self) -> str | None:
-        feeds = await self._gateway.find(TYPE, limit=1)
-        return next((feed.data["secret"] for feed in feeds.records), None)
+    async def _feed(self) -> Record | None:
+        return next(iter((await self._gateway.find(TYPE, limit=1)).records), None)
 
-    async def _pages(self, kind: str, state: str) -> list[bytes]:
-        pages, asked = [], {"kind": kind, "state": state, "limit": _PAGE}
-        while items := await self._context.call("planner.list", asked):
-            pages.append(msgspec.json.encode(items))
-            asked["after"] = items[-1]["id"]
-            await asyncio.sleep(0)
-        return pages
+    async def _pages(self, caller: Caller) -> AsyncIterator[bytes]:
+        # Only the archive tells which rounds of a repeat were moved or skipped.
+        page: Json = {"next": None}
+        while "next" in page:
+            page = await self._context.call("archive.export", {"after": page["next"]}, caller)
+            yield msgspec.json.encode(list(filter(_is_exported, page["items"])))
+
+
+def _is_exported(item: Json) -> bool:
+    # A finished todo is a fact that other programs show. A finished alarm would ring in them.
+    is_open = item["kind"] in ("reminder", "alarm", "event") and item.get("state", "open") == "open"
+    return (is_open or item["kind"] == "todo") and not item.get("deleted_at")

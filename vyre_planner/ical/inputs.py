@@ -38,7 +38,7 @@ class Create(Input):
     """Create an event on a CalDAV account. One with attendees waits for the person's approval."""
 
     title: str = Field(max_length=500)
-    start: int | str = Field(description="UTC ms, ISO 8601, or words.")
+    start: int | str = Field(description="UTC ms, ISO 8601, or words. A date alone is all day.")
     end: int | str | None = Field(None, description="An hour after the start by default.")
     where: str | None = Field(None, max_length=2000)
     attendees: list[str] | None = Field(None, max_length=100, description="Email addresses.")

@@ -13,7 +13,8 @@ from vyre_planner.ical.sources import caldav
 from vyre_planner.ical.sources.web import web_for
 from vyre_planner.ical.sync import Syncer
 from vyre_planner.model.errors import PlannerError, bad_input, quoted
-from vyre_planner.when.wall import HOUR, MAX_MS, iso_text, read_iso
+from vyre_planner.model.item import day_ms
+from vyre_planner.when.wall import DAY, HOUR, MAX_MS, iso_text, read_iso
 from vyre_planner.when.zones import zone_of
 
 TOOL = "ical.calendar.create"
@@ -58,18 +59,24 @@ class Invites:
         if not given.title.strip():
             raise bad_input("The title is empty. Say what the event is.")
         zone = zone_of(given.tz or (await self._context.call("planner.settings", {}))["timezone"])
-        start = _instant(given.start, zone, self._context.clock.now())
-        end = start + HOUR if given.end is None else _instant(given.end, zone, start)
-        if end < start:
-            raise bad_input(f"The end, {iso_text(end)}, is before the start. Give a later one.")
+        start = _moment(given.start, zone, self._context.clock.now())
+        start_ms = _ms(start)
+        usual = iso_text(start_ms + DAY)[:10] if isinstance(start, str) else start_ms + HOUR
+        end = usual if given.end is None else _moment(given.end, zone, start_ms)
+        if type(end) is not type(start):
+            raise bad_input("One of start and end is a date alone. Give both a time, or neither.")
+        if _ms(end) < start_ms:
+            raise bad_input(f"The end, {quoted(given.end)}, is before the start. Give a later one.")
+        end = usual if end == start and isinstance(end, str) else end
         return {"title": given.title.strip(), "start": start, "end": end, "where": given.where}
 
     async def _put(self, account: Account, uid: str, event: Json) -> None:
         home = account.source.home
         assert home
         meeting = Meeting(
-            uid, event["title"], event["start"], event["end"], event["where"],
-            event["attendees"], home.organizer, self._context.clock.now(),
+            uid, event["title"], _ms(event["start"]), _ms(event["end"]),
+            isinstance(event["start"], str), event["where"], event["attendees"], home.organizer,
+            self._context.clock.now(),
         )  # fmt: skip
         text = await in_child(meeting, str)
         async with web_for(account.source.address) as web:
@@ -83,12 +90,19 @@ def _address(text: str) -> str:
     return address
 
 
-def _instant(given: int | str, zone: ZoneInfo, now_ms: int) -> int:
+def _moment(given: int | str, zone: ZoneInfo, now_ms: int) -> int | str:
+    """UTC ms, or the date of an all-day event."""
     ms = given if isinstance(given, int) else read_iso(given, zone)
     if ms is None:
         from vyre_planner.parser import parse_when
 
-        ms = parse_when(str(given), now=now_ms, tz=zone.key, kind="event").at_ms
-    if ms is None or not 0 <= ms <= MAX_MS:
-        raise bad_input(f'{quoted(given)} is not a date and time. Try "2027-01-31T09:00".')
+        is_date = bool(re.fullmatch(r"[\d-]{10}", str(given)))
+        when = parse_when(str(given), now=now_ms, tz=zone.key, kind="event", past=is_date)
+        return str(when.day) if when.at_ms is None else when.at_ms
+    if not 0 <= ms <= MAX_MS:
+        raise bad_input(f'{quoted(given)} is out of range. Try "2027-01-31T09:00".')
     return ms
+
+
+def _ms(moment: int | str) -> int:
+    return day_ms(moment) if isinstance(moment, str) else moment

@@ -30,8 +30,7 @@ class Export(msgspec.Struct, tag=True):
     """Gives iCalendar text."""
 
     pages: list[bytes]
-    """The planner's items, as JSON lists."""
-    zone: str
+    """JSON lists of items, as `archive.export` gives them."""
     event_lead_min: int
     now_ms: int
 
@@ -43,6 +42,7 @@ class Meeting(msgspec.Struct, tag=True):
     title: str
     start_ms: int
     end_ms: int
+    all_day: bool
     where: str | None
     attendees: list[str]
     organizer: str | None

@@ -57,6 +57,8 @@ class Schedule:
 
     async def _sync(self, account: Account) -> None:
         try:
+            # A watcher hears of new settings before the planner, which wrote them, has.
+            await asyncio.sleep(0)
             await self._syncer.sync(account)
         finally:
             self._running.discard(account.id)

@@ -1,6 +1,7 @@
 """Connecting, syncing and disconnecting. Nothing is written until a whole calendar is read."""
 
 import asyncio
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -80,8 +81,10 @@ class Syncer:
     ) -> tuple[Synced, Expanded | None]:
         """The state to keep, and the occurrences unless the records already show them."""
         now, cursor = self._context.clock.now(), self._gateway.last_event
+        settings = await self._ask_planner("planner.settings")
+        zone = settings["timezone"] if settings else last.zone
         # The window moves by whole days, so that most syncs have nothing to do.
-        today, zone = now - now % DAY, await self._zone(last)
+        today = now - now % DAY
         window = today - DAYS_BACK * DAY, today + (DAYS_AHEAD + 1) * DAY
         basis = f"{today} {zone} {tzdata_version()}"
         known = known if basis == last.basis else Version()
@@ -101,16 +104,18 @@ class Syncer:
         counts = await Mirror(self._gateway, account.name, account.ring).match(expanded)
         account.synced = replace(synced, events=counts.events, problems=_problems(expanded.skipped))
         await self._accounts.save(account)
+        # A read waits until the planner has followed these writes, and announced what they moved.
+        await self._ask_planner("planner.ringing")
         return counts
 
-    async def _zone(self, last: Synced) -> str:
-        """The zone of floating times. At start, the planner may not be there to ask yet."""
+    async def _ask_planner(self, tool: str) -> Any:
+        """None if it cannot answer: at start, it may not be there yet."""
         try:
-            return str((await self._context.call("planner.settings", {}))["timezone"])
+            return await self._context.call(tool, {})
         except Exception as error:
             if code_of(error) is None:
                 raise
-            return last.zone
+            return None
 
 
 def _problems(skipped: list[Skipped]) -> tuple[str, ...]:

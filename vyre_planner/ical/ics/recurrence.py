@@ -1,52 +1,79 @@
-"""A planner's repeat as an RRULE from which other programs get the same moments."""
+"""An item's times in iCalendar's terms, from which other programs get the same moments."""
 
-from calendar import monthrange
-from datetime import date, datetime, time, timedelta
-from zoneinfo import ZoneInfo
+from datetime import date, datetime, timedelta
+from itertools import takewhile
 
-from vyre_planner.when.repeat import FREQ, Repeat
-from vyre_planner.when.rounds import Rounds
+import msgspec
+
+from vyre_planner.ical.ics.entry import Moment, utc_of
+from vyre_planner.model.item import Item
+from vyre_planner.when.as_rrule import endless_rule
+from vyre_planner.when.repeat import Repeat
+from vyre_planner.when.rounds import Rounds, rounds_of
 from vyre_planner.when.rrule import read_rrule
 from vyre_planner.when.series import RRuleRounds
-from vyre_planner.when.wall import instant_of, local_of
-
-_DAYS = ("SU", "MO", "TU", "WE", "TH", "FR", "SA")
+from vyre_planner.when.wall import MAX_MS, instant_of, local_of
 
 
-def endless_rule(rule: Repeat) -> str | None:
-    """The rule without its end. None if no RRULE can say it, as for every third working day."""
-    if rule.rrule:
-        return ";".join(p for p in rule.rrule.split(";") if not p.startswith(("COUNT=", "UNTIL=")))
-    if rule.every == "weekday":
-        return "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR" if rule.interval == 1 else None
-    parts = [f"FREQ={FREQ[rule.every or '']}"]
-    parts += [f"INTERVAL={rule.interval}"] * (rule.interval > 1)
-    if rule.days:
-        parts.append("BYDAY=" + ",".join(f"{rule.nth or ''}{_DAYS[day]}" for day in rule.days))
-    start = date.fromisoformat(rule.start[:10]) if rule.start else date.min
-    if rule.every == "year":
-        parts.append(f"BYMONTH={start.month}")
-    if rule.every in ("month", "year") and not rule.nth:
-        parts.append(_month_day(rule.day or start.day, start.month if rule.every == "year" else 2))
-    return ";".join(parts)
+class Times(msgspec.Struct):
+    start: Moment
+    rule: str | None = None
+    until: Moment | None = None
+    listed: list[Moment] = []
+    """The later rounds of a rule that no RRULE can say."""
+    skipped: list[Moment] = []
+    moved: list[tuple[Moment, Moment]] = []
 
 
-def has_end(rule: Repeat) -> bool:
+def times_of(item: Item, horizon_ms: int) -> Times | None:
+    if item.place is None:
+        return None
+    rule = item.repeat
+    if rule is None or rule.from_ or item.state != "open":
+        return Times(_instant(item, item.place))
+    rounds = rounds_of(rule, *item.clock)
+    moved = [(item.slot, item.place)] if item.slot else item.moved
+    moved = [(old, new) for old, new in moved if new >= item.place or item.kind == "event"]
+    first_ms = rounds.after(min([item.place, *(old for old, _ in moved)]) - 1)
+    if first_ms is None:
+        return Times(_instant(item, item.place))
+    times = Times(_round(item, rounds, first_ms), endless_rule(rule))
+    if times.rule is None:
+        ahead = takewhile(horizon_ms.__gt__, rounds.following(first_ms))
+        times.listed = [_round(item, rounds, ms) for ms in ahead]
+    elif _has_end(rule):
+        times.until = _instant(item, rounds.latest(MAX_MS) or first_ms)
+    spent = {second * 1000 for second in item.spent_s} if item.has_rounds else set()
+    if item.kind == "event":
+        spent.clear()  # An event that has been answered still takes place.
+    skipped = {old for old, new in moved if new in spent} | spent - {new for _, new in moved}
+    times.skipped = [_round(item, rounds, ms) for ms in sorted(skipped) if ms >= first_ms]
+    times.moved = [
+        (_round(item, rounds, old), _instant(item, new))
+        for old, new in moved
+        if new not in spent and rounds.latest(old) == old
+    ]
+    return times
+
+
+def _has_end(rule: Repeat) -> bool:
     parts = read_rrule(rule.rrule) if rule.rrule else rule
     return bool(rule.until or rule.count or parts.until or parts.count)
 
 
-def wall_at(rounds: Rounds, ms: int, wall: time, zone: ZoneInfo) -> datetime:
+def _instant(item: Item, ms: int) -> Moment:
+    return utc_of(ms).date() if item.all_day or item.at is None else utc_of(ms)
+
+
+def _round(item: Item, rounds: Rounds, ms: int) -> Moment:
     """A round as its rule has it. One that a DST gap moved would move all later ones with it."""
+    wall, zone = item.clock
+    if not item.wall:
+        return utc_of(ms).date()
+    if zone.key == "UTC" or (item.repeat and item.repeat.every in ("minute", "hour")):
+        return utc_of(ms)
     local = local_of(ms, zone)
     if isinstance(rounds, RRuleRounds):
         return (rounds.wall_after(ms - 1) or local).replace(tzinfo=zone)
-    day = local.date() - timedelta(days=instant_of(local.date(), wall, zone) != ms)
+    day: date = local.date() - timedelta(days=instant_of(local.date(), wall, zone) != ms)
     return datetime.combine(day, wall, zone)
-
-
-def _month_day(day: int, shortest_month: int) -> str:
-    # An RRULE skips a month that is too short, where the planner takes its last day.
-    if day <= monthrange(2001, shortest_month)[1]:
-        return f"BYMONTHDAY={day}"
-    return f"BYMONTHDAY={','.join(map(str, range(28, day + 1)))};BYSETPOS=-1"

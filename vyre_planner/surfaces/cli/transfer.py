@@ -46,7 +46,8 @@ def import_(run: Run, file: str) -> None:
     counts = f"{total['added']:,} added, {total['changed']:,} changed, {len(skipped):,} skipped."
     run.answer(total, counts)
     run.table(
-        [(one.get("uid") or one["id"], "dim"), one["reason"]] for one in skipped[:_SKIPS_SHOWN]
+        [(one.get("uid") or str(one.get("id")), "dim"), one["reason"]]
+        for one in skipped[:_SKIPS_SHOWN]
     )
     if len(skipped) > _SKIPS_SHOWN:
         run.say(("For the rest, add --json.", "dim"))
