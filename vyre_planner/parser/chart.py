@@ -1,8 +1,9 @@
 """A small bottom-up parser: it finds every stretch of tokens that some rule matches.
 
 A pattern is a row of elements. "at|by" is one of those words; "CLOCK" is whatever another rule, or
-a token, gives under that symbol; a closing "?" makes either optional. A rule's function is given
-the value of each symbol, None for one left out, and may return None to refuse the match.
+a token, gives under that symbol; a closing "?" makes either optional; "END" is the text's end. A
+rule's function is given the value of each symbol but END, None for one left out, and may return
+None to refuse the match.
 
 Time is linear in the tokens as long as no rule can match without bound, so a rule that refers to
 itself must refuse at some length.
@@ -77,7 +78,8 @@ class Grammar:
 
     def chart(self, tokens: list[Token], seeds: Iterable[tuple[int, Edge]]) -> list[list[Edge]]:
         """For each token, all that starts there. `seeds` are edges found by other means."""
-        chart: list[list[Edge]] = [[] for _ in range(len(tokens) + 1)]
+        chart: list[list[Edge]] = [[] for _ in tokens]
+        chart.append([("END", len(tokens), None)])
         for index, edge in seeds:
             chart[index].append(edge)
         openings = self._root.next

@@ -41,6 +41,9 @@ PHRASAL_VERBS = words(
     "look looking glance aim priced valued sell selling cap capped multiply divide"
 )
 
+# What follows these is often the name of a work: "watch 28 Days Later".
+MEDIA_VERBS = words("watch rewatch stream rent read play download")
+
 # A number after one of these is a label: "room 4".
 LABELS = words(
     """room gate platform table seat row floor level flat apartment apt unit suite building block
@@ -50,7 +53,7 @@ LABELS = words(
     scene lesson module exercise question problem step phase stage round grade year week day
     number no size version v ticket invoice order bug pr item task case form box locker model
     figure sprint group team option plan type tier iphone windows python formula apollo top
-    buy get take bring add pack print pick make need feed x"""
+    buy get take bring add pack print pick make need feed pay send transfer spend lend owe x"""
 )
 
 IDIOMS = (
@@ -72,12 +75,12 @@ IDIOMS = (
     "high noon",
     "daily mail|telegraph|show|mirror|express|planet",
     "7 - 11|eleven",
+    "1:1|24/7|50/50|20/20",
+    "1|one -? on -? 1|one",
     "in one|1 piece|go",
 )
 
 # Words one slip away from a time word that are words in their own right.
 NOT_TYPOS = words(
-    """sundae sundry sunray sanday frida fridas minuet minuets minuses minuter mainutes
-    mourning moaning mooning morphing evening's evenings eventing evenking toning weekly
-    monda mondo monay fray weakened weekender"""
+    "sundae sundry sunray frida fridas minuet minuets minuses minuter mouth hours years weeds dais"
 )

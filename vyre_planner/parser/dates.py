@@ -55,6 +55,15 @@ def first_date(day: Day, today: date) -> date:
     return next(dates_of(day, today))
 
 
+def is_open(day: Day) -> bool:
+    """Whether it is the next such day after any other, as "friday" is and "tomorrow" is not."""
+    if isinstance(day, Dates | Nth):
+        return day.month.ahead is None
+    if isinstance(day, Shifted | Checked):
+        return is_open(day.day)
+    return isinstance(day, Numeric) or (isinstance(day, Weekdays) and day.weeks_ahead is None)
+
+
 def in_order(day: Numeric) -> Dates:
     """25/12 and 12/25 are the same day; 3/4 is neither."""
     low, high = sorted((day.first, day.second))

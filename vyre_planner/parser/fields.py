@@ -31,9 +31,11 @@ def parse_duration(text: str) -> int | None:
     """Milliseconds, if the text is one length and nothing else."""
     if len(text) > LONGEST_TEXT:
         return None
-    spans, pieces = lengths_in(tidy(text))
+    found = lengths_in(tidy(text))
+    if len(found.spans) != 1 or found.ragged or not _blank(found.pieces):
+        return None
     try:
-        return length_ms(spans[0]) if len(spans) == 1 and _blank(pieces) else None
+        return length_ms(found.spans[0])
     except Unplaced:
         return None
 

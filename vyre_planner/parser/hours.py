@@ -6,6 +6,7 @@ from vyre_planner.parser.meaning import Clock, DayPart, Meaning, Unplaced, Vague
 from vyre_planner.when.wall import DAY, HOUR, MINUTE, SECOND
 
 DEFAULT_MS = 9 * HOUR
+MIDNIGHT = 'could be the start of that day or its end. Try "00:00" or "23:59".'
 _NO_SUCH_TIME = 'is not a time of day. Try "7:00" or "7pm".'
 # The small hours belong to the night before.
 _DAWN = 6

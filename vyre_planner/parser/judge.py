@@ -5,12 +5,13 @@ from enum import IntEnum
 from msgspec import Struct
 
 from vyre_planner.parser import context
-from vyre_planner.parser.meaning import Grip
+from vyre_planner.parser.meaning import Dates, Grip, Month, Numeric
 from vyre_planner.parser.parts import Part
 from vyre_planner.parser.tokens import Token
 
 CONNECTORS = ("to", "that", "about", "of")
 _PREPOSITIONS = ("at", "on", "in", "by", "around")
+_FIRM = (Grip.FIRM, Grip.RANGE)
 
 
 class Claim(IntEnum):
@@ -37,8 +38,14 @@ class Setting(Struct, frozen=True):
     """The title's word before it, if any."""
     after: list[Token]
     """The title's next few words, if they follow at once."""
+    verb: str
+    """The first word of the text, after any "to"."""
     next_part: Part | None
     """The part that follows at once, if one does."""
+
+    @property
+    def attached(self) -> bool:
+        return self.opens or self.follows
 
     @property
     def noun(self) -> str:
@@ -50,16 +57,36 @@ class Setting(Struct, frozen=True):
 
 
 def claim_of(part: Part, first: Token, at: Setting) -> Claim:
-    grip = part.grip
-    if grip is Grip.IDIOM or (
-        at.before in context.PHRASAL_VERBS and first.key == "at" and grip is Grip.NAME
-    ):
+    if part.grip is Grip.IDIOM:
         return Claim.TITLE
-    if grip in (Grip.FIRM, Grip.RANGE):
-        return Claim.TITLE if at.before in context.TOPICS and first.shape != "word" else Claim.SURE
-    if at.before and first.key not in _PREPOSITIONS and _is_topic(at):
-        return Claim.TITLE
-    return _JUDGES[grip](part, first, at)
+    if at.before and first.key not in _PREPOSITIONS:
+        if _is_topic(at) and not (part.grip in _FIRM and first.shape == "word"):
+            return Claim.TITLE
+        if at.before in context.MEDIA_VERBS and _could_be_a_work(part, at):
+            return Claim.TITLE if at.noun else Claim.DOUBT
+    return _JUDGES[part.grip](part, first, at)
+
+
+def _could_be_a_work(part: Part, at: Setting) -> bool:
+    """As "Tomorrow Never Dies", "3:10 to Yuma" and "28 Days Later" are."""
+    if part.meaning.every or part.grip not in (Grip.FIRM, Grip.PLAIN, Grip.NAME):
+        return False
+    long = part.end - part.start > 2 and not part.meaning.clocks
+    return long or bool(at.noun) or (part.grip is Grip.NAME and bool(at.after))
+
+
+def _firm(part: Part, first: Token, at: Setting) -> Claim:
+    if first.key != "on" or not part.meaning.day or part.meaning.repeats or not at.noun:
+        return Claim.SURE
+    # "On the 4th floor", "work on friday slides".
+    if _is_day_number(part):
+        return _name(part, first, at)
+    return Claim.DOUBT if at.noun in context.TIMED_THINGS and not at.attached else Claim.SURE
+
+
+def _is_day_number(part: Part) -> bool:
+    day = part.meaning.day
+    return isinstance(day, Dates) and day.month == Month() and part.end - part.start <= 3
 
 
 def _is_topic(at: Setting) -> bool:
@@ -67,32 +94,38 @@ def _is_topic(at: Setting) -> bool:
 
 
 def _plain(part: Part, first: Token, at: Setting) -> Claim:
-    attached = at.opens or at.follows
-    if part.meaning.clocks and not attached and at.noun in context.TIMED_THINGS:
-        return Claim.TITLE
-    return Claim.SURE
+    describes = part.meaning.clocks and not at.attached and at.noun in context.TIMED_THINGS
+    return Claim.TITLE if describes else Claim.SURE
 
 
 def _name(part: Part, first: Token, at: Setting) -> Claim:
     led = first.key in _PREPOSITIONS
-    if not at.noun:
-        return (
-            Claim.DOUBT if _is_reference(part, first, at) else Claim.SURE if led else Claim.LIKELY
-        )
+    if first.key == "at" and at.before in context.PHRASAL_VERBS:
+        return Claim.TITLE if at.noun else Claim.DOUBT
     if at.noun in context.MEASURES or _is_address(part, at):
         return Claim.TITLE
-    if at.opens or at.follows:
-        return Claim.LIKELY
+    if not at.noun:
+        if not at.attached and _is_odd_hour(part, first):
+            return Claim.DOUBT
+        return Claim.SURE if led else Claim.LIKELY
+    if _is_day_number(part) and not led and not at.follows:
+        return Claim.TITLE
+    if at.attached:
+        # "Event Sunday lunch on 5 may".
+        named = at.kind in ("todo", "event") and at.noun in context.TIMED_THINGS and not at.follows
+        return Claim.HINT if named and not led and part.meaning.day else Claim.LIKELY
     if at.noun in context.TIMED_THINGS and not (led and part.meaning.clocks):
         return Claim.TITLE
     return Claim.DOUBT
 
 
-def _is_reference(part: Part, first: Token, at: Setting) -> bool:
-    """Nobody plans for 3:16, so "John 3:16" may well be a verse."""
+def _is_odd_hour(part: Part, first: Token) -> bool:
+    """Figures that may well be something else: "John 3:16", "the oven at 350", "sell at 45"."""
     clocks = part.meaning.clocks
-    odd = isinstance(clocks, tuple) and not clocks[0].half and clocks[0].minute % 5
-    return bool(odd) and first.shape == "colon" and not (at.opens or at.follows)
+    if not isinstance(clocks, tuple) or clocks[0].half:
+        return False
+    odd_minute = first.shape == "colon" and clocks[0].minute % 5 != 0
+    return odd_minute or clocks[0].packed or clocks[0].hour > 24
 
 
 def _is_address(part: Part, at: Setting) -> bool:
@@ -100,11 +133,12 @@ def _is_address(part: Part, at: Setting) -> bool:
 
 
 def _modifier(part: Part, first: Token, at: Setting) -> Claim:
-    described = at.noun or (at.after and at.after[0].key == "of")
-    if not described:
-        return (
-            Claim.TITLE if at.before in context.LABELS and first.shape != "word" else Claim.LIKELY
-        )
+    if at.before in context.PHRASAL_VERBS and part.meaning.bound:
+        return Claim.TITLE
+    if not at.noun and not (at.after and at.after[0].key == "of"):
+        day = part.meaning.day
+        fraction = isinstance(day, Numeric) and max(day.first, day.second) <= 12
+        return Claim.TITLE if fraction and at.before in context.LABELS else Claim.LIKELY
     if at.noun in context.MEASURES or at.noun in context.TIMED_THINGS:
         return Claim.TITLE
     if at.follows or (at.opens and at.kind not in ("todo", "event")):
@@ -124,7 +158,7 @@ def _hint(part: Part, first: Token, at: Setting) -> Claim:
 
 def _zone(part: Part, first: Token, at: Setting) -> Claim:
     known = isinstance(part.meaning.zone, str)
-    if at.follows and (known or not at.opens or part.end - part.start < 3):
+    if at.follows and (known or not at.noun):
         return Claim.LIKELY
     spelled_out = known and part.end - part.start > 1
     if spelled_out and at.opens and at.next_part:
@@ -141,11 +175,15 @@ def _loose(part: Part, first: Token, at: Setting) -> Claim:
         return Claim.LIKELY if not at.noun else Claim.DOUBT if doubtful else Claim.TITLE
     if at.opens:
         return _opening(part, first, at)
-    if at.noun or at.before in context.LABELS or at.before.endswith("'s"):
+    if at.noun or at.before in context.LABELS or at.before.endswith("'s") or _is_letter(at.before):
         return Claim.TITLE
     if meaning.daypart:
         return Claim.TITLE if meaning.daypart.half == "night" else Claim.DOUBT
     return _stray_number(part, first, at)
+
+
+def _is_letter(word: str) -> bool:
+    return len(word) == 1 and word.isalpha()
 
 
 def _stray_number(part: Part, first: Token, at: Setting) -> Claim:
@@ -153,7 +191,9 @@ def _stray_number(part: Part, first: Token, at: Setting) -> Claim:
     clocks, onward = part.meaning.clocks, at.next_part
     if not isinstance(clocks, tuple) or first.key == "one" or not 1 <= clocks[0].hour <= 12:
         return Claim.TITLE
-    if first.shape == "digits" and len(first.key) > 2:
+    if clocks[0].packed or (
+        at.verb in context.MEDIA_VERBS and not (onward and onward.meaning.daypart)
+    ):
         return Claim.TITLE
     if onward and onward.meaning.daypart:
         return Claim.LIKELY if 6 <= clocks[0].hour < 12 else Claim.TITLE
@@ -163,7 +203,8 @@ def _stray_number(part: Part, first: Token, at: Setting) -> Claim:
 
 def _opening(part: Part, first: Token, at: Setting) -> Claim:
     if not at.opens:
-        return Claim.TITLE
+        meant = at.kind == "alarm" and first.key == "for" and part.meaning.clocks and not at.noun
+        return Claim.LIKELY if meant else Claim.TITLE
     if part.meaning.length:
         return Claim.HINT
     if at.kind in ("todo", "event") and not at.follows:
@@ -174,6 +215,8 @@ def _opening(part: Part, first: Token, at: Setting) -> Claim:
 
 
 _JUDGES = {
+    Grip.FIRM: _firm,
+    Grip.RANGE: _firm,
     Grip.PLAIN: _plain,
     Grip.NAME: _name,
     Grip.MODIFIER: _modifier,

@@ -1,135 +1,116 @@
-"""The words that say what kind of item a phrase makes, and the politeness around them."""
+"""The words that say what kind of item a phrase makes, and the politeness around them.
+
+In these patterns a space stands for any run of white space.
+"""
 
 import re
+from functools import cache
 
 from msgspec import Struct
 
-_PADDING = r"""(?:please|pls|plz|kindly|hey|hi|hello|ok|okay|oh|um|so|and|also|just|now(?=\s+set)
-    |olly|alexa|siri|vyre|(?:can|could|would|will)\s+(?:you|u)|go\s+ahead\s+and
-    |i(?:\s+would|['’]d)\s+like\s+you\s+to|i\s+(?:want|need)\s+you\s+to)"""
-_MAKE = r"""(?:(?:i\s+(?:want|need|would\s+like)|i['’]d\s+like|let['’]s|(?:can|could|may)\s+i\s+(?:get|have))
-        (?:\s+to\s+(?:set|create|make|add|have|start)(?:\s+up)?)?
-    |(?:the\s+)?(?:set|setup|create|make|add|start|put|place|schedule|ring|give|get|new|begin|run
-        |program|activate|enable|sound|send|need|turn(?=\s+on))(?:\s+(?:up|on|in))?)
-    (?:\s+me)?\s+"""
-_A = r"(?:(?:an?|the|my|one|another)\s+)?(?:new\s+)?"
+_PADDING = (
+    "(?:please|pls|plz|kindly|hey|hi|hello|ok|okay|oh|um|so|and|also|just|now|olly|alexa|siri|vyre"
+    "|google|make sure (?:to|you)"
+    "|(?:can|could|would|will) (?:you|u)|go ahead and|is it possible to|let['’]?s"
+    "|i(?: would like|['’]d like| want| need) you to)"
+)
+_I_WANT = "i(?: want| need| have| would like|['’]d like)"
+_VERB = (
+    "(?:(?:the )?set|setup|create|make|add|start|put|place|schedule|ring|give|get|new|begin|run"
+    "|program|activate|enable|sound|send|need|have|book|mark|turn(?= on))(?: up| on| in)?(?: me)?"
+)
+_MAKE = f"(?:(?:{_I_WANT} to |(?:can|could|may) i )?{_VERB}|(?!i have){_I_WANT}) "
+_A = "(?:(?:an?|the|my|one|another) )?(?:new )?"
+_MY = "(?:(?:my|the|our|a) )?"
 # Words between the verb and the noun are read with the rest: "set a 10 minute pasta timer".
-_INNER = r"(?P<inner>(?:(?!(?:to|for|about|on|in|off)\s)\S+\s+){0,10}?)"
+_INNER = r"(?P<inner>(?:(?!(?:to|for|about|on|in|off|rid|set) )\S+ ){0,10}?)"
+_SET = (
+    r"(?: (?:for me|(?:in|on|to) my calendar|(?:should |to )?go off"
+    r"|(?:(?:needs to|should|must|to) be )?set)\b)?"
+)
+_ADD = rf"(?:{_I_WANT} to )?(?:add|put|include|insert|write|stick|place|append)"
+_ADD_TO = rf"{_ADD} (?P<inner>\S.*?)\s(?:to|on|onto|in|into) {_MY}"
+_NAME = r"(?P<list>(?:(?!(?:to|on|in|my|the|do) )[\w'’&-]+ ){0,3}?)"
 _TODO = r"(?:to[-\s]?do(?:['’]?s)?|tasks?)"
-_OWN = r"(?:(?:my|the|our|a)\s+)"
-_ADD = r"(?:add|put|include|insert|write|stick|place|append)\s+(?P<inner>\S.*?)\s(?:to|on|onto|in|into)\s+"
-_FOR_ME = r"(?:\s+(?:for\s+me|set)\b)?"
+_LIST = (
+    rf"(?:(?P<day>today|tomorrow)['’]?s )?{_NAME}(?:{_TODO}(?: list)?|list(?: of things to do)?)"
+)
+_REMIND = "(?:remind|notify|alert|ping|nudge|buzz) (?:me|us)(?: again)?"
+_WAKE = "(?:wake|awaken|alarm|get(?= me up)) (?:me|us)(?: up)?"
+_WAKE_UP = r"wake[-\s]?up"
+_ALARM = (
+    rf"(?:(?:{_WAKE_UP} |reminder )?alarms?(?: clock)?|{_WAKE_UP} (?:call|alert|reminder|time))"
+)
+_FORGET = "do(?:n['’]?t| not) (?:let me )?forget"
 
-_FLAGS = re.IGNORECASE | re.VERBOSE | re.DOTALL
-
-
-def _lead(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"(?:{pattern})(?![\w'’]|-\w)", _FLAGS)
-
-
-_REMIND = r"""(?:remind|notify|alert|ping|nudge|buzz)\s+(?:me|us)(?:\s+again)?"""
-_WAKE = r"(?:wake|get(?=\s+me\s+up))\s+(?:me|us)(?:\s+up)?"
-
-# Tried in order. Each has words that it cannot do without, so that most are never run.
-_LEADS: list[tuple[str, tuple[str, ...], re.Pattern[str]]] = [
-    ("task", ("/later",), _lead("/later")),
+# Tried in order: a kind, words of which the text must hold one, and the pattern. The words spare
+# most patterns from ever being compiled.
+_LEADS = (
+    ("task", "/later", "/later"),
     (
         "note",
-        ("note", "jot", "write", "memo"),
-        _lead(
-            rf"""(?:(?:{_MAKE}|take\s+|write\s+){_A})?(?:quick\s+)?note(?:\s+to\s+self|\s+down)?(?:\s+that)?
-        |(?:jot|write)\s+down(?:\s+that)?|memo(?=\s*:)"""
-        ),
+        "note",
+        f"(?:(?:{_MAKE}|take |write ){_A})?(?:quick )?note(?: to self| down)?(?: that)?",
     ),
+    ("note", "down", "(?:jot|write) down(?: that)?"),
+    ("reminder", "remind notify alert ping nudge buzz", f"{_REMIND}|remind"),
+    ("reminder", "remember tell", rf"(?:(?:{_I_WANT} to |help me )?remember|tell me)(?= to\b)"),
+    ("reminder", "forget", _FORGET),
+    ("reminder", "reminded notified alerted", f"{_I_WANT} to be (?:reminded|notified|alerted)"),
     (
-        "reminder",
-        ("me", "us", "remind", "remember", "forget"),
-        _lead(
-            rf"""{_REMIND}|remind|(?:i\s+(?:need|have|want)\s+to\s+|help\s+me\s+)?remember(?=\s+to\b)
-        |(?:tell\s+me|do(?:n['’]?t|\s+not)\s+(?:let\s+me\s+)?forget)(?=\s+to\b)
-        |do(?:n['’]?t|\s+not)\s+(?:let\s+me\s+)?forget
-        |i(?:\s+want|\s+need|\s+would\s+like|['’]d\s+like)\s+to\s+be\s+(?:reminded|notified|alerted)"""
-        ),
+        "alarm",
+        "wake alarm get",
+        rf"{_WAKE}|(?:{_WAKE_UP}|wake)(?= (?:at|in|by|on|tomorrow|every)\b| \d|$)",
     ),
     (
         "alarm",
-        ("wake", "woken", "up"),
-        _lead(
-            rf"""{_WAKE}|wake(?:[-\s]?up)?(?!.{{0,4}}(?:alarm|call))(?=\s+(?:at|in|by|tomorrow|every|on|\d)|$|\s+\d)
-        |(?:i(?:\s+(?:want|need|have|would\s+like)|['’]d\s+like)\s+to|i\s+must|make\s+me|make\s+sure\s+i(?:['’]m)?|help\s+me)
-            \s+(?:wake(?:\s+up)?|get\s+up|be\s+(?:up|awake|woken(?:\s+up)?)|awake|up)"""
-        ),
+        "wake woken up",
+        f"(?:{_I_WANT} to|need to|i must|make me|help me|make sure (?:that )?i(?:['’]m| am)?) "
+        "(?:wake(?: up)?|get up|(?:be )?(?:up|awake|woken(?: up)?))",
     ),
-    (
-        "todo",
-        ("do", "task"),
-        _lead(rf"(?:{_MAKE}{_A})?(?:to-?do|to\s+do(?=\s*:)|task)(?:\s+item)?(?!\s+list)"),
-    ),
-    (
-        "event",
-        ("event", "calendar"),
-        _lead(
-            rf"(?:{_MAKE}{_A})?(?:calendar\s+)?event|(?:add\s+to\s+{_OWN}?)?calendar(?=\s*:)|add\s+to\s+{_OWN}?calendar"
-        ),
-    ),
-    ("reminder", ("reminder",), _lead(rf"(?:{_MAKE})?{_A}reminders?{_FOR_ME}")),
-    ("event", ("calendar", "diary"), _lead(rf"{_ADD}{_OWN}?(?:calendar|diary)")),
-    (
-        "todo",
-        ("do", "task"),
-        _lead(rf"{_ADD}{_OWN}?(?:{_TODO}(?:\s+list)?|list\s+of\s+things\s+to\s+do)"),
-    ),
-    (
-        "todo",
-        ("list",),
-        _lead(
-            rf"(?:add|put)\s+(?:to|on)\s+{_OWN}?(?:{_TODO}\s+|(?P<list>(?:[\w'’&-]+\s+){{0,3}}?))list"
-        ),
-    ),
-    (
-        "todo",
-        ("list",),
-        _lead(rf"{_ADD}{_OWN}?(?P<list>(?:(?!(?:to|on|in|my|the)\s)[\w'’&-]+\s+){{0,3}}?)list"),
-    ),
-    (
-        "alarm",
-        ("alarm", "wake"),
-        _lead(
-            rf"""(?:{_MAKE}{_A}{_INNER}|{_A})
-        (?:(?:wake[-\s]?up\s+)?alarms?(?:\s+clock)?|wake[-\s]?up\s+call){_FOR_ME}"""
-        ),
-    ),
+    ("todo", "do task", f"(?:{_MAKE}{_A})?(?:to-?do|to do|task)(?: item)?(?! list)"),
+    ("event", "event", f"(?:{_MAKE}{_A})?(?:calendar )?event(?! reminder)"),
+    ("event", "calendar", rf"calendar(?=\s*:)|{_ADD} (?:to|on|in) {_MY}calendar"),
+    ("reminder", "reminder", f"(?:{_MAKE})?{_A}reminders?(?! alarm){_SET}"),
+    ("event", "calendar diary", f"{_ADD_TO}(?:calendar|diary)"),
+    ("todo", "list do task", f"{_ADD} (?:to|on) {_MY}{_LIST}"),
+    ("todo", "list", f"(?:on|to) {_MY}{_LIST},? {_ADD}"),
+    ("todo", "update", f"update {_MY}{_LIST} with"),
+    ("todo", "list do task", f"{_ADD_TO}{_LIST}"),
+    ("alarm", "alarm wake", f"(?:{_MAKE}{_A}{_INNER}|{_A}){_ALARM}{_SET}"),
+    ("alarm", "wake", f"{_MAKE}{_A}{_WAKE_UP}"),
     (
         "timer",
-        ("timer", "count"),
-        _lead(rf"(?:{_MAKE}{_A}{_INNER}|{_A})(?:timer|count\s?down(?:\s+timer)?){_FOR_ME}"),
+        "timer count",
+        rf"(?:{_MAKE}{_A}{_INNER}|{_A})(?:timer|count\s?down(?: timer)?){_SET}",
     ),
     (
         "reminder",
-        ("reminder", "alert", "notification"),
-        _lead(rf"{_MAKE}{_A}{_INNER}(?:reminder|alert|notification){_FOR_ME}"),
+        "reminder alert notification",
+        f"{_MAKE}{_A}{_INNER}(?:reminder|alert|notification){_SET}",
     ),
-    ("event", ("schedule",), _lead(r"schedule(?:\s+an?)?")),
-]
+    ("event", "schedule", "schedule(?! (?:is|was|for|of) )(?: an?)?"),
+)
 # These may come after the time, or after the title: "at 7 wake me", "10 minute timer".
-_LATE_LEADS = [
+_POLITELY = rf"\b(?:{_PADDING},? ){{0,3}}"
+_LATE_LEADS = (
     (
         "reminder",
-        _lead(
-            rf"\b(?:{_PADDING}[\s,]+){{0,3}}(?:{_REMIND}|{_MAKE}{_A}reminder)(?:\s+(?:of|about)\s+(?:it|this|that)(?=\W*$))?"
-        ),
+        "remind notify alert",
+        f"{_POLITELY}(?P<asks>{_REMIND}|{_MAKE}{_A}reminder)"
+        r"(?: (?:of|about) (?:it|this|that)(?=\W?$))?",
     ),
-    ("alarm", _lead(rf"\b(?:{_PADDING}[\s,]+){{0,3}}(?:{_WAKE}|(?:{_MAKE}{_A})?alarm)")),
-    ("timer", _lead(r"\b(?:timer|countdown)")),
-]
-_LATE_WORDS = re.compile(r"remind|notify|alert|wake|alarm|timer|countdown", re.IGNORECASE)
+    ("alarm", "wake alarm", f"{_POLITELY}(?:(?P<asks>{_WAKE}|{_MAKE}{_A}{_ALARM})|{_ALARM})"),
+    ("timer", "timer countdown", r"\b(?:timer|countdown)"),
+)
+_CUES = re.compile("|".join({word: 0 for _, cues, _ in _LEADS for word in cues.split()}))
 
-_OPENING = re.compile(rf"(?:{_PADDING}[\s,!]+){{1,6}}", _FLAGS)
+_OPENING = re.compile(rf"(?:{_PADDING}[\s,!]+){{1,6}}", re.IGNORECASE)
 _COURTESY = re.compile(
-    r"(?:(?:please|pls|plz|kindly|(?:can|could|would)\s+you)[\s,]+){1,3}", _FLAGS
+    r"(?:(?:please|pls|plz|kindly|(?:can|could|would) you),? ){1,3}", re.IGNORECASE
 )
 _THANKS = re.compile(
-    r"(?<!\bsay)[\s,]\s?(?:please|pls|plz|thanks|thank\s+you|thx)[.!?\s]*$", _FLAGS
+    r"(?<!\bsay)[ ,] ?(?:please|pls|plz|thanks|thank you|thx)[.!?]*$", re.IGNORECASE
 )
 
 
@@ -138,52 +119,72 @@ class Lead(Struct, frozen=True):
     body: str
     """The phrase without the lead."""
     list: str | None = None
-    before: str | None = None
+    before: str = ""
     """What stood ahead of a lead that did not come first."""
+    asks: bool = False
+    """Whether such a lead is a request, and not just a noun."""
 
 
 def lead_of(text: str, hint: str | None) -> Lead | None:
     """The lead that the text opens with. A hint allows only leads that agree with it."""
-    if padding := _OPENING.match(text):
-        text = text[padding.end() :]
     lower = text.lower()
-    for kind, needed, pattern in _LEADS:
-        for word in needed:
-            if word in lower:
-                if (match := pattern.match(text)) and _agrees(kind, hint, match[0]):
-                    return _read(hint or kind, match)
-                break
+    if not _CUES.search(lower):
+        return None
+    start = padding.end() if (padding := _OPENING.match(text)) else 0
+    for kind, cues, pattern in _LEADS:
+        match = _matcher(cues, pattern, lower)
+        found = match and match.match(text, start)
+        if found and _agrees(kind, hint, found[0].lower()):
+            return _read(hint or kind, found)
     return None
 
 
 def late_lead_of(text: str, hint: str | None) -> Lead | None:
-    if not _LATE_WORDS.search(text):
+    lower = text.lower()
+    if not _CUES.search(lower):
         return None
-    for kind, pattern in _LATE_LEADS:
-        if hint in (None, kind) and (match := pattern.search(text)):
-            before, after = text[: match.start()], text[match.end() :]
+    for kind, cues, pattern in _LATE_LEADS:
+        match = _matcher(cues, pattern, lower) if hint in (None, kind) else None
+        if found := match and match.search(text):
+            before, after = text[: found.start()], text[found.end() :]
             if not before.count('"') % 2 and before.count("“") == before.count("”"):
-                return Lead(kind, f"{before.rstrip()} {after.lstrip()}", before=before)
+                asks = bool(found.groupdict().get("asks"))
+                return Lead(kind, f"{before.rstrip()} {after.lstrip()}", None, before, asks)
     return None
 
 
 def without_courtesy(text: str) -> str:
     if opening := _COURTESY.match(text):
         text = text[opening.end() :]
-    for _ in range(2):
-        if closing := _THANKS.search(text, max(0, len(text) - 24)):
-            text = text[: closing.start()].rstrip(", ")
+    for _ in ("please", "thanks"):
+        closing = _THANKS.search(text, max(0, len(text) - 24))
+        if not closing:
+            break
+        text = text[: closing.start()].rstrip(", ")
     return text
 
 
-def _agrees(kind: str, hint: str | None, words: str) -> bool:
-    if words.lower().startswith("schedule") and kind == "event":
+def _matcher(cues: str, pattern: str, lower: str) -> re.Pattern[str] | None:
+    for cue in cues.split():
+        if cue in lower:
+            return _compiled(pattern)
+    return None
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    spaced = pattern.replace(" ", r"\s++")
+    return re.compile(rf"(?:{spaced})(?![\w'’]|-\w)", re.IGNORECASE | re.DOTALL)
+
+
+def _agrees(kind: str, hint: str | None, lead: str) -> bool:
+    if kind == "event" and lead.startswith("schedule") and "event" not in lead:
         return hint is None
-    return hint in (None, kind) or (hint != "note" and words.lower().startswith("remind me"))
+    return hint in (None, kind) or (hint in ("todo", "alarm") and lead.startswith("remind me"))
 
 
 def _read(kind: str, match: re.Match[str]) -> Lead:
-    said = match.groupdict()
+    said = match.groupdict("")
     rest = match.string[match.end() :].lstrip().removeprefix(":").lstrip()
-    body = f"{said['inner'].strip()} {rest}" if said.get("inner") else rest
-    return Lead(kind, body, (said.get("list") or "").strip().lower() or None)
+    body = " ".join(filter(None, (said.get("inner", "").strip(), rest, said.get("day"))))
+    return Lead(kind, body, said.get("list", "").strip().lower() or None)

@@ -49,6 +49,8 @@ class Clock(Struct, frozen=True):
     shift_ms: int = 0
     """Kept apart, because the pm in "ten to 12 pm" belongs to the 12."""
     midnight: bool = False
+    packed: bool = False
+    """Written with no colon, as "730"."""
 
 
 class DayPart(Struct, frozen=True):

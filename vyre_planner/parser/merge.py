@@ -60,10 +60,9 @@ def merge(
 
 def _refuse_a_tie(loser: Claimed, taken: list[Claimed], words_of: Callable[[Claimed], str]) -> None:
     for holder in taken:
-        tied = (
-            holder.claim == loser.claim
-            or holder.part.meaning.repeats != loser.part.meaning.repeats
-            and holder.run == loser.run
+        # The day of "every monday friday" is no title, though its claim is the weaker.
+        tied = holder.claim == loser.claim or (
+            holder.run == loser.run and holder.part.meaning.repeats
         )
         if tied and _sum(holder.part.meaning, loser.part.meaning, loser.follows) is None:
             first, second = sorted((holder, loser), key=lambda claimed: claimed.part.start)
@@ -166,6 +165,8 @@ def _hinted(claimed: Claimed, said: Meaning, kind: str) -> Meaning | None:
         return hint if kind == "event" else None
     if hint.zone:
         return hint if said.clocks else None
+    if hint.day and said.day:
+        return None
     if hint.daypart:
         return None if said.clocks or kind == "event" else hint
     if isinstance(hint.clocks, Vague) and (kind == "todo" or _step_ms(said) < DAY):

@@ -3,14 +3,16 @@
 from msgspec import Struct
 
 from vyre_planner.parser.chart import Edge
-from vyre_planner.parser.context import LABELS
+from vyre_planner.parser.context import FUNCTION_WORDS, LABELS
 from vyre_planner.parser.grammar import ENGLISH
 from vyre_planner.parser.grammar.zones import named_zones
 from vyre_planner.parser.meaning import Grip, Meaning
 from vyre_planner.parser.tokens import Token, begins_word, ends_word
+from vyre_planner.parser.vocabulary import SYMBOLS, UNITS
 
 _ORDER = {grip: -place for place, grip in enumerate(Grip)}
 _EVENT_ORDER = _ORDER | {Grip.RANGE: 0}
+_NOT_COUNTED = FUNCTION_WORDS.union(SYMBOLS["PLURAL"], SYMBOLS["DAYPARTS"], ("this", "christmas"))
 _WEAK = (Grip.LOOSE, Grip.OPENING)
 
 
@@ -55,15 +57,23 @@ def _longest(
 def _ends_cleanly(text: str, tokens: list[Token], end: int) -> bool:
     if end == len(tokens):
         return True
-    # The 5 of "ask May 5 pm" goes with what follows it.
-    claimed = tokens[end].key in ("am", "pm") and tokens[end - 1].shape == "digits"
-    return not claimed and ends_word(text, tokens[end - 1])
+    last, onward = tokens[end - 1], tokens[end].key
+    if last.shape == "digits":
+        # The 5 of "ask May 5 pm" goes with what follows it, as does the 20 of "at 7 20 pushups".
+        second = end > 1 and (tokens[end - 2].shape == "digits" or tokens[end - 2].key in UNITS)
+        counts = onward in UNITS or (onward.endswith("s") and onward not in _NOT_COUNTED)
+        if onward in ("am", "pm") or (second and counts):
+            return False
+    return ends_word(text, last)
 
 
 def _gives_way(part: Part, rival: Part | None, tokens: list[Token]) -> bool:
     """Whether its first token is better left out: the 4 of "room 4 10am" is no hour."""
     if rival is None or rival.grip in _WEAK:
         return False
-    if part.start and tokens[part.start - 1].key in LABELS and tokens[part.start].shape == "digits":
-        return rival.end >= part.end and tokens[rival.start].shape != "word" or rival.end > part.end
-    return part.grip in _WEAK and rival.end > part.end
+    if rival.end > part.end and part.grip in _WEAK:
+        return True
+    labelled = part.start > 0 and tokens[part.start - 1].key in LABELS
+    if not labelled or tokens[part.start].shape != "digits":
+        return False
+    return rival.end > part.end or (rival.end == part.end and tokens[rival.start].shape != "word")

@@ -8,15 +8,15 @@ from zoneinfo import ZoneInfo
 from msgspec.structs import replace
 
 from vyre_planner.model.errors import PlannerError, bad_input, quoted
-from vyre_planner.parser.context import REMARKS
-from vyre_planner.parser.leads import Lead, late_lead_of, lead_of, without_courtesy
+from vyre_planner.parser.kinds import kind_of
+from vyre_planner.parser.leads import Lead, without_courtesy
 from vyre_planner.parser.marks import Marked, closing_tags_of, marks_of
-from vyre_planner.parser.meaning import NOTHING, Grip, Meaning, Unplaced, ambiguous
-from vyre_planner.parser.place import TOO_FAR, Present, When, end_of, place, present_for
+from vyre_planner.parser.meaning import NOTHING, Meaning, Unplaced, ambiguous
+from vyre_planner.parser.place import Present, When, end_of, place, present_for
 from vyre_planner.parser.recur import STEP_MS, anchored, rule_of
-from vyre_planner.parser.scan import Scan, scan
+from vyre_planner.parser.scan import scan
 from vyre_planner.parser.slips import check_title
-from vyre_planner.parser.timers import length_ms, lengths_in
+from vyre_planner.parser.timers import timer_of
 from vyre_planner.parser.title import title_of
 from vyre_planner.when.repeat import repeat_data
 from vyre_planner.when.rounds import rounds_of
@@ -37,7 +37,6 @@ _EXAMPLES = {
     "event": "event lunch friday 12-1pm",
     "task": "/later in 2 hours check the build",
 }
-_NOT_TIMERS = ("cancel", "stop", "pause", "delete", "remove", "resume", "how", "what", "is", "add")
 
 
 def parse(text: str, *, now: int, tz: str, kind: str | None = None) -> Item | None:
@@ -68,91 +67,32 @@ def tidy(text: str) -> str:
 
 
 def _item(text: str, hint: str | None, now_ms: int, zone: ZoneInfo) -> Item | None:
-    if not text:
-        return None
-    lead = _lead(text, hint)
+    lead = kind_of(text, hint) if text else None
     if lead is None:
         return None
+    marked = _marked(lead)
+    item: Item = {"kind": lead.kind, "title": "", "at": None, "tz": zone.key}
     if lead.kind == "note":
-        marked = closing_tags_of(lead.body)
-        item: Item = {"title": marked.text, "at": None}
-    elif lead.kind == "task":
-        marked = Marked(lead.body)
-        item = _timed(lead.body, "task", now_ms, zone)
+        item["title"] = marked.text
+    elif lead.kind == "timer":
+        item |= _timer(marked.text, now_ms, zone)
     else:
-        marked = marks_of(" ".join(lead.body.split()))
-        body = without_courtesy(marked.text)
-        item = (
-            _timer(body, now_ms, zone)
-            if lead.kind == "timer"
-            else _timed(body, lead.kind, now_ms, zone)
-        )
-    title = item["title"] or _DEFAULT_TITLES.get(lead.kind)
-    if not title:
+        item |= _timed(marked.text, lead.kind, now_ms, zone)
+    item["title"] = item["title"] or _DEFAULT_TITLES.get(lead.kind)
+    if not item["title"]:
         raise _lacking("words", lead.kind)
-    item = {"kind": lead.kind, "tz": zone.key, **item, "title": title}
-    if lead.list:
-        item["list"] = lead.list
-    if marked.priority:
-        item["priority"] = marked.priority
-    if marked.tags:
-        item["tags"] = list(marked.tags)
-    return item
+    extras = {"list": lead.list, "priority": marked.priority, "tags": list(marked.tags)}
+    return item | {name: value for name, value in extras.items() if value}
 
 
-def _lead(text: str, hint: str | None) -> Lead | None:
-    if lead := lead_of(text, hint):
-        return lead
-    late = late_lead_of(text, hint)
-    if late and _holds(late):
-        return late
-    if hint:
-        return Lead(hint, text)
-    plain = without_courtesy(marks_of(text).text)
-    kind = _kind_of_bare(plain)
-    return Lead(kind, text) if kind else None
-
-
-def _holds(late: Lead) -> bool:
-    """Whether a lead in mid phrase is one: "7am alarm" asks for an alarm, "fix the alarm" not."""
-    before = late.before or ""
-    if late.kind == "timer":
-        words = before.lower().split()
-        return bool(words and words[0] not in _NOT_TIMERS and lengths_in(late.body)[0]) and (
-            len(" ".join(lengths_in(before)[1]).split()) <= 2 and "the" not in words[1:]
-        )
-    if late.kind == "reminder" or "wake" in late.body.lower() or before.rstrip()[-1:] in (",", "."):
-        return True
-    try:
-        scanned = scan(before, "alarm")
-    except PlannerError:
-        return False
-    return bool(scanned.time) and not title_of(scanned.pieces(), "alarm")
-
-
-def _kind_of_bare(text: str) -> str | None:
-    """With no lead word, a length alone is a timer, and a time said first makes a reminder."""
-    try:
-        scanned = scan(text, "reminder")
-    except PlannerError:
-        return "reminder" if _opens_with_time(text) else None
-    opening = [claimed for claimed in scanned.time if claimed.opens]
-    if not opening:
-        return None
-    spans, pieces = lengths_in(text) if len(opening) == 1 and not scanned.meaning.day else ([], [])
-    if len(spans) == 1 and opening[0].part.grip is not Grip.FIRM and not title_of(pieces, "timer"):
-        return "timer"
-    after = scanned.tokens[opening[-1].part.end :][:1]
-    weak = all(c.part.grip in (Grip.LOOSE, Grip.OPENING, Grip.HINT) for c in opening)
-    return None if weak or (after and after[0].key in REMARKS) else "reminder"
-
-
-def _opens_with_time(text: str) -> bool:
-    from vyre_planner.parser.parts import parts_of
-    from vyre_planner.parser.tokens import tokens_of
-
-    parts = parts_of(text, tokens_of(text), "reminder")
-    return parts[0].start == 0 and parts[0].grip in (Grip.FIRM, Grip.PLAIN, Grip.NAME)
+def _marked(lead: Lead) -> Marked:
+    """A note's words and a job's are kept as they were written."""
+    if lead.kind == "note":
+        return closing_tags_of(lead.body)
+    if lead.kind == "task":
+        return Marked(lead.body)
+    marked = marks_of(" ".join(lead.body.split()))
+    return Marked(without_courtesy(marked.text), marked.tags, marked.priority)
 
 
 def _lacking(what: str, kind: str) -> PlannerError:
@@ -160,44 +100,21 @@ def _lacking(what: str, kind: str) -> PlannerError:
 
 
 def _timer(text: str, now_ms: int, zone: ZoneInfo) -> Item:
-    spans, pieces = lengths_in(text)
-    rest = scan(" ".join(pieces).strip(), "reminder")
+    if not text:
+        raise _lacking("length", "timer")
     try:
-        if (
-            len(spans) > 1
-            or (
-                spans
-                and any(c.part.grip is Grip.FIRM or c.part.grip is Grip.PLAIN for c in rest.time)
-            )
-            or "every" in (t.key for t in rest.tokens)
-        ):
-            raise Unplaced('gives a timer more than one length or time. Try "timer 10 min".')
-        if spans:
-            duration_ms = length_ms(spans[0])
-        elif isinstance(rest.meaning.clocks, tuple) and rest.meaning.clocks[0].half in ("am", "pm"):
-            end = place(rest.meaning, present_for(rest.meaning, now_ms, zone, "reminder"))
-            duration_ms, pieces = (end.at_ms or 0) - now_ms, rest.pieces()
-        else:
-            raise _lacking("length, with its unit", "timer")
-        if duration_ms <= 0:
-            raise Unplaced('is no time at all. Try "timer 10 min".')
-        if now_ms + duration_ms > MAX_MS:
-            raise Unplaced(TOO_FAR)
+        ms, pieces = timer_of(text, now_ms, zone)
     except Unplaced as error:
         raise error.about(text) from None
     title = title_of(pieces, "timer")
-    return {
-        "title": title,
-        "at": now_ms + duration_ms,
-        "duration": duration_ms,
-        "duration_ms": duration_ms,
-    }
+    return {"title": title, "at": now_ms + ms, "duration": ms, "duration_ms": ms}
 
 
 def _timed(text: str, kind: str, now_ms: int, zone: ZoneInfo) -> Item:
     scanned = scan(text, kind)
     meaning, title = scanned.meaning, title_of(scanned.pieces(), kind)
-    if title:
+    # A job that opens with its time may go on to say anything.
+    if title and not (kind == "task" and meaning.offset):
         check_title(scanned, kind)
     if meaning is NOTHING:
         if kind in ("alarm", "event", "task") or (kind == "reminder" and not title):
@@ -247,5 +164,8 @@ def _repeating(meaning: Meaning, now: Present) -> Item:
         raise Unplaced("has no round still to come. Give a later end.")
     first = local_of(rounds[0], now.zone).date()
     when = When(None, first) if whole_days else When(rounds[0], first, wall, elapsed=elapsed)
-    once = replace(meaning, length=None) if meaning.length and not meaning.length.ms else meaning
+    # A repeat's last day, or its length in days, is not that of each round.
+    once = Meaning(
+        end=meaning.end, length=meaning.length if meaning.length and meaning.length.ms else None
+    )
     return _once(once, when, now) | {"repeat": repeat_data(rule), "next": rounds}

@@ -8,9 +8,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from vyre_planner.model.errors import PlannerError
-from vyre_planner.parser.dates import dates_of, first_date, moved
+from vyre_planner.parser.dates import dates_of, first_date, is_open, moved
 from vyre_planner.parser.hours import (
     DEFAULT_MS,
+    MIDNIGHT,
     clocks_of,
     range_of,
     readings,
@@ -26,7 +27,6 @@ from vyre_planner.parser.meaning import (
     Month,
     Nth,
     Numeric,
-    Relative,
     Shifted,
     Span,
     Unplaced,
@@ -48,7 +48,7 @@ class When(Struct, frozen=True):
     """None only for a todo's or an event's date alone."""
     day: date
     wall: time | None = None
-    """None if no time of day was said."""
+    """None if no time of day was said. "In 3 days" says the present one."""
     tz: str | None = None
     """The zone that the words named."""
     elapsed: bool = False
@@ -116,10 +116,9 @@ def end_of(meaning: Meaning, start: When, now: Present) -> int | None:
 
 
 def _last_day(meaning: Meaning, start: When, now: Present) -> date:
-    said = meaning.last_day or (None if meaning.repeats else meaning.until)
+    said = meaning.last_day or meaning.until
     if said:
-        # Only a weekday or a date with no year is counted from the start.
-        last = first_date(said, now.local.date() if isinstance(said, Relative) else start.day)
+        last = first_date(said, start.day if is_open(said) else now.local.date())
         if last < start.day:
             raise Unplaced("ends before it starts. Give the start first.")
         return last
@@ -198,7 +197,7 @@ def _from_now(offset: Span, clocks: tuple[Clock, ...], day: Day | None, now: Pre
     found = local_of(at_ms, now.zone).date()
     if clocks or (day and first_date(day, now.local.date()) != found):
         raise Unplaced(_TWO_TIMES)
-    return When(at_ms, found, elapsed=elapsed)
+    return When(at_ms, found, None if elapsed else since.time(), elapsed=elapsed)
 
 
 def _after(span: Span, since: datetime, since_ms: int, zone: ZoneInfo) -> int:
@@ -226,7 +225,7 @@ def _at_clock(meaning: Meaning, clock: Clock, day: Day | None, now: Present) -> 
         for ms in times if times[0] < times[-1] else times[:1]:
             yield _on(today, ms, now)
     elif clock.midnight and not (part or meaning.bound or now.kind == "todo"):
-        raise Unplaced('could be the start of that day or its end. Try "00:00" or "23:59".')
+        raise Unplaced(MIDNIGHT)
     else:
         for found in _dates(day, today):
             yield _on(found, times[0], now)
@@ -240,7 +239,7 @@ def _all_day(day: Day, now: Present) -> Iterator[When]:
         if now.kind in ("todo", "event"):
             yield When(None, found)
             continue
-        late = found == today and not now.allows_past and not _is_bare_weekday(day)
+        late = found == today and not now.allows_past and not _comes_round(day)
         for ms in (DEFAULT_MS, *_LATER_TODAY) if late else (DEFAULT_MS,):
             yield When(instant_of(found, wall_of(ms), now.zone), found)
 
@@ -254,7 +253,10 @@ def _dates(day: Day, today: date) -> Iterator[date]:
             return
 
 
-def _is_bare_weekday(day: Day) -> bool:
+def _comes_round(day: Day) -> bool:
+    """Whether today's is meant only while its hour is ahead: "friday", "the 5th"."""
+    if isinstance(day, Dates):
+        return day.month == Month() and day.days[0] > 0
     return isinstance(day, Weekdays) and day.weeks_ahead is None
 
 

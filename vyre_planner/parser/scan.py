@@ -29,6 +29,14 @@ class Scan(Struct, frozen=True):
             self.tokens[claimed.part.start].start : self.tokens[claimed.part.end - 1].end
         ]
 
+    def title_tokens(self) -> dict[int, Token]:
+        """The tokens that are not time, by their index."""
+        title = dict(enumerate(self.tokens))
+        for claimed in self.time:
+            for index in range(claimed.part.start, claimed.part.end):
+                del title[index]
+        return title
+
     def pieces(self) -> list[str]:
         """The text around the time."""
         pieces, since = [], 0
@@ -55,6 +63,7 @@ def scan(text: str, kind: str) -> Scan:
 def _claims(parts: list[Part], tokens: list[Token], kind: str) -> list[Claimed]:
     claims: list[Claimed] = []
     last: Claimed | None = None
+    verb = next((token.key for token in tokens[:2] if token.key not in CONNECTORS), "")
     for index, part in enumerate(parts):
         touches = _only_glue(tokens, last.part.end if last else 0, part.start)
         follows = touches and last is not None and last.claim <= Claim.HINT
@@ -64,14 +73,10 @@ def _claims(parts: list[Part], tokens: list[Token], kind: str) -> list[Claimed]:
         joined = _only_glue(tokens, part.end, stop)
         before = "" if opens or follows else _word_before(part, tokens, last)
         after = [] if joined else tokens[part.end : min(stop, part.end + 3)]
-        setting = Setting(kind, opens, follows, before, after, later if joined else None)
+        setting = Setting(kind, opens, follows, before, after, verb, later if joined else None)
         claim = claim_of(part, tokens[part.start], setting)
-        # A bare run of time words is all time, even if its first says little: "the 5th, at noon".
-        run = (
-            last.run
-            if last and follows and part.grip is not Grip.ASIDE or last and opens
-            else index
-        )
+        breath = opens or (follows and part.grip is not Grip.ASIDE)
+        run = last.run if last and breath else index
         sealed = opens and not joined and tokens[part.end].key == "that"
         last = Claimed(part, claim, run, opens, follows, sealed)
         claims.append(last)

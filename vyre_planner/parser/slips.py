@@ -1,56 +1,155 @@
 """Signs that a time was meant and not read. They make a phrase ambiguous, not quietly wrong."""
 
+from collections.abc import Iterable
+
 from vyre_planner.model.errors import quoted
-from vyre_planner.parser.context import NOT_TYPOS
-from vyre_planner.parser.meaning import NOTHING, Grip, Unplaced, ambiguous
+from vyre_planner.parser.context import FUNCTION_WORDS, NOT_TYPOS
+from vyre_planner.parser.grammar.zones import is_place
+from vyre_planner.parser.judge import CONNECTORS
+from vyre_planner.parser.meaning import NOTHING, Clock, Grip, Unplaced, ambiguous
 from vyre_planner.parser.scan import Scan
-from vyre_planner.parser.vocabulary import MONTHS, WEEKDAYS, words
+from vyre_planner.parser.tokens import FIGURES, Token
+from vyre_planner.parser.vocabulary import MONTHS, SYMBOLS, UNITS, WEEKDAYS, words
 
 _OPENERS = words("at on in next every after before when by around once")
-_LONG_MONTHS = [month for month in MONTHS if len(month) > 6]
-_SPELLED = (*WEEKDAYS, *_LONG_MONTHS, "tomorrow", "tonight", "minutes", "afternoon", "midnight")
+_AMOUNTS = frozenset(word for symbol in ("NUMBER", "FRACTION", "SHARE") for word in SYMBOLS[symbol])
+_TIME_WORDS = words(
+    "past ago oclock ish last every other end start middle early late tonight"
+).union(*(known for symbol, known in SYMBOLS.items() if symbol != "BOUND"))
+# Left beside a time, these were meant as part of it.
+_BEFORE_A_TIME = words("past next last every other until half quarter except")
+_AFTER_A_TIME = words("past ago am pm oclock ish week half quarter")
+_LINKS = words("and or a an at , ; / - .")
+_UNREAD = 'has words of time that I cannot read. Try "tomorrow at 6pm", or put the title in quotes.'
 
 
 def _less_a_letter(word: str) -> list[str]:
     return [word, *(word[:index] + word[index + 1 :] for index in range(1, len(word)))]
 
 
-# Two words are a slip apart if dropping at most a letter from each makes them the same.
-_NEAR = {short: word for word in _SPELLED for short in _less_a_letter(word)}
-_OUTLINES = {(word[0], len(word) + more) for word in _SPELLED for more in (-1, 0, 1)}
+class _Spellings:
+    """Two words are one slip apart if they are the same with a letter dropped from each."""
+
+    def __init__(self, known: Iterable[str]) -> None:
+        self._near = {short: word for word in known for short in _less_a_letter(word)}
+        self._outlines = {(short[0], len(short) + more) for short in self._near for more in (0, 1)}
+
+    def meant_by(self, word: str) -> str | None:
+        if (word[0], len(word)) not in self._outlines or word in _TIME_WORDS or word in NOT_TYPOS:
+            return None
+        return next(filter(None, map(self._near.get, _less_a_letter(word))), None)
+
+
+_LONG_MONTHS = [month for month in MONTHS if len(month) > 6]
+_NAMES = _Spellings((*WEEKDAYS, *_LONG_MONTHS, "tomorrow", "tonight", "afternoon", "midnight"))
+# These are a slip from many words, so they are sought only where a unit belongs.
+_UNITS = _Spellings(unit for unit in UNITS if unit != "day")
 
 
 def check_title(scanned: Scan, kind: str) -> None:
-    said = scanned.meaning
-    if said.stamp or said.offset:
-        return
-    _check_spelling(scanned)
-    if kind == "todo" or said.clocks:
-        return
-    time_first = scanned.time and scanned.time[0].opens
-    for claimed in scanned.passed_over:
-        meaning, grip = claimed.part.meaning, claimed.part.grip
-        clocks = meaning.clocks if isinstance(meaning.clocks, tuple) else (meaning.end,)
-        clear = (
-            grip not in (Grip.LOOSE, Grip.IDIOM) and clocks[0] and clocks[0].half in ("am", "pm")
-        )
-        if clear and not (time_first or said.daypart or said.repeats):
-            complaint = 'reads as part of the title. Say when, such as "at 2:45pm".'
-            raise Unplaced(complaint).about(scanned.words_of(claimed))
-    if said is NOTHING and scanned.tokens and scanned.tokens[0].key in _OPENERS:
+    """Raises if what was left for the title holds time that was meant."""
+    title = scanned.title_tokens()
+    _check_spelling(scanned, title)
+    for claimed in scanned.time:
+        _check_edges(scanned, claimed.part.start, claimed.part.end, title)
+    if kind != "todo":
+        _check_some_title(scanned, list(title.values()))
+        _check_clocks(scanned)
+    if kind != "todo" and scanned.meaning is NOTHING and scanned.tokens[0].key in _OPENERS:
         complaint = 'has no time that I can read. Try "at 6pm" or "in 20 minutes".'
         raise Unplaced(complaint).about(scanned.text)
 
 
-def _check_spelling(scanned: Scan) -> None:
-    if scanned.meaning.day and scanned.meaning.clocks:
-        return
-    for token in scanned.tokens:
-        word = token.key
-        if (word[0], len(word)) not in _OUTLINES or word in _NEAR and _NEAR[word] == word:
-            continue
-        meant = next(filter(None, map(_NEAR.get, _less_a_letter(word))), None)
-        if meant and word not in NOT_TYPOS and word != f"{meant}s" and f"{word}s" != meant:
+def is_amount(token: Token) -> bool:
+    return token.shape in FIGURES or token.key in _AMOUNTS
+
+
+def _check_spelling(scanned: Scan, title: dict[int, Token]) -> None:
+    said, tokens = scanned.meaning, scanned.tokens
+    for index, token in title.items():
+        meant = None
+        if not (said.day or said.offset):
+            meant = _NAMES.meant_by(token.key)
+            if not meant and _wants_a_unit(tokens[max(0, index - 2) : index]):
+                meant = _UNITS.meant_by(token.key)
+        glued = index and tokens[index - 1].end == token.start and is_amount(tokens[index - 1])
+        if glued and not said.clocks and token.key[:2] in ("am", "pm") and token.key[:3] != "amp":
+            meant = token.key[:2]
+        if meant and meant != token.key:
             raise ambiguous(
-                f'{quoted(word)} is not a time word. Write "{meant}", or put it in quotes.'
+                f'{quoted(token.key)} is not a time word. Write "{meant}", or put it in quotes.'
             )
+
+
+def _wants_a_unit(before: list[Token]) -> bool:
+    if before and before[-1].key in ("next", "every"):
+        return True
+    counted = len(before) == 2 and (is_amount(before[1]) or before[1].key in ("a", "an"))
+    return counted and before[0].key in ("in", "every")
+
+
+def _check_edges(scanned: Scan, start: int, end: int, title: dict[int, Token]) -> None:
+    """For a piece of the time that was left over: "at 7 and 8", "9 o'clock past"."""
+    first, before = scanned.tokens[start], title.get(start - 1)
+    if before and _belongs_before(before, first):
+        raise Unplaced(_UNREAD).about(scanned.text[before.start : scanned.tokens[end - 1].end])
+    if stray := _stray_after(end, title):
+        raise Unplaced(_UNREAD).about(scanned.text[first.start : stray.end])
+    if scanned.meaning.clocks and not scanned.meaning.zone:
+        _check_place(scanned, end, title)
+
+
+def _belongs_before(word: Token, first: Token) -> bool:
+    if word.key in ("half", "quarter"):
+        return is_amount(first)
+    return word.key in _BEFORE_A_TIME and first.key not in _OPENERS
+
+
+def _stray_after(end: int, title: dict[int, Token]) -> Token | None:
+    """A small number or a time word that follows the time, and describes nothing."""
+    index = end
+    while index < end + 2 and index in title and title[index].key in _LINKS:
+        index += 1
+    stray, onward = title.get(index), title.get(index + 1)
+    if stray is None or (onward and onward.key not in (*CONNECTORS[:3], ".")):
+        return None
+    small = is_amount(stray) and (stray.shape != "digits" or len(stray.key) <= 2)
+    return stray if small or stray.key in _AFTER_A_TIME else None
+
+
+def _check_place(scanned: Scan, index: int, title: dict[int, Token]) -> None:
+    """A place, alone after the time, may be its zone: "9am Tokyo", "5pm Mars/Olympus"."""
+    keys = [title[n].key if n in title else "" for n in range(index, index + 4)]
+    if not keys[0] or not any(c.part.end == index and c.part.meaning.clocks for c in scanned.time):
+        return
+    size = 3 if keys[1] == "/" and keys[0].isalpha() else 1
+    if keys[size] in ("", "to") and (size == 3 or is_place(keys[0])):
+        place = scanned.text[title[index].start : title[index + size - 1].end]
+        raise ambiguous(
+            f'{quoted(place)} may be a time zone. Try "9am Tokyo time", or put the title in quotes.'
+        )
+
+
+def _check_some_title(scanned: Scan, title: list[Token]) -> None:
+    """A title of nothing but time words is a time that was not understood."""
+    if not title or title[0].key in (*CONNECTORS[:3], "for", "i"):
+        return
+    content = [t for t in title if t.shape != "sign" and t.key not in FUNCTION_WORDS]
+    lone_name = len(title) == 1 and title[0].key in MONTHS
+    if content and not lone_name and all(is_amount(t) or t.key in _TIME_WORDS for t in content):
+        raise Unplaced(_UNREAD).about(scanned.text)
+
+
+def _check_clocks(scanned: Scan) -> None:
+    """ "My 8am class tomorrow" must not ring at nine, for want of a time of its own."""
+    said = scanned.meaning
+    if said.clocks or said.offset or said.stamp or said.daypart or said.repeats:
+        return
+    if scanned.time and scanned.time[0].opens:
+        return
+    for claimed in scanned.passed_over:
+        meaning = claimed.part.meaning
+        clock = meaning.clocks[0] if isinstance(meaning.clocks, tuple) else meaning.end
+        if claimed.part.grip is not Grip.LOOSE and isinstance(clock, Clock) and clock.half:
+            complaint = 'reads as part of the title. Say when, such as "at 2:45pm".'
+            raise Unplaced(complaint).about(scanned.words_of(claimed))

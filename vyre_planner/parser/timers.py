@@ -1,51 +1,114 @@
 """How long a timer runs. Here a length is the time, with or without "for"."""
 
+from zoneinfo import ZoneInfo
+
+from msgspec import Struct
+
+from vyre_planner.parser.chart import Edge
+from vyre_planner.parser.context import LABELS
 from vyre_planner.parser.grammar import ENGLISH
 from vyre_planner.parser.grammar.spans import stopwatch
-from vyre_planner.parser.meaning import Span, Unplaced
+from vyre_planner.parser.meaning import Grip, Span, Unplaced
+from vyre_planner.parser.place import TOO_FAR, place, present_for
+from vyre_planner.parser.scan import scan
+from vyre_planner.parser.slips import is_amount
 from vyre_planner.parser.tokens import Token, begins_word, ends_word, tokens_of
-from vyre_planner.when.wall import DAY
+from vyre_planner.parser.vocabulary import UNITS, words
+from vyre_planner.when.wall import DAY, MAX_MS
 
-_LEADING = ("for", "of", "in", "after", "about", "around", "approximately", "+", "to")
-_TRAILING = ("from now", "long")
-
-
-def lengths_in(text: str) -> tuple[list[Span], list[str]]:
-    """Each length in the text, and the text around them."""
-    tokens = tokens_of(text)
-    chart = ENGLISH.chart(tokens, ())
-    spans, pieces, index, since = [], [], 0, 0
-    while index < len(tokens):
-        found = [
-            (end, span)
-            for symbol, end, value in chart[index]
-            if (span := _as_span(symbol, value, tokens[index])) and ends_word(text, tokens[end - 1])
-        ]
-        if not found or not begins_word(text, tokens[index]):
-            index += 1
-            continue
-        end, span = max(found, key=lambda found: found[0])
-        while index and tokens[index - 1].key in _LEADING and tokens[index - 1].start >= since:
-            index -= 1
-        for words in _TRAILING:
-            if [token.key for token in tokens[end : end + 2]][
-                : len(words.split())
-            ] == words.split():
-                end += len(words.split())
-        spans.append(span)
-        pieces.append(text[since : tokens[index].start])
-        index, since = end, tokens[end - 1].end
-    return spans, [*pieces, text[since:]]
+_LEADING = words("a an for of in after about around exactly another + to")
+_LINKS = words("a an and or to , - /")
+_TRY = 'Try "timer 10 min".'
 
 
-def _as_span(symbol: object, value: object, first: Token) -> Span | None:
-    if symbol in ("SPAN", "TICKS") and isinstance(value, Span):
-        return value
-    # "1:30" could be minutes or hours, but "1:30:00" is plain.
-    return stopwatch(value) if symbol == "COLON" and first.key.count(":") == 2 else None  # type: ignore[arg-type]
+class Lengths(Struct, frozen=True):
+    spans: list[Span]
+    pieces: list[str]
+    """The text around them."""
+    ragged: bool
+    """Whether an amount was left over beside one: "5 to 10 minutes"."""
+
+
+def timer_of(text: str, now_ms: int, zone: ZoneInfo) -> tuple[int, list[str]]:
+    """Its length in ms, and the text around that."""
+    found = lengths_in(text)
+    duration_ms, pieces = _run_for(found) if found.spans else _run_until(text, now_ms, zone)
+    if duration_ms <= 0:
+        raise Unplaced(f"is no time at all. {_TRY}")
+    if now_ms + duration_ms > MAX_MS:
+        raise Unplaced(TOO_FAR)
+    return duration_ms, pieces
 
 
 def length_ms(span: Span) -> int:
     if span.months or span.workdays:
         raise Unplaced('has no fixed length. Give days, hours or minutes, such as "30 days".')
     return span.days * DAY + span.ms
+
+
+def _run_for(found: Lengths) -> tuple[int, list[str]]:
+    if len(found.spans) > 1 or found.ragged:
+        raise Unplaced(f"is not one length. {_TRY}")
+    if label := " ".join(found.pieces).strip():
+        rest = scan(label, "reminder")
+        timed = any(claimed.part.grip in (Grip.FIRM, Grip.PLAIN) for claimed in rest.time)
+        if timed or rest.tokens[-1].key == "every" or rest.tokens[0].key == "every":
+            raise Unplaced(
+                f"gives a timer more than a length: it starts now, and runs once. {_TRY}"
+            )
+    return length_ms(found.spans[0]), found.pieces
+
+
+def _run_until(text: str, now_ms: int, zone: ZoneInfo) -> tuple[int, list[str]]:
+    scanned = scan(text, "reminder")
+    meaning = scanned.meaning
+    clocks = meaning.clocks if isinstance(meaning.clocks, tuple) else ()
+    if not clocks or clocks[0].half not in ("am", "pm") or meaning.repeats:
+        raise Unplaced(f"has no length with a unit. {_TRY}")
+    end = place(meaning, present_for(meaning, now_ms, zone, "reminder"))
+    return (end.at_ms or now_ms) - now_ms, scanned.pieces()
+
+
+def lengths_in(text: str) -> Lengths:
+    tokens = tokens_of(text)
+    chart = ENGLISH.chart(tokens, ())
+    spans, pieces, ragged, index, since = [], [], False, 0, 0
+    while index < len(tokens):
+        end, span = _longest(text, tokens, index, chart[index])
+        if span is not None:
+            ragged = ragged or _is_ragged(
+                tokens[max(since, index - 4) : index], tokens[end : end + 4]
+            )
+            while index > since and tokens[index - 1].key in _LEADING:
+                index -= 1
+            spans.append(span)
+            pieces.append(text[tokens[since - 1].end if since else 0 : tokens[index].start])
+            since = end
+        index = end
+    return Lengths(spans, [*pieces, text[tokens[since - 1].end if since else 0 :]], ragged)
+
+
+def _longest(
+    text: str, tokens: list[Token], start: int, edges: list[Edge]
+) -> tuple[int, Span | None]:
+    best: tuple[int, Span | None] = (start + 1, None)
+    for symbol, end, value in edges:
+        # "1:30" could be minutes or hours, but "1:30:00" is plain.
+        if symbol == "COLON" and tokens[start].key.count(":") == 2:
+            value = stopwatch(value)
+        elif symbol not in ("SPAN", "TICKS", "AHEAD"):
+            continue
+        if value and end >= best[0] and ends_word(text, tokens[end - 1]):
+            best = (end, value)
+    return best if begins_word(text, tokens[start]) else (start + 1, None)
+
+
+def _is_ragged(before: list[Token], after: list[Token]) -> bool:
+    if len(before) == 1 and before[0].key == "-":
+        return True
+    earlier = [token for token in before if token.key not in _LINKS]
+    later = [token for token in after if token.key not in _LINKS]
+    labelled = len(earlier) > 1 and earlier[-2].key in LABELS
+    if earlier and (is_amount(earlier[-1]) or earlier[-1].key in UNITS) and not labelled:
+        return True
+    return len(later) == 1 and is_amount(later[0])

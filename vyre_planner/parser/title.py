@@ -4,18 +4,23 @@ import re
 
 from vyre_planner.parser.tokens import QUOTED
 
-_LABEL = r"(?:and\s+)?(?:called|named|labell?ed|titled|saying|(?:call|name|label)\s+it|with\s+the\s+(?:name|label))"
-_ALARM = (
-    r"(?:to\s+(?:wake\s+(?:me\s+)?up|wake\s+me|get\s+(?:me\s+)?up|go\s+off|ring|sound)|for\s+me|up)"
-)
+_FLAGS = re.IGNORECASE | re.VERBOSE
+_LABEL = r"""(?:and\s+)?
+    (?:called|named|labell?ed|titled|saying|(?:call|name|label)\s+it|with\s+the\s+(?:name|label))"""
+_ALARM = r"""(?:to\s+(?:wake\s+(?:me\s+)?up|wake\s+me|get\s+(?:me\s+)?up|go\s+off|ring|sound)
+    |to\s+remind\s+me|set\s+an\s+alarm|for\s+me|up)"""
 _JOINING = {
-    "reminder": re.compile(rf"(?:for\s+me\s+)?(?:{_LABEL}|to|that|about|of|for)(?:[\s:]+|$)", re.I),
-    "alarm": re.compile(rf"(?:{_ALARM}(?:\s+|$))?(?:(?:{_LABEL}|to|for)(?:[\s:]+|$))?", re.I),
-    "timer": re.compile(rf"(?:for\s+me\b\s*)?(?:(?:{_LABEL}|to|for|of)(?:[\s:]+|$))?", re.I),
-    "event": re.compile(rf"(?:{_LABEL}|for)\s+", re.I),
-    "todo": re.compile(rf"(?:{_LABEL}|to)\s+", re.I),
-    "task": re.compile(r"to\s+", re.I),
+    "reminder": re.compile(
+        rf"(?:for\s+me\s+)?(?:{_LABEL}|to|that|about|of|for)(?:[\s:]+|$)", _FLAGS
+    ),
+    "alarm": re.compile(rf"(?:{_ALARM}(?:\s+|$))?(?:(?:{_LABEL}|to|for)(?:[\s:]+|$))?", _FLAGS),
+    "timer": re.compile(rf"(?:for\s+me\b\s*)?(?:(?:{_LABEL}|to|for|of)(?:[\s:]+|$))?", _FLAGS),
+    "event": re.compile(rf"(?:{_LABEL}|for)\s+", _FLAGS),
+    "todo": re.compile(rf"(?:{_LABEL}|to)\s+", _FLAGS),
+    "task": re.compile(r"to\s+", _FLAGS),
 }
+# A dot or a dash that is joined to a word is part of it: ".env", "--force".
+_PUNCTUATION = re.compile(r"^[,;:\s]*+(?:[.–—-]++(?:\s+|$))?")
 _QUOTED = re.compile(QUOTED)
 _LOOSE_ENDS = " ,;:-–—"
 _BRACKETS = ("()", "[]")
@@ -47,7 +52,7 @@ def _joined(title: str, piece: str, kind: str) -> str:
 
 
 def _without_joining(piece: str, kind: str) -> str:
-    piece = re.sub(r"^(?:[,;:.–—-]+(?:\s+|$)|[,:])+", "", piece)
+    piece = _PUNCTUATION.sub("", piece)
     joining = _JOINING[kind].match(piece)
     return piece[joining.end() :] if joining else piece
 

@@ -34,8 +34,10 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_JOINED_BEFORE = re.compile(r"(?<=[\w$£€#/\\=])\w|(?<=\w[-/_=])|(?<=\d[.:])\d")
-_JOINED_AFTER = re.compile(r"(?<=\w)(?:[\w%°]|[-/_=]\w|[.@][^\W\d]|(?<=\d)[.:]\d)")
+_JOINED_BEFORE = re.compile(r"(?<=[\w$£€#/\\=])\w|(?<=\w[-/_=])|(?<=\d[.:])\d|(?<=\w@)[^\W\d]")
+_JOINED_AFTER = re.compile(
+    r"(?<=\w)(?:[\w%°]|[-/_=]\w|[.@][^\W\d]|(?<=\d)[.:]\d)|(?<=\w\w\.)[^\W\d]"
+)
 
 
 class Token(Struct, frozen=True):
@@ -79,18 +81,23 @@ def _digits(key: str) -> Symbols:
         symbols.append(("MINUTES", number))
     elif len(key) in (3, 4):
         sure = key[0] == "0" or number >= 1300
-        symbols.append(("PACKED", Clock(*divmod(number, 100), half="24h" if sure else None)))
+        symbols.append(
+            ("PACKED", Clock(*divmod(number, 100), half="24h" if sure else None, packed=True))
+        )
     if len(key) == 2 and key[0] == "0":
         symbols.append(("PADDED", number))
     elif len(key) == 4 and 1900 <= number < 2200:
         symbols.append(("YEAR", number))
+    elif len(key) == 8 and key.startswith("20"):
+        symbols.append(("SQUEEZED", (key[:4], key[4:6], key[6:])))
     return symbols
 
 
 def _clock(hour: str, *rest: str) -> Clock:
     # "7:5" could be five past or ten to, so it is given minutes that no clock has.
     minute, second = (_whole(part) if len(part) == 2 else 99 for part in (*rest, "00")[:2])
-    return Clock(_whole(hour), minute, second, "24h" if hour[0] == "0" or int(hour) > 12 else None)
+    sure = hour[0] == "0" or int(hour) > 12 or len(rest) > 1
+    return Clock(_whole(hour), minute, second, "24h" if sure else None)
 
 
 def _decimal(key: str) -> Symbols:

@@ -34,7 +34,8 @@ def _oclock(clock: Clock) -> Clock:
 
 
 fixed("PAST", 15 * MINUTE, "a|one? quarter", "a quarter of an hour")
-fixed("PAST", 30 * MINUTE, "half")
+fixed("PAST", 30 * MINUTE, "a? half")
+fixed("PAST", 45 * MINUTE, "three|3 -? quarters")
 
 
 @rule("PAST", "NUMBER minute|minutes")
@@ -43,25 +44,26 @@ def _minutes(count: int) -> int | None:
     return count * MINUTE if 0 < count < 60 else None
 
 
-@rule("FACE", "PAST|COUNT -? past HOUR", "PAST after HOUR")
-@rule("HOUR", "COUNT after NUMBER")
+@rule("FACE", "PAST|COUNT -? past HOUR oclock?", "PAST after HOUR oclock?")
+@rule("HOUR", "COUNT after NUMBER oclock?")
 @rule("TIME", "PAST|COUNT -? past|after NOON")
 def _past(ms: int, clock: Clock | int) -> Clock | None:
     clock = Clock(clock) if isinstance(clock, int) else clock
     return None if clock.minute or clock.shift_ms else replace(clock, shift_ms=ms)
 
 
-@rule("FACE", "PAST to|until|before|of NUMBER")
-@rule("HOUR", "COUNT to|until|before NUMBER")
+@rule("FACE", "PAST -? to|until|before|of -? NUMBER oclock?")
+@rule("HOUR", "COUNT to|until|before NUMBER oclock?")
 @rule("TIME", "PAST|COUNT to|until|before|of NOON")
 def _to(ms: int, clock: Clock | int) -> Clock | None:
     # People count down from 25 to, in fives; "3 to 4" is a range.
     return _past(-ms, clock) if ms < 30 * MINUTE and ms % (5 * MINUTE) == 0 else None
 
 
-@rule("FACE", "NUMBER minute|minutes to|until|before NUMBER")
-def _minutes_to(count: int, hour: int) -> Clock | None:
-    return Clock(hour, shift_ms=-count * MINUTE) if count < 60 else None
+@rule("FACE", "NUMBER minute|minutes to|until|before HOUR|COLON|NOON oclock?")
+def _minutes_to(count: int, clock: Clock) -> Clock | None:
+    fits = count < 60 and not clock.shift_ms
+    return replace(clock, shift_ms=-count * MINUTE) if fits else None
 
 
 @rule("HOUR", "half NUMBER")
@@ -74,9 +76,10 @@ fixed("HALF", "pm", "p .? m .?")
 fixed("INITIAL", "am", "a")
 fixed("INITIAL", "pm", "p")
 same("NOON", "twelve|12 oclock? NOON", "12:00 NOON")
-fixed("NOON", Clock(12, half="pm"), "mid -? day", "noontime")
+fixed("NOON", Clock(12, half="pm"), "mid -? day")
 fixed("NOON", Clock(12, half="am", midnight=True), "mid -? night")
-same("TIME", "NOON", "NOON -? ish")
+same("TIME", "NOON", "NOON -? ish", "the NOON END")
+same("HALF", ". HALF_WORD")
 
 
 @rule("TIME", "HOUR|FACE|COLON|PACKED HALF", "HOUR|FACE|COLON in the HALF", "HOUR HALF -? ish")
@@ -85,6 +88,11 @@ def _with_half(clock: Clock, half: Half) -> Clock:
     # "15:30 pm" says the same thing twice, where "15 pm" is a slip.
     twice = half == "pm" and clock.hour > 12 and (clock.half or clock.minute)
     return replace(clock, half="24h" if twice else half)
+
+
+@rule("TIME", "HOUR|FACE|COLON at? lunchtime")
+def _at_lunchtime(clock: Clock) -> Clock | None:
+    return _with_half(clock, "pm") if clock.hour in (12, 1, 2) else None
 
 
 @rule("TIME", "NUMBER h MINUTES", "MINUTES hundred hours")
@@ -121,12 +129,12 @@ def _earlier(span: Span, clock: Clock) -> Clock | None:
 
 
 @rule(Grip.FIRM, f"{AT} TIME|FACE|COLON", "around TIME|FACE|COLON", "due at? TIME|COLON")
-@rule(Grip.FIRM, f"at? {ANY} sharp|exactly", f"at? {ANY} on the dot")
+@rule(Grip.FIRM, f"at? {ANY} sharp|exactly", f"at? {ANY} on the dot", "at? TIME around END")
 @rule(Grip.PLAIN, "TIME|FACE")
 @rule(Grip.NAME, f"{AT} HOUR|SHORT", "around HOUR|SHORT", "COLON")
 @rule(Grip.ASIDE, "for TIME|FACE|COLON")
 @rule(Grip.LOOSE, "HOUR|SHORT|PACKED")
-@rule(Grip.OPENING, "for|to|about|on HOUR|SHORT|PACKED", "to|about|on TIME|COLON")
+@rule(Grip.OPENING, "for|to|about HOUR|SHORT|PACKED", "to|about|on TIME|COLON")
 def _at(clock: Clock) -> Meaning:
     return Meaning(clocks=(clock,))
 
@@ -136,7 +144,7 @@ def _with_initial(clock: Clock, half: Half) -> Meaning:
     return _at(_with_half(clock, half))
 
 
-@rule(Grip.NAME, f"{AT} PACKED")
+@rule(Grip.NAME, f"{AT} PACKED", "around PACKED")
 def _packed(clock: Clock) -> Meaning | None:
     return _at(clock) if clock.minute < 60 and clock.hour < 24 else None
 
@@ -183,7 +191,7 @@ def _early_in(part: DayPart) -> Meaning:
     return Meaning(daypart=_hazy(part))
 
 
-@rule(Grip.FIRM, f"at? {ANY} in the? DAYPART", f"at? {ANY} at DAYPART")
+@rule(Grip.FIRM, f"at? {ANY} in the? DAYPART", f"at? {ANY} at DAYPART", "at? PACKED in the DAYPART")
 def _clock_in(clock: Clock, part: DayPart) -> Meaning:
     return Meaning(clocks=(clock,), daypart=part)
 
@@ -192,7 +200,7 @@ same("THIS", "this DAYPART")
 fixed("THIS", DAYPARTS["night"], "tonight")
 
 
-@rule(Grip.PLAIN, "later? THIS")
+@rule(Grip.PLAIN, "later|in? THIS")
 @rule(Grip.FIRM, "by|due THIS")
 @rule(Grip.ASIDE, "for THIS")
 def _this_part(part: DayPart) -> Meaning:

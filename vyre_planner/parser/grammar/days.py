@@ -9,8 +9,10 @@ from vyre_planner.parser.grammar.english import fixed, listed, rule, same
 from vyre_planner.parser.meaning import (
     TODAY,
     Checked,
+    Clock,
     Dates,
     Day,
+    DayPart,
     Following,
     Grip,
     Meaning,
@@ -37,7 +39,7 @@ fixed(
 fixed("BYGONE", Relative(-1), "yesterday", "last night")
 fixed("BYGONE", Relative(-2), "the? day before yesterday")
 for _pattern, _date in FIXED_HOLIDAYS.items():
-    fixed("HOLIDAY", _date, _pattern)
+    fixed("HOLIDAY", _date, f"this|next? {_pattern}")
 
 
 @rule("DATE", "WEEKDAY .?")
@@ -112,7 +114,7 @@ def _day_of_month(day: int, month: Month) -> Dates | None:
     return Dates((day,), month) if day < 100 else None
 
 
-@rule("CALENDAR", "MONTH .? ,|-|/|the? NUMBER|PLACES YEARS_AFTER?")
+@rule("CALENDAR", "this|next? MONTH .? ,|-|/|the? NUMBER|PLACES YEARS_AFTER?")
 def _month_first(number: int, days: int | tuple[int, ...], year: Month | None) -> Dates | None:
     days = (days,) if isinstance(days, int) else days
     return Dates(days, _named_month(number, year)) if 0 <= days[0] < 100 else None
@@ -123,9 +125,37 @@ def _year_first(year: int, number: int, day: int) -> Dates:
     return Dates((day,), Month(number, year))
 
 
-@rule("CALENDAR", "NUMBER -|/ MONTH -|/ MINUTES")
-def _dashed(day: int, number: int, year: int) -> Dates:
-    return Dates((day,), Month(number, 2000 + year))
+@rule("CALENDAR", "YEAR - NUMBER - MONTH")
+def _month_last(year: int, day: int, number: int) -> Dates:
+    return _year_first(year, number, day)
+
+
+@rule("CALENDAR", "PAIR / MONTH")
+def _slashed_month_last(pair: tuple[int, int], number: int) -> Dates | None:
+    return _month_last(*pair, number) if pair[0] > 999 else None
+
+
+@rule("CALENDAR", "YEAR ,? MINUTES ,? MINUTES END")
+def _spaced(year: int, number: int, day: int) -> Dates | None:
+    return _year_first(year, number, day) if number <= 12 else None
+
+
+@rule("CALENDAR", "NUMBER -|/ MONTH -|/ MINUTES", "the? NUMBER|ORDINAL of? MONTH ,? MINUTES END")
+def _short_year_last(day: int, number: int, year: int) -> Dates | None:
+    # Up to 12, a closing number is an hour.
+    return _year_first(2000 + year, number, day) if day < 100 and year > 12 else None
+
+
+@rule("CALENDAR", "MONTH -|/ NUMBER -|/ MINUTES", "MONTH NUMBER|ORDINAL ,? MINUTES END")
+def _month_to_short_year(number: int, day: int, year: int) -> Dates | None:
+    return _short_year_last(day, number, year)
+
+
+@rule("CALENDAR", "WHICH year ,? on? CALENDAR")
+def _year_ahead_first(ahead: int, day: Day) -> Dates | None:
+    if not isinstance(day, Dates) or day.month != Month(day.month.number or 0):
+        return None
+    return Dates(day.days, Month(day.month.number, ahead=ahead))
 
 
 @rule("CALENDAR", "the ORDINAL", "the? ORDINAL day? of the month")
@@ -140,20 +170,21 @@ def _day_numbers(days: tuple[int, ...]) -> Dates:
     return Dates(days)
 
 
-fixed("EDGE", (1,), "the? start|beginning")
+fixed("EDGE", (1,), "the? start|beginning|begin")
 fixed("EDGE", (-1,), "the? end")
-rule("CALENDAR", "EDGE of NAMED|SOME_MONTH")(_days_of_month)
-rule("CALENDAR", "EDGE of the? month")(_day_numbers)
+rule("CALENDAR", "at? EDGE of NAMED|SOME_MONTH")(_days_of_month)
+rule("CALENDAR", "at? EDGE of the? month")(_day_numbers)
 fixed("CALENDAR", Dates((-1,)), "eom", "month -? end")
-fixed("CALENDAR", Dates((31,), Month(12)), "the? end of the|this? year")
+fixed("CALENDAR", Dates((31,), Month(12)), "at? the? end of the|this? year", "eoy")
+fixed("CALENDAR", Dates((1,), Month(1)), "at? the? start|beginning of the|next year")
 
 
-@rule("NTH", "the? PLACES WEEKDAY|PLURAL")
+@rule("NTH", "the? PLACES WEEKDAY|PLURAL", "the? PLACES instance of WEEKDAY")
 def _nth(nths: tuple[int, ...], days: int | tuple[int, ...]) -> Nth:
     return Nth(nths, (days,) if isinstance(days, int) else days)
 
 
-@rule("NTH", "the? PLACES WEEKDAY and WEEKDAY")
+@rule("NTH", "the? PLACES WEEKDAY and WEEKDAY", "PLACES instance of WEEKDAY and WEEKDAY")
 def _nth_of_two(nths: tuple[int, ...], first: int, second: int) -> Nth | None:
     days = listed((first,), (second,))
     return Nth(nths, days) if days else None
@@ -174,12 +205,17 @@ def _pair(pair: tuple[int, int]) -> Numeric | None:
     return Numeric(*pair) if max(pair) <= 32 else None
 
 
-@rule("DASHED", "NUMBER - NUMBER")
+@rule("DASHED", "NUMBER -|/ NUMBER")
 def _dashed_pair(first: int, second: int) -> Numeric | None:
     return Numeric(first, second) if 0 < min(first, second) <= 12 < max(first, second) else None
 
 
-@rule("CALENDAR", "TRIPLE")
+@rule("DOTTED_DAY", "DOTTED .?")
+def _dotted(figures: Clock) -> Numeric:
+    return Numeric(figures.hour, figures.minute)
+
+
+@rule("CALENDAR", "TRIPLE", "SQUEEZED END")
 def _triple(figures: tuple[str, str, str]) -> Day | None:
     first, second, third = map(int, figures)
     if len(figures[0]) == 4:
@@ -200,10 +236,10 @@ def _weekday_first(weekday: int, day: Day) -> Checked | None:
     return None if several else Checked(day, weekday)
 
 
-@rule("DATE", "WEEKDAY MINUTES")
+@rule("DATE", "WEEKDAY ,? MINUTES END")
 def _weekday_and_number(weekday: int, day: int) -> Checked | None:
-    # Up to 23 it may as well be an hour.
-    return Checked(Dates((day,)), weekday) if 24 <= day <= 31 else None
+    # Up to 12 it is an hour. Past that it still may be, so only the very next such date will do.
+    return Checked(Shifted(Dates((day,)), Span()), weekday) if 12 < day <= 31 else None
 
 
 @rule("DATE", "CALENDAR|NEAR ,? WEEKDAY", "CALENDAR|NEAR ( WEEKDAY )")
@@ -257,7 +293,7 @@ same("DAY", "SHIFTED")
 
 @rule(Grip.FIRM, "on|due DAY|DATE|HOLIDAY", "due on DAY|DATE|FIGURES", "due FIGURES")
 @rule(Grip.PLAIN, "DAY")
-@rule(Grip.NAME, "DATE", "on FIGURES|DASHED")
+@rule(Grip.NAME, "DATE", "on FIGURES|DASHED|DOTTED_DAY")
 @rule(Grip.MODIFIER, "FIGURES", "on DAY_NUMBER")
 @rule(Grip.ASIDE, "for DAY|DATE", "on? BYGONE")
 @rule(Grip.LOOSE, "HOLIDAY")
@@ -269,6 +305,22 @@ def _on(day: Day) -> Meaning:
 @rule(Grip.MODIFIER, "on NUMBER")
 def _on_number(day: int) -> Meaning | None:
     return _on(Dates((day,))) if 13 <= day <= 31 else None
+
+
+@rule(Grip.NAME, "on PAIR")
+def _on_pair(pair: tuple[int, int]) -> Meaning:
+    return _on(Numeric(*pair))
+
+
+@rule(Grip.MODIFIER, "on? NTH")
+def _on_nth(nth: Nth) -> Meaning | None:
+    # "Last friday" has gone.
+    return _on(nth) if nth.nths[0] > 0 else None
+
+
+@rule(Grip.NAME, f"on|in? the? DAYPART of {ANY_DAY}")
+def _part_of_day(part: DayPart, day: Day) -> Meaning:
+    return Meaning(day=day, daypart=part)
 
 
 @rule(Grip.FIRM, "due? BOUND DAY|DATE")

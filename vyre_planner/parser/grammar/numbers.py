@@ -19,6 +19,7 @@ def _a_hundred(rest: int = 0) -> int:
     return 100 + rest
 
 
+fixed("NUMBER", 12, "a dozen")
 same("MINUTES", "oh|o|zero -? ONES")
 
 
@@ -61,7 +62,10 @@ def _shares(count: int, share: int) -> float | None:
     return count / share if count < share else None
 
 
-@rule("MIXED", "NUMBER and a? FRACTION", "NUMBER FRACTION", "NUMBER - and - a - FRACTION")
+fixed("FRACTION", 1 / 3, "a third")
+
+
+@rule("MIXED", "NUMBER and a|an? FRACTION", "NUMBER FRACTION", "NUMBER - and - a - FRACTION")
 def _mixed(whole: int, fraction: float) -> float:
     return whole + fraction
 

@@ -145,7 +145,7 @@ fixed(Grip.FIRM, _on_days(_plural(WEEKEND)), "at weekends", "on the weekends")
 fixed(Grip.FIRM, _on_days(_plural(WORKING_DAYS)), "on the weekdays", "during weekdays")
 
 
-@rule(Grip.FIRM, "every WEEKDAYS", "every WEEKDAYS ,? and every WEEKDAYS", "all RUN")
+@rule(Grip.FIRM, "every single? WEEKDAYS", "every WEEKDAYS ,? and every WEEKDAYS", "all RUN")
 def _every_days(*groups: Weekdays) -> Meaning:
     return Meaning(day=_plural(tuple({day: 0 for group in groups for day in group.days})))
 
@@ -302,6 +302,11 @@ def _until(day: Day) -> Meaning:
 @rule(Grip.HINT, "until NAMED|SOME_MONTH")
 def _until_month(month: Month) -> Meaning:
     return _until(Shifted(Dates((1,), month), Span(days=-1)))
+
+
+@rule(Grip.HINT, "from NAMED to|through|- NAMED")
+def _months(first: Month, last: Month) -> Meaning:
+    return Meaning(start=Dates((1,), first), until=Dates((-1,), last))
 
 
 @rule(Grip.HINT, "through NAMED|SOME_MONTH")

@@ -43,14 +43,24 @@ def _two(unit: str) -> Term:
     return Term(2, unit)
 
 
+@rule("TERM", "NUMBER nights")
+def _nights(count: int) -> Term:
+    return Term(count, "day")
+
+
 @rule("TERMS", "TERM")
 def _alone(term: Term) -> tuple[Term, ...]:
     return (term,)
 
 
-@rule("TERMS", "TERM and a? FRACTION")
+@rule("TERMS", "TERM and a|an? FRACTION")
 def _and_a_half(term: Term, fraction: float) -> tuple[Term, ...]:
     return (Term(term.amount + fraction, term.unit),)
+
+
+@rule("TERMS", "UNIT and a|an? FRACTION")
+def _one_and_a_half(unit: str, fraction: float) -> tuple[Term, ...]:
+    return (Term(1 + fraction, unit),)
 
 
 @rule("TERMS", "TERM ,? and|plus? TERMS")
@@ -123,10 +133,6 @@ def _ahead(span: Span) -> Meaning:
 @rule(Grip.FIRM, "in a|an|one OWNED time")
 def _in_a_units_time(unit: str) -> Meaning:
     return Meaning(offset=span_of((Term(1, unit),)))
-
-
-for _unit in _SIZES:
-    rule("OWNED", f"{_unit}'s")(lambda unit=_unit: unit)
 
 
 @rule(Grip.ASIDE, "SPAN ago")

@@ -33,7 +33,7 @@ fixed(
 fixed(Grip.LOOSE, _CLOCK, f"lunchtime|bedtime|{_SKY}", "right? now", "asap|soon|shortly|early|late")
 fixed(Grip.MODIFIER, _CLOCK, "later on?", "sometime|someday")
 fixed(Grip.PLAIN, Meaning(day=TODAY, clocks=_NO_CLOCK), "later on? today")
-fixed(Grip.FIRM, _CLOCK, "SPAN before|after|prior|early|earlier|beforehand", "SPAN in advance")
+fixed(Grip.FIRM, _CLOCK, "SPAN before|after|prior|early|earlier|beforehand", "in? SPAN in? advance")
 
 fixed(Grip.FIRM, _HOW_LONG, f"in|after|within a|the? next? {_SOME} UNIT", "in NUMBER or|to|- SPAN")
 fixed(Grip.MODIFIER, _HOW_LONG, f"in {ABOUT}? NUMBER|DECIMAL|COLON", "in a few|couple")
@@ -50,12 +50,13 @@ fixed(
     "in? early|mid|late -? NAMED|SOME_MONTH|WEEK",
     "on? the? WEEKDAY after next",
     "on? DAY|DATE or DAY|DATE",
-    "on? WEEKDAY week",
+    "on|this|next? WEEKDAY week",
+    "on? the? closest|nearest WEEKDAY|day",
     "by? eow",
     "in|on? the? PLACES week|weekend of|in NAMED|SOME_MONTH",
 )
-fixed(Grip.ASIDE, _DAY, "last week|month|year|weekend", "in YEAR", "for this|next|the weekend")
-fixed(Grip.NAME, _DAY, "on PAIR|TRIPLE")
+fixed(Grip.ASIDE, _DAY, "last|past week|month|year|weekend", "in YEAR", "for this|next|the weekend")
+fixed(Grip.HINT, Meaning(until=_DAY.day), "until WEEK", "until the? end of the|this|next? week")
 fixed(Grip.LOOSE, _DAY, "weekend")
 for _holiday in MOVING_HOLIDAYS:
     fixed(Grip.HINT, _DAY, f"on|by|at {_holiday}")

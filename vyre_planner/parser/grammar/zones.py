@@ -113,6 +113,10 @@ def _before_time(tokens: list[Token], at: int) -> Iterator[tuple[int, Edge]]:
         yield last - 1, ("ZONE", at + 1, _UNKNOWN)
 
 
+def is_place(word: str) -> bool:
+    return word in _zones() and word not in _PASTIMES
+
+
 def _folded(name: str) -> str:
     return name.lower().replace("_", "")
 

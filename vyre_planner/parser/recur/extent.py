@@ -1,0 +1,159 @@
+"""Where a repeat starts and ends."""
+
+from datetime import date, time, timedelta
+
+from msgspec.structs import replace
+
+from vyre_planner.model.errors import PlannerError
+from vyre_planner.parser.dates import dates_of, first_date, in_order, is_open, moved
+from vyre_planner.parser.hours import DEFAULT_MS, wall_of
+from vyre_planner.parser.meaning import (
+    Dates,
+    Day,
+    Every,
+    Meaning,
+    Month,
+    Nth,
+    Numeric,
+    Shifted,
+    Unplaced,
+    Week,
+    Weekdays,
+)
+from vyre_planner.parser.place import Present, day_of, place
+from vyre_planner.parser.recur.pattern import STEP_MS
+from vyre_planner.when.repeat import Repeat, read_repeat, repeat_data
+from vyre_planner.when.rounds import anchor, rounds_of
+from vyre_planner.when.wall import instant_of, iso_ms, local_of
+
+_TWO_STARTS = 'could begin on two days. Try "every day starting 5 may".'
+
+
+def with_extent(meaning: Meaning, now: Present) -> Meaning:
+    """The meaning, with a run of days as a start and an end: "daily in june", "from 5 to 9 may"."""
+    if meaning.last_day:
+        return replace(meaning, day=None, last_day=None, start=meaning.day, until=meaning.last_day)
+    within = meaning.within
+    if within is None or isinstance(meaning.day, Dates | Nth):
+        return meaning
+    if isinstance(meaning.every, Every) and meaning.every.unit in ("month", "year"):
+        raise Unplaced('does not say which day. Try "every year on 5 june".')
+    if meaning.start or meaning.until:
+        raise Unplaced(_TWO_STARTS)
+    today = now.local.date()
+    if isinstance(within, Week):
+        last = first_date(Weekdays((6,), within.ahead), today)
+        first = last - timedelta(6)
+    else:
+        last = first_date(Dates((-1,), within), today)
+        first = last.replace(day=1)
+    return replace(meaning, within=None, start=_as_day(max(first, today)), until=_as_day(last))
+
+
+def _as_day(day: date) -> Dates:
+    return Dates((day.day,), Month(day.month, day.year))
+
+
+def anchored(rule: Repeat, wall: time | None, now: Present) -> tuple[Repeat, time]:
+    own_time = rule.every in STEP_MS or any(
+        part in (rule.rrule or "") for part in ("BYHOUR", "HOURLY", "MINUTELY")
+    )
+    if wall is None and not own_time and "T" not in (rule.start or ""):
+        wall = wall_of(DEFAULT_MS)
+    try:
+        return anchor(rule, wall, now.zone, now.ms)
+    except PlannerError as error:
+        raise Unplaced(f"cannot repeat. {error}") from None
+
+
+def begun(rule: Repeat, wall: time | None, meaning: Meaning, now: Present) -> Repeat:
+    """The rule with the start that was said, or that its day implies."""
+    if rule.start or rule.every in STEP_MS:
+        return rule
+    day, start = day_of(meaning), _start(meaning, wall, now)
+    day = in_order(day) if isinstance(day, Numeric) else day
+    if isinstance(day, Dates | Nth) and rule.every == "year":
+        start = _first_yearly(day, start, wall, now)
+    elif day and _is_one_day(day, rule):
+        if start or isinstance(day, Shifted):
+            raise Unplaced(_TWO_STARTS)
+        start = first_date(day, now.local.date())
+    elif start and rule.interval > 1 and day and not _has_year(meaning.start):
+        # "Every other tuesday from thursday" begins with the Tuesday after, not the one after that.
+        eve = replace(now, ms=max(now.ms, instant_of(start, time(0), now.zone) - 1))
+        return anchored(rule, wall, eve)[0]
+    return replace(rule, start=start.isoformat()) if start else rule
+
+
+def _start(meaning: Meaning, wall: time | None, now: Present) -> date | None:
+    today, said = now.local.date(), meaning.start
+    if meaning.offset:
+        if meaning.offset.ms or said:
+            raise Unplaced(_TWO_STARTS)
+        return moved(today, meaning.offset)
+    if isinstance(said, Weekdays) and said.weeks_ahead is None:
+        return next(day for day in dates_of(said, today) if not _is_gone(day, wall, now))
+    # "From march", said in March, is not next year's.
+    whole_month = isinstance(said, Dates) and said.days == (1,) and said.month == Month(today.month)
+    return first_date(said, today.replace(day=1) if whole_month else today) if said else None
+
+
+def _is_gone(day: date, wall: time | None, now: Present) -> bool:
+    all_day = wall is None and now.kind in ("todo", "event")
+    return not all_day and instant_of(day, wall or wall_of(DEFAULT_MS), now.zone) <= now.ms
+
+
+def _is_one_day(day: Day, rule: Repeat) -> bool:
+    """Whether the day is where the rule begins, and not a day that it comes round on."""
+    if isinstance(day, Weekdays):
+        return day.weeks_ahead is not None
+    if isinstance(day, Dates | Nth) and (rule.every == "month" or "THLY" in (rule.rrule or "")):
+        return day.month != Month()
+    return "YEARLY" not in (rule.rrule or "")
+
+
+def _has_year(day: Day | None) -> bool:
+    return isinstance(day, Dates) and day.month.year is not None
+
+
+def _first_yearly(
+    day: Dates | Nth, start: date | None, wall: time | None, now: Present
+) -> date | None:
+    number = day.month.number
+    if number is None or (isinstance(day, Nth) and start and start.month == number):
+        return start
+    one = replace(day, days=day.days[:1]) if isinstance(day, Nth) else day
+    if one == Dates((29,), Month(2)):
+        one = Dates((-1,), Month(2))
+    found = first_date(one, start or now.local.date())
+    if start is None and _is_gone(found, wall, now) and found == now.local.date():
+        return first_date(one, found + timedelta(1))
+    return found
+
+
+def ended(rule: Repeat, wall: time | None, meaning: Meaning, now: Present) -> Repeat:
+    """The rule with the end that was said."""
+    today, until, count = now.local.date(), None, meaning.count
+    if meaning.until:
+        start = date.fromisoformat(rule.start[:10]) if rule.start else today
+        until = first_date(meaning.until, max(start, today) if is_open(meaning.until) else today)
+    elif rule.every in STEP_MS and (meaning.end or meaning.length):
+        count = _rounds_within(rule, wall, meaning, now)
+    elif rule.every in STEP_MS and meaning.day:
+        until = first_date(meaning.day, today)
+    elif meaning.length and not meaning.length.ms:
+        first_ms = rounds_of(*anchored(rule, wall, now), now.zone).after(now.ms) or now.ms
+        until = moved(local_of(first_ms, now.zone).date(), meaning.length) - timedelta(1)
+    if until is None and count is None:
+        return rule
+    return read_repeat(repeat_data(rule) | {"until": until and until.isoformat(), "count": count})
+
+
+def _rounds_within(rule: Repeat, wall: time | None, meaning: Meaning, now: Present) -> int:
+    """An end within the day, "until 5pm" or "for 2 hours", as a count: `until` is only a date."""
+    first_ms = iso_ms(anchored(rule, wall, now)[0].start or "")
+    since_ms = first_ms if rule.start else now.ms
+    since = Present(since_ms, local_of(since_ms, now.zone), now.zone, "reminder")
+    end = Meaning(clocks=(meaning.end,)) if meaning.end else Meaning(offset=meaning.length)
+    end_ms = place(end, since).at_ms or since_ms
+    return (end_ms - first_ms) // (STEP_MS[rule.every or ""] * rule.interval) + 1
