@@ -28,6 +28,8 @@ from vyre_planner.surfaces.cli.root import planner
 
 PLANNER = [sys.executable, "-c", "from vyre_planner.surfaces.cli import main; main()"]
 PATIENCE_S = 90
+# Without bytecode, each process would spend most of its life compiling.
+_DROPPED = ("PLANNER_", "NO_COLOR", "PYTHONDONTWRITEBYTECODE")
 
 
 def until(condition, what="the condition"):
@@ -49,7 +51,7 @@ class Home:
         self.path.mkdir(0o700, parents=True, exist_ok=True)
         (self.path / "config.toml").write_text(config)
         self.command = PLANNER
-        kept = {k: v for k, v in os.environ.items() if not k.startswith(("PLANNER_", "NO_COLOR"))}
+        kept = {name: value for name, value in os.environ.items() if not name.startswith(_DROPPED)}
         self.env = kept | {"PLANNER_HOME": str(self.path), "TERM": "xterm", "PYTHONUTF8": "1"}
 
     def run(self, *arguments, input=""):

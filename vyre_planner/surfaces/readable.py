@@ -2,7 +2,11 @@
 
 import time
 from datetime import date, datetime
+from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
+
+import tzdata  # type: ignore[import-untyped]
 
 MOMENTS = {
     "at", "start", "end", "from", "to", "until", "next_fire", "snooze_until", "created", "updated",
@@ -28,14 +32,18 @@ def span_text(ms: float) -> str:
     return " ".join(parts) or "0 s"
 
 
+def _zone(key: str) -> ZoneInfo:
+    # A tool gives the exact key. `zone_of` forgives any spelling, and costs a whole Python start.
+    with Path(tzdata.__file__).with_name("zoneinfo").joinpath(key).open("rb") as file:
+        return ZoneInfo.from_file(file, key)
+
+
 class Local:
     """The present moment in the person's zone."""
 
     def __init__(self, zone_name: str, now_ms: int | None = None) -> None:
-        from vyre_planner.when.zones import zone_of
-
         self.zone_name = zone_name
-        self.zone = zone_of(zone_name)
+        self.zone = _zone(zone_name)
         self.now_ms = time.time_ns() // 1_000_000 if now_ms is None else now_ms
         self.today = self.at(self.now_ms).date()
 
@@ -50,9 +58,10 @@ class Local:
         year = "" if day.year == self.today.year else f" {day.year}"
         return near or f"{day:%a} {day.day} {day:%b}{year}"
 
-    def day_of(self, entry: dict[str, Any]) -> date:
-        """The day on which an agenda entry starts."""
-        return self.at(entry["at"]).date()
+    def day_of(self, one: dict[str, Any]) -> date:
+        """The day on which an entry or item starts. An all-day one's is the same in every zone."""
+        is_dated = one.get("all_day") and one.get("date")
+        return date.fromisoformat(one["date"]) if is_dated else self.at(one["at"]).date()
 
     def moment(self, ms: float) -> str:
         """Such as "today 18:00"."""

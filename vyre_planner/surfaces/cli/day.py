@@ -96,13 +96,20 @@ def _show_agenda(run: Run, agenda: Json) -> None:
     def day_of(entry: Json) -> date:
         return max(first, local.day_of(entry))
 
-    for day, entries in groupby(sorted(agenda["entries"], key=day_of), day_of):
+    # A todo whose time of day is still ahead has a place in the day. The others are just due.
+    entries, due = list(agenda["entries"]), []
+    for todo in agenda.get("todos", ()):
+        if (todo["at"] or 0) >= max(agenda["from"], local.now_ms):
+            entries.append(todo | {"item": todo["id"], "all_day": False})
+        else:
+            due.append(todo)
+    entries.sort(key=lambda entry: (day_of(entry), not entry["all_day"], entry["at"]))
+    for day, of_day in groupby(entries, day_of):
         run.heading(_capital(local.day(day)))
-        run.table(_timeline(list(entries), day, local))
-    timed = {entry["item"] for entry in agenda["entries"]}
-    if todos := [todo for todo in agenda.get("todos", ()) if todo["id"] not in timed]:
+        run.table(_timeline(list(of_day), day, local))
+    if due:
         run.heading("Due")
-        run.table(lines.item_rows(todos, local))
+        run.table(lines.item_rows(due, local))
 
 
 def _capital(text: str) -> str:
@@ -138,7 +145,9 @@ def _days(local: Local, words: str, days: int | None) -> Json:
     from vyre_planner.when.wall import instant_of
 
     first, span = local.today, _SPANS.get(words.lower().removeprefix("this ").strip())
-    if words and not span:
+    if words.lower().split() == ["next", "week"]:
+        first, span = first + timedelta(7 - first.weekday()), 7
+    elif words and not span:
         first = parse_when(words, now=local.now_ms, tz=local.zone_name, kind="todo", past=True).day
     last = first + timedelta(days or span or 1)
     return {

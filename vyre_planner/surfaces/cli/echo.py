@@ -11,9 +11,14 @@ def echo(run: Run, item: Json, lead: str = "") -> None:
     """An item's line, and the next rounds of a repeat. Nothing where the output is JSON."""
     if run.json:
         return
-    run.table([[(lead, "bold"), *item_cells(item, run.local)]])
-    if item.get("next"):
-        run.say((f"      next: {', '.join(map(run.local.moment, item['next']))}", "dim"))
+    local = run.local
+    run.table([[(lead, "bold"), *item_cells(item, local)]])
+    if item.get("next") and not item.get("paused"):
+        is_dated = item.get("all_day") or item["at"] is None
+        rounds = (
+            local.day(local.at(ms).date()) if is_dated else local.moment(ms) for ms in item["next"]
+        )
+        run.say((f"      next: {', '.join(rounds)}", "dim"))
 
 
 def echo_saved(run: Run, item: Json, lead: str = "") -> None:

@@ -48,18 +48,24 @@ def when_cell(item: Json, local: Local) -> Cell:
 
 def _event_time(item: Json, local: Local) -> str:
     if item.get("all_day") or item.get("at") is None:
-        return f"{local.day(date.fromisoformat(item['date']))}, all day"
+        days = (
+            round((item["end"] - item["at"]) / 86_400_000) if item.get("end") and item["at"] else 1
+        )
+        length = f"{days} days" if days > 1 else "all day"
+        return f"{local.day(date.fromisoformat(item['date']))}, {length}"
     return local.range(item["at"], item["end"])
 
 
-def marks(item: Json) -> str:
+def _marks(item: Json, local: Local) -> str:
     """All else that is worth a glance."""
+    is_elsewhere = item.get("wall") and item["tz"] != local.zone_name
     found = [
         "!" * (item.get("priority") or 0),
         "pinned" if item.get("pinned") else "",
         f"[{item['list']}]" if item.get("list") else "",
         *(f"#{tag}" for tag in item.get("tags") or ()),
         repeat_text(item) if item.get("repeat") and not item.get("problem") else "",
+        f"({item['wall']} {item['tz']})" if is_elsewhere else "",
         f"at {item['where']}" if item.get("where") else "",
         f"for {item['assignee']}" if item.get("assignee") else "",
         f"by {item['added_by']}" if item.get("added_by") else "",
@@ -74,7 +80,7 @@ def item_cells(item: Json, local: Local, id: str | None = None, depth: int = 0) 
         kind_cell(item["kind"]),
         "  " * depth + (item.get("title") or ""),
         when_cell(item, local),
-        (marks(item), "red" if item.get("problem") else "dim"),
+        (_marks(item, local), "red" if item.get("problem") else "dim"),
     ]
 
 
@@ -118,7 +124,7 @@ def entry_cells(entry: Json, local: Local, when: str) -> list[Cell]:
     notes = [entry.get("where") and f"at {entry['where']}", entry.get("account")]
     return [
         (when, "dim" if is_over else "bold"),
-        (short(entry["item"]), "dim"),
+        ("" if entry.get("account") else short(entry["item"]), "dim"),
         kind_cell(entry["kind"]),
         (entry["title"], "dim" if is_over else ""),
         ("  ".join(filter(None, notes)), "dim"),

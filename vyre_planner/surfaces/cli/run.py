@@ -21,7 +21,7 @@ class Run:
         self.home = self.homes[0]
         self.space = Space(self.home)
         self.json = json or not terminal.is_terminal(sys.stdout)
-        self._json_errors = json
+        self._json_errors, self._has_said = json, False
         self._local: Local | None = None
 
     def __enter__(self) -> Self:
@@ -58,11 +58,13 @@ class Run:
 
     def say(self, *cells: Cell) -> None:
         """A line for a person. Left out where the output is JSON."""
+        self._has_said = True
         if not self.json:
             terminal.write([" ".join(map(terminal.painted, cells))])
 
     def heading(self, text: str, style: str = "bold") -> None:
-        self.say()
+        if self._has_said:
+            self.say()
         self.say((text, style))
 
     def table(self, rows: Iterable[Sequence[Cell]]) -> None:

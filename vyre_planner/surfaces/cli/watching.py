@@ -91,7 +91,11 @@ def watch(run: Run) -> None:
         printer = Printer(run, ask_zone)
         run.note("Watching for rings. Ctrl-C ends it.")
         printer.rings(now["ringing"])
-        stream = Stream(lambda: box or Daemon.of(run.home), run.note, is_box=bool(box))
+        stream = Stream(
+            lambda: box or Daemon.of_job(run.home) or Daemon.of(run.home),
+            run.note,
+            is_box=bool(box),
+        )
         for events in stream.events(TYPES, now["last_event"]):
             printer.events(events)
 

@@ -10,7 +10,8 @@ from urllib.parse import quote, urlsplit
 from vyre_planner.model.errors import PlannerError
 
 _CONNECT_S = 5
-_ANSWER_S = 600  # A sync or a pass of deliveries answers only when it is over.
+_ANSWER_S = 30
+_LONG_ANSWER_S = 600  # A sync, an import or a pass of deliveries answers only when it is over.
 
 
 class Absent(Exception):
@@ -56,24 +57,29 @@ class Daemon:
         return False
 
     def call(self, tool: str, input: Any) -> Any:
-        return self.ask("POST", f"/v1/tools/{quote(tool, safe='')}", input)["data"]
+        wait_s = _ANSWER_S if tool.rpartition(".")[0] == "planner" else _LONG_ANSWER_S
+        return self.ask("POST", f"/v1/tools/{quote(tool, safe='')}", input, wait_s)["data"]
 
-    def ask(self, method: str, path: str, body: Any = None) -> Any:
+    def ask(self, method: str, path: str, body: Any = None, wait_s: float = _ANSWER_S) -> Any:
         """The JSON that a route answers with. Its refusal is a `PlannerError`."""
-        head, _, content = self._exchange(method, path, body).partition(b"\r\n\r\n")
+        head, _, content = self._exchange(method, path, body, wait_s).partition(b"\r\n\r\n")
         status = head[9:12]
         if status == b"401":
             raise WrongToken
         try:
             answer = json.loads(content)
         except ValueError:
-            # Nothing was done: the route is missing, or another program has the port by now.
-            raise (Absent if status[:1] in (b"3", b"4") else Unanswered) from None
-        if status[:1] != b"2" and isinstance(error := answer.get("error"), dict):
-            raise PlannerError(error["code"], error["message"])
+            answer = None
+        match answer:
+            case {"error": {"code": str(code), "message": str(message)}}:
+                raise PlannerError(code, message)
+            case _ if status[:1] in (b"3", b"4"):
+                raise Absent  # The route is missing, or another program has the port by now.
+            case None:
+                raise Unanswered
         return answer
 
-    def _exchange(self, method: str, path: str, body: Any) -> bytes:
+    def _exchange(self, method: str, path: str, body: Any, wait_s: float) -> bytes:
         content = b"" if body is None else json.dumps(body).encode()
         # HTTP/1.0, so that the answer is never chunked and ends when the connection does.
         head = (
@@ -83,7 +89,7 @@ class Daemon:
         )
         with self._connect() as connection, connection.makefile("rb") as reply:
             try:
-                connection.settimeout(_ANSWER_S)
+                connection.settimeout(wait_s)
                 connection.sendall(head.encode() + content)
                 return reply.read()
             except OSError:
@@ -92,6 +98,8 @@ class Daemon:
     def _connect(self) -> socket.socket:
         try:
             address = urlsplit(self.url)
-            return socket.create_connection((address.hostname, address.port or 80), _CONNECT_S)
+            # As bytes, the name does not load the IDNA codec.
+            where: Any = ((address.hostname or "").encode(), address.port or 80)
+            return socket.create_connection(where, _CONNECT_S)
         except (OSError, ValueError):
             raise Absent from None

@@ -1,0 +1,73 @@
+"""`planner list` through the daemon, beside a Python that starts and does nothing."""
+
+import os
+import pty
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from tests.benchmarks.figures import Figure, show
+from tests.surfaces.processes import PLANNER, Home
+
+ITEMS = 100
+ROUNDS = 40
+
+
+@contextmanager
+def terminal():
+    ours, theirs = pty.openpty()
+
+    def drain():
+        with suppress(OSError):
+            while os.read(ours, 65536):
+                pass
+
+    reader = threading.Thread(target=drain)
+    reader.start()
+    yield theirs
+    os.close(theirs)
+    reader.join()
+    os.close(ours)
+
+
+def took_ms(command, env, stdout):
+    start = time.perf_counter()
+    subprocess.run(command, env=env, stdout=stdout, check=True)
+    return (time.perf_counter() - start) * 1000
+
+
+def medians_ms(runs):
+    """In turns, so that a busy moment costs each the same. The first round fills the caches."""
+    rounds = [[took_ms(*one) for one in runs] for _ in range(ROUNDS + 1)]
+    return [statistics.median(times) for times in zip(*rounds[1:], strict=True)]
+
+
+def run():
+    with tempfile.TemporaryDirectory() as folder, terminal() as screen:
+        home = Home(Path(folder) / "home")
+        # An installed package has its bytecode. A checkout may be set never to keep any.
+        env = home.env | {"PYTHONPYCACHEPREFIX": f"{folder}/bytecode"}
+        env.pop("PYTHONDONTWRITEBYTECODE", None)
+        with home.serve() as daemon:
+            for number in range(ITEMS):
+                daemon.call("planner.add", {"text": f"remind me in {number + 1} hours to stretch"})
+            bare, piped, shown = medians_ms(
+                [
+                    ([sys.executable, "-c", "pass"], env, subprocess.PIPE),
+                    ([*PLANNER, "list"], env, subprocess.PIPE),
+                    ([*PLANNER, "list"], env, screen),
+                ]
+            )
+    return [
+        Figure(f"`planner list` of {ITEMS}, {how}", ms, bare, "ms", "<=4", "a bare Python start")
+        for how, ms in (("piped", piped), ("on a terminal", shown))
+    ]
+
+
+if __name__ == "__main__":
+    show(run())
