@@ -7,8 +7,9 @@ from vyre_planner.host import Caller, Context, Json, hookimpl
 from vyre_planner.manifest import read_manifest
 from vyre_planner.model.errors import PlannerError
 from vyre_planner.store.live import Live
-from vyre_planner.tools import inputs
+from vyre_planner.tools import inputs, pairing
 from vyre_planner.tools.callers import who_calls
+from vyre_planner.tools.forwarding import Link
 from vyre_planner.tools.parsing import parsed
 from vyre_planner.tools.settings import configured
 from vyre_planner.tools.table import TOOLS, Serve
@@ -28,13 +29,26 @@ async def vyre_start(context: Context) -> None:
         who_calls(context, caller, input.as_)
         return parsed(input, context.clock.now(), (live.settings if live else defaults).timezone)
 
-    async def call(serve: Serve, input: inputs.Call, caller: Caller) -> Any:
-        if live is None:
-            raise PlannerError("unavailable", "The kernel is off. Set kernel.enabled to true.")
-        return await serve(live, input, who_calls(context, caller, input.as_))
-
-    for name, (model, serve) in TOOLS.items():
-        context.add_tool(name, model, partial(call, serve))
     context.add_tool("planner.parse", inputs.Parse, parse)
-    if live:
-        await live.start()
+    if live is None:
+        for name, (model, _) in (*TOOLS.items(), *pairing.TOOLS.items()):
+            context.add_tool(name, model, _refuse)
+        return
+    link = Link(live)
+    for name, (model, serve) in TOOLS.items():
+        context.add_tool(name, model, partial(_call, link, name, serve))
+    for name, (model, run) in pairing.TOOLS.items():
+        context.add_tool(name, model, partial(run, link))
+    await link.load()
+    await live.start()
+
+
+async def _call(link: Link, name: str, serve: Serve, input: Any, caller: Caller) -> Any:
+    who = who_calls(link.live.context, caller, input.as_)
+    if link.box:
+        return await link.forward(link.box, name, input, who)
+    return await serve(link.live, input, who)
+
+
+async def _refuse(input: Any, caller: Caller) -> None:
+    raise PlannerError("unavailable", "The kernel is off. Set kernel.enabled to true.")

@@ -57,7 +57,9 @@ def _resolve(future: "asyncio.Future[Any]", result: Any = None) -> None:
 
 class Queue:
     def __init__(self, context: Context, shelf: Shelf, working: WorkingSet) -> None:
-        self._clock, self._passive = context.clock, context.passive
+        self._clock = context.clock
+        self.idle = context.passive
+        """Nothing rings, and nothing that falls due is used up."""
         self._shelf, self._working = shelf, working
         self.saver = Saver(context, shelf.gateway, working)
         self.follower = Follower(shelf, working, self.saver, context.clock)
@@ -78,7 +80,7 @@ class Queue:
 
     def next_work(self, now: int) -> int:
         """When there is next something to do that no caller has asked for."""
-        wake = NEVER if self._passive else self._working.next_wake()
+        wake = NEVER if self.idle else self._working.next_wake()
         return min(wake, now + RETRY_MS * bool(self._unfollowed)) if self.follower.inbox else wake
 
     def decide(self, rule: Callable[[Change], T], who: Who | None = None) -> "asyncio.Future[T]":
@@ -108,7 +110,7 @@ class Queue:
         self._closed = True
         if self._running:
             await self._running
-        if not self._passive and (due := self._due_marks(None)):
+        if not self.idle and (due := self._due_marks(None)):
             await self._commit([], due)
 
     async def _run(self) -> None:
@@ -127,7 +129,7 @@ class Queue:
                 _resolve(answer, await work())
             except Exception as error:
                 _resolve(answer, error)
-        due = [] if self._passive else self._working.take_due(self._clock.now(), _BATCH)
+        due = [] if self.idle else self._working.take_due(self._clock.now(), _BATCH)
         batch = [Request(partial(ringing.wake, id=id), ring=id) for id in due]
         batch += [self._requests.popleft() for _ in range(min(len(self._requests), _BATCH))]
         if batch:
@@ -148,7 +150,7 @@ class Queue:
         waiting, self._waiting = self._waiting, []
         for event_id, now, answer in waiting:
             followed = self._unfollowed or self.follower.has_followed(event_id)
-            if followed and (self._passive or self._working.next_wake() > now):
+            if followed and (self.idle or self._working.next_wake() > now):
                 _resolve(answer)
             else:
                 self._waiting.append((event_id, now, answer))

@@ -22,7 +22,7 @@ from vyre_planner.store.writing import FIRING
 from vyre_planner.when.wall import MIN_MS, MINUTE
 from vyre_planner.when.zones import tzdata_version
 
-_OPEN = [
+OPEN = [
     Stream("reminder", {"state": "open"}, "at"),
     *(Stream("task", {"state": state, **IS_TODO}, "due") for state in LIVE),
     Stream("event", {"calendar": None}, "starts_at"),
@@ -102,7 +102,7 @@ class Upkeep:
         planned = self._queue.saver.marks[marks.PLANNED] or wanted
         rule = partial(_replan, new_tzdata=planned["tzdata"] != wanted["tzdata"])
         if planned != wanted:
-            for stream in _OPEN:
+            for stream in OPEN:
                 only = _FLOATING[stream.type] if planned["tzdata"] == wanted["tzdata"] else {}
                 async for records in stream.narrowed(only).pages(self._shelf.gateway):
                     await self._each(rule, [record.id for record in records])
