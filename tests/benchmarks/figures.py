@@ -10,7 +10,7 @@ class Figure:
     peer: float
     unit: str
     target: str
-    """"A ">=10" is ten times cheaper than the peer, or better; "<=2" is at most twice its cost."""
+    """">=10" is ten times cheaper than the peer, "<=2" at most twice its cost, "" for scale."""
     against: str
 
     @property
@@ -23,14 +23,25 @@ class Figure:
         return self.ratio >= limit if self.target.startswith(">=") else self.ratio <= limit
 
 
-def show(figures):
-    """Print the figures as rows of a Markdown table."""
-    print("| Measure | Ours | Beside | Its cost | Ratio | Target | Met |")
-    print("|---|--:|---|--:|--:|--:|---|")
+def _number(value):
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def table(figures):
+    rows = [
+        "| Measure | Ours | Beside | Its cost | Ratio | Target | Met |",
+        "|---|--:|---|--:|--:|--:|---|",
+    ]
     for f in figures:
         sense = "faster" if f.target.startswith(">=") else "its cost"
-        print(
-            f"| {f.name} | {f.ours:,.3g} {f.unit} | {f.against} | {f.peer:,.3g} {f.unit} "
-            f"| {f.ratio:,.2f}x {sense} | {f.target} | {'yes' if f.met else 'no'} |",
-            flush=True,
+        target = f.target.replace(">=", "≥ ").replace("<=", "≤ ")
+        met = f.target and ("yes" if f.met else "**no**")
+        rows.append(
+            f"| {f.name} | {_number(f.ours)} {f.unit} | {f.against} | {_number(f.peer)} {f.unit} "
+            f"| {_number(f.ratio)}x {sense} | {target} | {met} |"
         )
+    return "\n".join(rows)
+
+
+def show(figures):
+    print(table(figures), flush=True)

@@ -1,0 +1,30 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+
+.PHONY: run test bench soak
+
+run: $(VENV)/.has-all
+	@echo "In another terminal, first type:  . $(abspath $(BIN))/activate"
+	@exec $(BIN)/planner serve $(ARGS)
+
+test: $(VENV)/.has-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest -n auto --dist worksteal -q -rs $(ARGS)
+
+bench: $(VENV)/.has-bench
+	$(BIN)/python -m tests.benchmarks.run $(ARGS)
+
+soak: $(VENV)/.has-test
+	$(BIN)/python -m tests.simulation.soak $(ARGS)
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed. Try: make PYTHON=python3.12")'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.has-%: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable '.[$*]'
+	@touch $@
