@@ -69,7 +69,7 @@ class Ledger:
         self.flying.discard(delivery.id)
         delivery.error = None if move == "delivered" else detail
         if delivery.state == "pending":
-            self.queue.put(delivery, self._clock.now())
+            self.queue.put(delivery, now_ms=0)  # However short its wait, not in this pass again.
         else:
             self.queue.drop(delivery)
         verdict = _VERDICTS.get(move) or ("retry" if delivery.wait == "retry" else "deferred")

@@ -35,16 +35,19 @@ async def look(context: Context, firings: Iterable[str]) -> dict[str, Sight | Ex
     ids = list(dict.fromkeys(firings))
     if not ids:
         return {}
+    calls = (context.call("planner.get", {"firing": id}) for id in ids)
+    found = await asyncio.gather(*calls, return_exceptions=True)
     try:
+        # Asked last: a change is announced a moment before it shows, and the gets wait for that.
         settings = await context.call("planner.settings", {})
     except Exception as error:
         return dict.fromkeys(ids, error)
+    return {id: _sight(one, settings) for id, one in zip(ids, found, strict=True)}
 
-    async def one(id: str) -> Sight | Exception | None:
-        try:
-            found = await context.call("planner.get", {"firing": id})
-        except Exception as error:
-            return None if code_of(error) == "not_found" else error
-        return Sight(found["item"], found["firing"], settings) if found["item"] else None
 
-    return dict(zip(ids, await asyncio.gather(*map(one, ids)), strict=True))
+def _sight(found: Json | BaseException, settings: Json) -> Sight | Exception | None:
+    if isinstance(found, Exception):
+        return None if code_of(found) == "not_found" else found
+    if isinstance(found, BaseException):
+        raise found
+    return Sight(found["item"], found["firing"], settings) if found["item"] else None

@@ -17,6 +17,8 @@ from vyre_planner.notify.outcome import Outcome, http_outcome
 from vyre_planner.notify.transport import Transport
 
 if TYPE_CHECKING:
+    import ssl
+
     import httpx
 
 log = logging.getLogger(__name__)
@@ -43,13 +45,22 @@ async def in_thread(work: Callable[[], T]) -> T:
     return await asyncio.wrap_future(result)
 
 
-def _new_client() -> httpx.AsyncClient:
+def _load() -> ssl.SSLContext:
+    """The imports and the certificates, which take long enough to make a ring late."""
+    import httpcore  # noqa: F401
+    import httpx
+
+    return httpx.create_ssl_context()
+
+
+def _new_client(trust: ssl.SSLContext) -> httpx.AsyncClient:
     import httpx
 
     # Reusing a connection just as the server closes it looks like a request with no answer, which
-    # is never retried. So idle ones are dropped well before any server would.
-    limits = httpx.Limits(max_connections=None, max_keepalive_connections=8, keepalive_expiry=1)
-    return httpx.AsyncClient(timeout=None, limits=limits, headers={"User-Agent": "vyre-planner"})
+    # is never retried. So an idle one is dropped well before any server would drop it.
+    limits = httpx.Limits(max_connections=1, keepalive_expiry=1)
+    headers = {"User-Agent": "vyre-planner"}
+    return httpx.AsyncClient(verify=trust, timeout=None, limits=limits, headers=headers)
 
 
 class Wires:
@@ -57,8 +68,9 @@ class Wires:
 
     def __init__(self, clock: Clock, timeout_ms: Callable[[], int]) -> None:
         self._clock, self._timeout_ms = clock, timeout_ms
-        self._client: httpx.AsyncClient | None = None
-        self._opening = asyncio.Lock()
+        self._spare: list[httpx.AsyncClient] = []
+        self._trust: ssl.SSLContext | None = None
+        self._loading = asyncio.Lock()
 
     @property
     def timeout_s(self) -> float:
@@ -79,7 +91,7 @@ class Wires:
             return Outcome("permanent", detail)
 
     async def post(self, url: str, body: bytes, headers: Mapping[str, str]) -> Outcome:
-        client = self._client or await self._open()
+        client = await self._borrow()
         import httpx
 
         went_out, outcome = False, None
@@ -99,6 +111,9 @@ class Wires:
                 return outcome
         except (TimeoutError, httpx.TransportError) as error:
             return outcome or self._broken(error, went_out)
+        finally:
+            client.cookies.clear()
+            self._spare.append(client)
 
     def _broken(self, error: Exception, went_out: bool) -> Outcome:
         timed_out = isinstance(error, TimeoutError)
@@ -108,16 +123,18 @@ class Wires:
         cause = f"within {self.timeout_s:g} s" if timed_out else f"({error})"
         return Outcome("transient", f"no connection {cause}")
 
-    async def _open(self) -> httpx.AsyncClient:
-        async with self._opening:
-            # The import and the certificates take long enough to make a ring late.
-            self._client = self._client or await in_thread(_new_client)
-            return self._client
+    async def _borrow(self) -> httpx.AsyncClient:
+        """A client for each send in flight: a shared pool scans all of them at every step."""
+        if self._spare:
+            return self._spare.pop()
+        async with self._loading:
+            self._trust = self._trust or await in_thread(_load)
+        return _new_client(self._trust)
 
     async def close(self) -> None:
-        if self._client:
+        while self._spare:
             with suppress(OSError):
-                await self._client.aclose()
+                await self._spare.pop().aclose()
 
 
 async def _drain(response: httpx.Response) -> None:

@@ -1,0 +1,156 @@
+"""Delivery to a loopback webhook: beside httpx, beside a hanging channel, and over history."""
+
+import asyncio
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import asynccontextmanager, contextmanager
+from pathlib import Path
+
+import httpx
+
+from tests.benchmarks.figures import Figure, show
+from tests.notify.peers import STALL, Hook
+from tests.notify.ward import Ward
+from tests.story import MINUTE
+
+DELIVERIES = 2000
+RINGS = 30
+
+# A process of its own, so that the server's time is neither side's.
+SERVER = r"""
+import asyncio, re
+
+async def serve(reader, writer):
+    try:
+        while head := await reader.readuntil(b"\r\n\r\n"):
+            await reader.readexactly(int(re.search(rb"(?i)content-length: (\d+)", head)[1]))
+            writer.write(b"HTTP/1.1 204 No Content\r\n\r\n")
+    except (EOFError, OSError):
+        writer.close()
+
+async def main():
+    server = await asyncio.start_server(serve, "127.0.0.1", 0)
+    print(server.sockets[0].getsockname()[1], flush=True)
+    await server.serve_forever()
+
+asyncio.run(main())
+"""
+
+
+@contextmanager
+def webhook():
+    with subprocess.Popen([sys.executable, "-c", SERVER], stdout=subprocess.PIPE) as server:
+        try:
+            yield f"http://127.0.0.1:{int(server.stdout.readline())}"
+        finally:
+            server.kill()
+
+
+@asynccontextmanager
+async def opened(automatic):
+    with tempfile.TemporaryDirectory() as folder:
+        ward = await Ward(Path(folder), config={"notify": {"automatic": automatic}}).start()
+        try:
+            await ward.set(enabled=True, budget=100_000, timeout_ms=10 * MINUTE)
+            yield ward
+        finally:
+            await ward.stop()
+
+
+async def prepare(ward, url, rings, channels):
+    for number in range(channels):
+        await ward.channel(f"hook {number}", type="webhook", url=url)
+    await ward.call("notify.channel.test", name="hook 0")
+    return await asyncio.gather(*(ward.remind(f"dose {number}") for number in range(rings)))
+
+
+async def pass_s(url, rings, channels):
+    """From before the rings fall due until the last delivery is marked."""
+    async with opened(automatic=False) as ward:
+        await prepare(ward, url, rings, channels)
+        began = time.perf_counter()
+        await ward.clock.advance(MINUTE)
+        results = (await ward.call("notify.run"))["results"]
+        taken = time.perf_counter() - began
+    assert [result["verdict"] for result in results] == ["ok"] * DELIVERIES
+    return taken
+
+
+def plain_s(url):
+    with httpx.Client() as client:
+        began = time.perf_counter()
+        for number in range(DELIVERIES):
+            client.post(url, json={"id": number, "title": "dose"}).raise_for_status()
+        return time.perf_counter() - began
+
+
+class Timed(Hook):
+    def answer(self, request):
+        self.arrived = time.perf_counter()
+        return 200
+
+
+async def delay_ms(beside_hanging):
+    dead, alive, delays = Hook(usual=STALL), Timed(), []
+    async with opened(automatic=True) as ward:
+        if beside_hanging:
+            await ward.channel("dead", dead)
+        await ward.channel("alive", alive)
+        for number in range(RINGS):
+            await ward.remind("dose")
+            began = time.perf_counter()
+            await ward.clock.advance(MINUTE)
+            while len(await ward.deliveries(state="delivered")) <= number:
+                await asyncio.sleep(0.005)
+            delays.append((alive.arrived - began) * 1000)
+    dead.close()
+    alive.close()
+    return statistics.median(delays)
+
+
+async def empty_pass_ms(url, channels):
+    """As cron makes it, opening and closing the store, after 100 rings to each channel."""
+    async with opened(automatic=False) as ward:
+        items = await prepare(ward, url, 100, channels)
+        await ward.clock.advance(MINUTE)
+        assert len((await ward.call("notify.run"))["results"]) == 100 * channels
+        await asyncio.gather(*map(ward.done, items))
+        times = []
+        for _ in range(15):
+            began = time.perf_counter()
+            await ward.restart()
+            assert await ward.call("notify.run") == {"results": []}
+            times.append((time.perf_counter() - began) * 1000)
+    return statistics.median(times)
+
+
+async def measure(url):
+    plain, posts = plain_s(url), "httpx posting 2,000 requests"
+    grouped, single = await pass_s(url, DELIVERIES, 1), await pass_s(url, 1, DELIVERIES)
+    alone, beside = await delay_ms(False), await delay_ms(True)
+    short, long = await empty_pass_ms(url, 20), await empty_pass_ms(url, 200)
+    return [
+        Figure("2,000 rings to one webhook, in 40 messages", grouped, plain, "s", "<=3", posts),
+        Figure("One ring to 2,000 webhooks", single, plain, "s", "<=3", posts),
+        Figure("A channel's delay while another hangs", beside, alone, "ms", "<=2", "alone"),
+        Figure(
+            "Opening and an empty pass, after 20,000 deliveries",
+            long,
+            short,
+            "ms",
+            "<=1.5",
+            "after 2,000",
+        ),
+    ]
+
+
+def run():
+    with webhook() as url:
+        return asyncio.run(measure(url))
+
+
+if __name__ == "__main__":
+    show(run())
