@@ -43,7 +43,7 @@ async function notify({ key, kind, title, due, own }) {
   const registration = await worker;
   const push = { tag: key, kind, title, due, path: "/", actions: ["done", "snooze"] };
   // The box pushes its own rings.
-  if (registration && own) await show(registration, push);
+  if (registration?.active && own) await show(registration, push);
 }
 
 function armWake() {

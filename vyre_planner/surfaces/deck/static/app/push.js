@@ -8,8 +8,7 @@ const SCRIPT = "/deck/worker/worker.js";
 async function register() {
   const policy = window.trustedTypes?.createPolicy("worker", { createScriptURL: () => SCRIPT });
   const script = policy?.createScriptURL("") ?? SCRIPT;
-  await navigator.serviceWorker.register(script, { type: "module", scope: "/" });
-  return navigator.serviceWorker.ready;
+  return navigator.serviceWorker.register(script, { type: "module", scope: "/" });
 }
 
 /** The registration, or null where there can be none, as on plain HTTP away from localhost. */
@@ -34,7 +33,7 @@ export async function turnPushOn() {
     if ((await Notification.requestPermission()) !== "granted") return;
     const { key } = await call("push.key");
     const options = { userVisibleOnly: true, applicationServerKey: key };
-    const made = await (await worker).pushManager.subscribe(options);
+    const made = await (await navigator.serviceWorker.ready).pushManager.subscribe(options);
     await call("push.subscribe", made.toJSON()).catch(async (error) => {
       await made.unsubscribe();
       throw error;

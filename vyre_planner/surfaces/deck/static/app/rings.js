@@ -46,7 +46,7 @@ export function ringing() {
 export async function answer(ring, action, minutes) {
   const { key, title, kind, due } = ring;
   const until = minutes && now() + minutes * MINUTE;
-  const given = { key, action, until, at: Date.now(), ring: { title, kind, due } };
+  const given = { key, action, minutes, until, at: Date.now(), ring: { title, kind, due } };
   state.answered.add(key);
   update({ waiting: [...state.waiting.filter((other) => other.key !== key), given] });
   await keep(given);

@@ -14,9 +14,17 @@ export async function keep(answer) {
   news.postMessage(answer.key);
 }
 
-async function send({ key, action, until }) {
+/** A snooze goes as the minutes that are left of it, which holds whatever this clock says. */
+function snoozeOf({ at, minutes, until }) {
+  const left = Math.round(minutes - (Date.now() - at) / 60_000);
+  return left >= 1 ? { minutes: left } : { until };
+}
+
+async function send(answer) {
+  const { key, action } = answer;
+  const input = { key, ...(action === "snooze" && snoozeOf(answer)) };
   try {
-    return { key, result: await call(`planner.${action}`, { key, until }, 10_000) };
+    return { key, result: await call(`planner.${action}`, input, 10_000) };
   } catch (error) {
     if (error.passing) throw error;
     return { key, error };

@@ -8,7 +8,7 @@ import { call } from "../box/api.js";
 import { dayText, fromNowText, lengthText, momentText, timeText } from "../text/times.js";
 import { KINDS } from "../text/words.js";
 import { button, form } from "./controls.js";
-import { h } from "./dom.js";
+import { built, h } from "./dom.js";
 import { icon } from "./icons.js";
 import { traits } from "./row.js";
 
@@ -21,12 +21,23 @@ function blank() {
   return { text: "", key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
 }
 
-const box = () => document.getElementById("words");
+// Made once, so that half-typed words survive a visit to another view.
+const box = built(
+  h("textarea", {
+    id: "words",
+    rows: 1,
+    enterkeyhint: "done",
+    "aria-label": "Add anything, in your own words",
+    "aria-describedby": "preview",
+    oninput: () => revise(box.value, box.value ? draft.kind : undefined),
+    onkeydown,
+  }),
+);
 
-export function type(text) {
-  box().value = text;
-  box().focus();
-  revise(text);
+export function type(text, kind) {
+  box.value = text;
+  box.focus();
+  revise(text, kind);
 }
 
 async function revise(text, kind) {
@@ -62,7 +73,7 @@ async function add() {
     // The key makes a second Enter, after a reply that was lost, the same add.
     const input = { text: mine.text, kind: hint, idempotency_key: mine.key };
     const item = await call("planner.add", input);
-    if (draft === mine) type("");
+    if (draft === mine) revise((box.value = ""));
     const added = [`Added: ${item.title}`, whenText(item)[0], item.warning];
     say(added.filter(Boolean).join(" · "), () => remove(item));
     refreshView();
@@ -75,7 +86,8 @@ async function add() {
 
 function whenText({ at, end, due, date, duration_ms, kind, all_day }) {
   if (kind === "timer" && at) return [lengthText(duration_ms), `ends ${timeText(at)}`];
-  if (at && !all_day) return [momentText(at) + (end ? ` – ${timeText(end)}` : ""), fromNowText(at)];
+  const until = end ? ` – ${timeText(end)}` : "";
+  if (at && !all_day) return [momentText(at) + until, fromNowText(at)];
   return due || date ? [dayText(due ?? date)] : [];
 }
 
@@ -85,7 +97,7 @@ function preview({ meaning, error, text }) {
   const kind = meaning.kind === "reminder" && !meaning.at ? "todo" : meaning.kind;
   const later = meaning.next?.slice(1).map(momentText).join(", ");
   const other = { note: "todo", todo: "note" }[meaning.hint];
-  const change = () => (revise(text, other), box().focus());
+  const change = () => type(text, other);
   return [
     h(`span.kind.${kind}`, icon(kind), KINDS[kind]),
     meaning.title !== KINDS[kind] && h("strong", meaning.title),
@@ -103,15 +115,12 @@ function onkeydown(event) {
 }
 
 export function composer() {
-  const placeholder = PROMPTS[state.view] ?? "Remind me to…, timer 10 min, todo…";
-  const oninput = ({ target }) => revise(target.value, target.value ? draft.kind : undefined);
-  const props = { id: "words", rows: 1, placeholder, enterkeyhint: "done", oninput, onkeydown };
-  const labels = { "aria-label": "Add anything, in your own words", "aria-describedby": "preview" };
+  box.placeholder = PROMPTS[state.view] ?? "Remind me to…";
   return form(
     ".composer",
     {},
     add,
-    h("textarea", { ...props, ...labels }, draft.text),
+    box,
     h("button.round.primary", { "aria-label": "Add", disabled: !draft.text.trim() }, icon("add")),
     h("div.preview", { id: "preview", "aria-live": "polite" }, preview(draft)),
   );

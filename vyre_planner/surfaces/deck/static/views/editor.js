@@ -29,7 +29,7 @@ function whenField({ at, due, date, all_day, tz }) {
   const zone = tz ?? state.settings.timezone;
   const value = at && !all_day ? typedTime(at, zone) : (due ?? date);
   const hint = zone !== state.settings.timezone && `In ${zone}`;
-  return field("When", line("at", value, "tomorrow at 9"), hint);
+  return field("When", line("at", value, "Say, tomorrow at 9"), hint);
 }
 
 const CONTROLS = {
@@ -37,7 +37,7 @@ const CONTROLS = {
   at: whenField,
   end: ({ end, tz, all_day }) =>
     !all_day && field("Ends", line("end", end && typedTime(end, tz ?? undefined))),
-  repeat: ({ repeat }) => field("Repeat", line("repeat", repeat && repeatText(repeat), "every day")),
+  repeat: ({ repeat }) => field("Repeat", line("repeat", repeat && repeatText(repeat), "Never")),
   where: (item) => field("Where", line("where", item.where)),
   body: (item) => field("Notes", h("textarea", { name: "body", placeholder: "Markdown" }, item.body)),
   list: (item) => field("List", line("list", item.list)),

@@ -10,12 +10,12 @@ import { h } from "./dom.js";
 
 const SETTINGS = {
   timezone: ["Time zone", { list: "zones" }],
-  quiet: ["Quiet hours", { placeholder: "22:00-07:00" }, "Reminders and todos wait. Alarms ring."],
+  quiet: ["Quiet hours", { placeholder: "None" }, "Such as 22:00-07:00. Alarms still ring."],
   escalate_after: ["Ring again after", { type: "number" }, "Minutes, if no one answers"],
   escalate_max: ["Ring again at most", { type: "number" }, "Times"],
   event_lead: ["Ring before an event", { type: "number" }, "Minutes"],
   stale_after: ["Count a ring as missed after", { type: "number" }, "Minutes"],
-  todo_wall: ["Ring todos with no time at", { placeholder: "09:00" }, "Empty for never"],
+  todo_wall: ["Ring todos with no time at", { placeholder: "Never" }, "Such as 09:00"],
 };
 
 const save = (change) => act("planner.settings", change, "Saved.");

@@ -97,10 +97,9 @@ export function todayView(data) {
   const allTodos = todos.more && viewLink("todos", { class: { more: true } }, "All todos");
   return [
     opened(data.opened),
-    countdowns(timers.items),
     h(
       "div.columns",
-      h("div", days(data)),
+      h("div", countdowns(timers.items), days(data)),
       h(
         "aside",
         todos.items.length > 0 && section("Todos", todoTree(todos.items), allTodos),

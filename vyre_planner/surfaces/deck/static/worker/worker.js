@@ -51,10 +51,10 @@ on("pushsubscriptionchange", async ({ oldSubscription, newSubscription }) => {
   await call("push.subscribe", subscription.toJSON());
 });
 
-async function answer({ tag, title, kind, due }, action) {
+async function answer({ tag, title, body, kind, due }, action) {
   const at = Date.now();
-  const until = action === "snooze" ? at + SNOOZE_MIN * 60_000 : undefined;
-  await keep({ key: tag, action, at, until, ring: { title, kind, due } });
+  const snooze = action === "snooze" && { minutes: SNOOZE_MIN, until: at + SNOOZE_MIN * 60_000 };
+  await keep({ key: tag, action, at, ...snooze, ring: { title: body ?? title, kind, due } });
   await flush();
   if (await answers.get(tag)) await registration.sync?.register("answers");
 }

@@ -1,0 +1,107 @@
+"""A real Chromium, and a daemon on the fake clock for its pages to visit."""
+
+import asyncio
+import json
+import shutil
+from contextlib import AsyncExitStack, asynccontextmanager
+from urllib.parse import urlsplit
+
+import httpx
+from playwright.async_api import async_playwright, expect
+
+from tests.story import Story
+from vyre_planner.surfaces.deck import mount
+
+NO_BROWSER = "The Deck needs Chromium on PATH: apt install chromium, or brew install chromium."
+PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
+
+_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+_PATIENCE_MS = 8_000
+
+
+def chromium_path():
+    return next(filter(None, map(shutil.which, _NAMES)), None)
+
+
+@asynccontextmanager
+async def chromium():
+    expect.set_options(timeout=_PATIENCE_MS)
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=chromium_path(), args=_FLAGS)
+        yield browser
+        await browser.close()
+
+
+class Box(Story):
+    """A Space that also serves the Deck, at the same address after a restart."""
+
+    def __init__(self, browser, home, **arguments):
+        super().__init__(home, **arguments)
+        self.browser, self.port, self.faults = browser, 0, []
+        self._devices = AsyncExitStack()
+
+    async def start(self, **kernel):
+        await super().start(**kernel)
+        serving = self.kernel.serve(port=self.port, routes=mount(self.kernel))
+        self.url = await self._open.enter_async_context(serving)
+        self.port = urlsplit(self.url).port
+        return self
+
+    async def close(self):
+        await self._devices.aclose()
+        await self.stop()
+
+    def client(self, **options):
+        token = json.loads((self.home / "daemon.json").read_text())["token"]
+        headers = {"Authorization": f"Bearer {token}"}
+        return httpx.AsyncClient(
+            base_url=self.url, headers=headers, trust_env=False, verify=False, **options
+        )
+
+    async def grant(self):
+        async with self.client() as http:
+            return (await http.post("/deck/sign-in-codes")).json()
+
+    async def stranger(self, worker=False, **options):
+        """A page in a browser profile of its own, in another zone than the planner's."""
+        options = {"locale": "en-GB", "timezone_id": "America/New_York", **options}
+        workers = "allow" if worker else "block"
+        context = await self.browser.new_context(service_workers=workers, **options)
+        self._devices.push_async_callback(context.close)
+        context.on("weberror", lambda error: self.faults.append(error.error.stack))
+        context.on("console", self._note_violation)
+        return await context.new_page()
+
+    def _note_violation(self, message):
+        if "Content Security Policy" in message.text or "Trusted" in message.text:
+            self.faults.append(message.text)
+
+    async def device(self, view=None, **options):
+        """A page that is signed in and has drawn its first screen."""
+        page = await self.stranger(**options)
+        await page.goto((await self.grant())["url"])
+        await expect(page.locator(".view > *").first).to_be_visible()
+        if view:
+            await page.get_by_role("link", name=view, exact=True).click()
+        return page
+
+
+async def until(read):
+    """Wait for `read()` to give something, and give that."""
+    async with asyncio.timeout(_PATIENCE_MS / 1000):
+        while not (found := await read()):
+            await asyncio.sleep(0.02)
+    return found
+
+
+def press(within, name):
+    return within.get_by_role("button", name=name, exact=True).click()

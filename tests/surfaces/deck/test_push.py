@@ -1,0 +1,174 @@
+"""The browser's side of Web Push: the planner's real payloads, given to the real service worker.
+
+A browser subscribes only with its maker's push service, so `PushService` stands in for that one
+step. It takes the planner's requests on loopback, decrypts them and hands them to Chromium.
+"""
+
+import asyncio
+import base64
+import json
+import os
+
+import http_ece
+import pytest
+import pytest_asyncio
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+from playwright.async_api import expect
+from starlette.responses import Response
+from starlette.routing import Route
+
+from kernel_stub import Kernel
+from tests.story import MINUTE
+from tests.surfaces.deck.browser import until
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
+SUBSCRIBE = """(json) => {
+  let held = null;
+  PushManager.prototype.getSubscription = async () => held;
+  PushManager.prototype.subscribe = async (options) => {
+    window.asked = options;
+    return (held = { ...json, toJSON: () => json, unsubscribe: async () => (held = null) });
+  };
+}"""
+SHOWN = """async () => (await registration.getNotifications()).map(
+  ({ title, body, tag, actions }) => ({ title, body, tag, actions: actions.map((a) => a.action) })
+)"""
+PRESS = """async (action) => {
+  const [notification] = await registration.getNotifications();
+  const event = new NotificationEvent("notificationclick", { notification, action });
+  await new Promise((finish) => {
+    event.waitUntil = (work) => work.then(finish, finish);
+    dispatchEvent(event);
+  });
+}"""
+
+
+def encoded(raw):
+    return base64.urlsafe_b64encode(raw).decode().rstrip("=")
+
+
+class PushService:
+    def __init__(self):
+        self.key, self.auth = ec.generate_private_key(ec.SECP256R1()), os.urandom(16)
+        self.payloads = asyncio.Queue()
+
+    async def take(self, request):
+        body = await request.body()
+        self.payloads.put_nowait(
+            http_ece.decrypt(body, private_key=self.key, auth_secret=self.auth)
+        )
+        return Response(status_code=201)
+
+    async def subscribe(self, box, url):
+        point = self.key.public_key().public_bytes(Encoding.X962, PublicFormat.UncompressedPoint)
+        keys = {"p256dh": encoded(point), "auth": encoded(self.auth)}
+        self.origin = box.url
+        self.page = page = await box.device("Settings", worker=True, permissions=["notifications"])
+        await page.evaluate("navigator.serviceWorker.ready.then(() => {})")
+        await page.evaluate(SUBSCRIBE, {"endpoint": url, "expirationTime": None, "keys": keys})
+        await page.get_by_label("Push rings to this device").click()
+        await until(lambda: self._enabled(box))
+        [self.worker] = page.context.service_workers
+        self.devtools, self.registration = await page.context.new_cdp_session(page), asyncio.Queue()
+        self.devtools.on("ServiceWorker.workerRegistrationUpdated", self._registered)
+        await self.devtools.send("ServiceWorker.enable")
+        self.id = await asyncio.wait_for(self.registration.get(), 30)
+
+    def _registered(self, update):
+        for registration in update["registrations"]:
+            self.registration.put_nowait(registration["registrationId"])
+
+    async def _enabled(self, box):
+        return (await box.call("notify.settings"))["enabled"]
+
+    async def deliver(self):
+        data = (await asyncio.wait_for(self.payloads.get(), 30)).decode()
+        message = {"origin": self.origin, "registrationId": self.id, "data": data}
+        await self.devtools.send("ServiceWorker.deliverPushMessage", message)
+        return json.loads(data)
+
+    async def shown(self):
+        return await self.worker.evaluate(SHOWN)
+
+    async def is_clear(self):
+        return not await self.shown()
+
+    async def press(self, action):
+        await until(self.shown)
+        await self.worker.evaluate(PRESS, action)
+
+
+@pytest_asyncio.fixture(loop_scope="session")
+async def push(box, tmp_path):
+    service = PushService()
+    route = Route("/device", service.take, methods=["POST"])
+    async with Kernel.open(tmp_path / "service") as host, host.serve(routes=[route]) as url:
+        await service.subscribe(box, f"{url}/device")
+        yield service
+
+
+async def test_a_push_shows_a_notification_and_an_answer_elsewhere_closes_it(box, push):
+    key = (await box.call("push.key"))["key"]
+    assert await push.page.evaluate("asked") == {
+        "userVisibleOnly": True,
+        "applicationServerKey": key,
+    }
+    reminder = await box.add("remind me to call the clinic at 6:10am")
+    await push.page.goto("about:blank")
+    await box.run_until("Mon 06:10")
+    tag = (await push.deliver())["tag"]
+    assert await until(push.shown) == [
+        {"title": "Reminder", "body": "", "tag": tag, "actions": ["done", "snooze"]}
+    ]
+
+    await box.done(reminder)
+    assert (await push.deliver())["kind"] == "planner-ack"
+    await until(push.is_clear)
+
+
+async def test_the_buttons_answer_and_an_answer_waits_while_the_box_is_away(box, push):
+    page = push.page
+    await page.get_by_label("Show titles in pushes").click()
+    await page.get_by_role("link", name="Today").click()
+    alarm = await box.add("alarm 7am")
+    await box.run_until("Mon 07:00")
+    await push.deliver()
+    assert (await until(push.shown))[0]["body"] == "Alarm"
+    await push.press("snooze")
+    assert box.text((await box.get(alarm))["snooze_until"]) == "Mon 07:09"
+
+    await push.deliver()
+    await box.clock.advance(10 * MINUTE)
+    await push.deliver()
+    await expect(page.locator(".banner")).to_have_count(1)
+    await box.stop()
+    await push.press("done")
+    await expect(page.locator(".banner")).to_have_count(0)
+    await box.start()
+    await until(lambda: box.titles(state="done"))
+    assert [(f["action"], f["by"]) for f in await box.firings(alarm)] == [
+        ("snooze", "deck"),
+        ("done", "deck"),
+    ]
+
+
+async def test_a_tap_opens_the_ring_and_push_can_be_turned_off(box, push):
+    page = push.page
+    await box.add("timer 1 min")
+    await box.clock.advance(MINUTE)
+    path = (await push.deliver())["path"]
+    await push.press("")
+    await expect(page).to_have_url(box.url + path)
+    await expect(page.locator(".banner.opened")).to_contain_text("Timer")
+
+    await page.get_by_role("link", name="Settings").click()
+    async with page.expect_response("**/push.unsubscribe"):
+        await page.get_by_label("Push rings to this device").click()
+    assert (await box.call("notify.channel.list"))["channels"] == []
+
+    manifest = await push.devtools.send("Page.getAppManifest")
+    faults = (await push.devtools.send("Page.getInstallabilityErrors"))["installabilityErrors"]
+    assert manifest["errors"] == []
+    assert {fault["errorId"] for fault in faults} <= {"in-incognito"}
