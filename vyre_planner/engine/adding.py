@@ -2,6 +2,7 @@
 
 from vyre_planner.engine import editing, timing
 from vyre_planner.engine.change import Change, Json
+from vyre_planner.engine.saying import WHEN
 from vyre_planner.model.errors import PlannerError, bad_input
 from vyre_planner.model.fields import checked
 from vyre_planner.model.item import Item
@@ -61,7 +62,7 @@ def _kind_of(given: Json) -> str:
         return "todo"
     if "end" in given or given.get("all_day"):
         return "event"
-    if any(name in given for name in (*timing.WHEN, "repeat")):
+    if any(name in given for name in (*WHEN, "repeat")):
         return "reminder"
     if "duration_ms" in given:
         return "timer"

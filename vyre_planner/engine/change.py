@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, Protocol
 
+from msgspec.structs import replace
+
 from vyre_planner.engine import settling, waking
 from vyre_planner.model.errors import PlannerError, quoted
 from vyre_planner.model.firing import Firing
@@ -77,7 +79,7 @@ class Change:
             if saved is None:
                 return None
             self.before[id] = saved
-            self.items[id] = item = saved.__copy__()
+            self.items[id] = item = replace(saved)
             if item.floating and item.is_open:
                 settling.follow_zone(item, self.settings, self.now)
         return self.items[id]
@@ -98,7 +100,7 @@ class Change:
         saved = self.facts.ringing(item.id)
         if saved and saved.id not in self.firings:
             self.firings_before[saved.id] = saved
-            self.firings[saved.id] = saved.__copy__()
+            self.firings[saved.id] = replace(saved)
         own = (firing for firing in self.firings.values() if firing.item == item.id)
         return next((firing for firing in own if firing.state == "ringing"), None)
 

@@ -1,16 +1,13 @@
 """Changing an item's fields."""
 
-from vyre_planner.engine import finishing, moments, ringing, settling, subtasks, timing
+from vyre_planner.engine import finishing, moments, moving, ringing, settling, subtasks, timing
 from vyre_planner.engine.change import Change, Json, no_such_item
-from vyre_planner.engine.saying import Said, read_time
 from vyre_planner.model.errors import PlannerError, bad_input, quoted
 from vyre_planner.model.fields import checked
 from vyre_planner.model.item import Item
 from vyre_planner.model.who import Who
 from vyre_planner.when.repeat import repeat_data
 from vyre_planner.when.wall import local_of
-
-MAX_MOVED = 200
 
 _BLANK = Item(id="", kind="", title="")
 _PLAIN = (
@@ -51,10 +48,8 @@ def update(change: Change, who: Who, id: str, given: Json, once: bool) -> Item:
     if given.get("state") == "open":
         set_state(change, item, "open")
     set_fields(change, who, item, given)
-    if once and item.repeat and times:
-        _move_once(change, item, times)
-    elif times:
-        _move(change, item, times)
+    if times:
+        _move(change, item, times, once)
     set_state(change, item, given.get("state") or item.state)
     change.announce(item)
     return item
@@ -133,42 +128,15 @@ def set_state(change: Change, item: Item, state: str) -> None:
         finishing.finish(change, item, state)
 
 
-def _move(change: Change, item: Item, times: Json) -> None:
+def _move(change: Change, item: Item, times: Json, once: bool) -> None:
     before = (item.at, item.date, item.repeat, item.moved)
-    timing.place(item, times, change.settings, change.now)
-    settling.settle(item, change.settings, change.now)
+    if once and item.repeat:
+        moving.move_next_round(item, times, change.settings, change.now)
+        if item.has_rounds:
+            return  # What is ringing or snoozed is an earlier round, and stays.
+    else:
+        timing.place(item, times, change.settings, change.now)
+        settling.settle(item, change.settings, change.now)
     if before != (item.at, item.date, item.repeat, item.moved):
         item.snooze_until = item.snoozed_at = None
         ringing.silence(change, item)
-
-
-def _move_once(change: Change, item: Item, times: Json) -> None:
-    if others := sorted(times.keys() - {*timing.WHEN}):
-        raise bad_input(f"once moves a round's time, so it cannot change {others[0]}. Drop one.")
-    now = change.now
-    coming = next(moments.pending_times(item, change.settings, now, now), None)
-    stands_for = item.__copy__()
-    if item.has_rounds:
-        if coming is None:
-            raise bad_input(f"{quoted(item.title)} has no next round to move. Leave out once.")
-        stands_for.at = coming
-        stands_for.date = local_of(coming, item.clock[1]).date().isoformat()
-    said = timing.said_in(item, times, now, item.kind == "todo")
-    if said == Said():
-        raise bad_input("once needs a time to move the next round to. Give at, wall or date.")
-    if said.at_ms is None and said.day is None:
-        said = said._replace(
-            day=read_time("date", stands_for.date or "today", "todo", item.zone, now, True).day
-        )
-    if not item.has_rounds:
-        timing.move_round(item, item.__copy__(), said, now)
-        item.snooze_until = item.snoozed_at = None
-        return ringing.silence(change, item)
-    said = timing.resolved(stands_for, stands_for, said, now)
-    to = said.at_ms if said.at_ms is not None else timing.day_ms(f"{said.day}")
-    timing.check_ahead(item, to, now)
-    assert coming is not None
-    slot = next((old for old, new in item.moved if new == coming), coming)
-    kept = [pair for pair in item.moved if pair[0] != slot]
-    item.moved = (*kept[1 - MAX_MOVED :], (slot, to)) if slot != to else tuple(kept)
-    return None

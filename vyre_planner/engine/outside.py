@@ -1,6 +1,7 @@
 """What must follow a write that did not come through the planner."""
 
 import msgspec
+from msgspec.structs import replace
 
 from vyre_planner.engine import moments, ringing, series, settling, timing
 from vyre_planner.engine.change import ANNOUNCED, Change, Json, added
@@ -72,7 +73,7 @@ def _retime(change: Change, item: Item, news: News) -> None:
     given = _times_given(item, news)
     if given.keys() <= {"at"} and not item.repeat and not (item.wall and item.kind != "todo"):
         return
-    placed, now = item.__copy__(), min(news.at, change.now)
+    placed, now = replace(item), min(news.at, change.now)
     if "repeat" in given:
         placed.repeat = None
     if "at" not in given and not item.repeat and item.wall and item.date:

@@ -1,12 +1,14 @@
-"""One time as a caller gives it: ms, ISO 8601, an offset such as `+30m`, or words."""
+"""A time as a caller gives it: ms, ISO 8601, an offset such as `+30m`, words, or several fields."""
 
-import math
 import re
+from contextlib import suppress
 from datetime import date, time, timedelta
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
-from vyre_planner.model.errors import bad_input, quoted
+from vyre_planner.engine.change import Json
+from vyre_planner.model.errors import PlannerError, bad_input, quoted
+from vyre_planner.model.item import Item
 from vyre_planner.when.wall import (
     DAY,
     HOUR,
@@ -18,7 +20,10 @@ from vyre_planner.when.wall import (
     local_of,
     read_date,
     read_iso,
+    read_wall,
 )
+
+WHEN = ("at", "in_ms", "due", "date", "wall")
 
 _OFFSET = re.compile(r"\+ *([0-9]{1,9}) *([smhdw])", re.IGNORECASE)
 _UNITS = {"s": SECOND, "m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
@@ -29,39 +34,82 @@ _TOO_SMALL_FOR_MS = 10**11
 
 
 class Said(NamedTuple):
+    """An instant with its date and time of day; or a date, a time of day, or both."""
+
     at_ms: int | None = None
-    """None for a date alone."""
     day: date | None = None
     wall: time | None = None
-    """The time of day, where it was said as one. It may differ from `at_ms` in a DST gap."""
+    """As it was said, so in a DST gap it differs from `at_ms`."""
     elapsed: bool = False
     tz: str | None = None
 
 
+NOTHING = Said()
+
+
+def at_instant(ms: int, zone: ZoneInfo, elapsed: bool = False) -> Said:
+    local = local_of(ms, zone)
+    return Said(ms, local.date(), time(local.hour, local.minute, local.second), elapsed)
+
+
+def said_in(item: Item, given: Json, now: int, past: bool) -> Said:
+    """What the fields that say when come to, together."""
+    named = [name for name in WHEN if given.get(name) is not None]
+    if "in_ms" in named and (other := next((n for n in ("at", "due") if n in named), None)):
+        raise bad_input(f"{other} and in_ms both give the time. Drop one.")
+    said = NOTHING
+    for name in named:
+        part = _read_field(item, name, given[name], now, past)
+        said = part if said is NOTHING else _joined(said, part, item.zone, name, given[name])
+    return said
+
+
+def _read_field(item: Item, name: str, value: Any, now: int, past: bool) -> Said:
+    if name == "in_ms":
+        return at_instant(_instant(name, now + value, now), item.zone, elapsed=True)
+    if name == "wall":
+        return Said(wall=time.fromisoformat(value))
+    if item.repeat and isinstance(value, str):
+        # On a repeat, a time of day alone leaves its days as they are.
+        with suppress(PlannerError):
+            return Said(wall=read_wall(value))
+    return read_time(name, value, item.kind if name == "at" else "todo", item.zone, now, past)
+
+
+def _joined(said: Said, more: Said, zone: ZoneInfo, name: str, value: Any) -> Said:
+    day, wall = said.day or more.day, more.wall or said.wall
+    days_agree = more.day in (None, day)
+    walls_agree = not (said.wall and wall) or f"{said.wall:%H%M}" == f"{wall:%H%M}"
+    in_a_gap = day and wall and instant_of(day, wall, zone) == said.at_ms
+    if not (days_agree and (walls_agree or in_a_gap)):
+        raise bad_input(f"{name} {quoted(value)} disagrees with the time beside it. Drop one.")
+    return Said(said.at_ms or more.at_ms, day, wall, tz=said.tz or more.tz)
+
+
 def read_time(name: str, value: Any, kind: str, zone: ZoneInfo, now: int, past: bool) -> Said:
     if not isinstance(value, str):
-        return Said(instant(name, value, now))
+        return at_instant(_instant(name, value, now), zone)
     text = value.strip()
     if _DIGITS.fullmatch(text):
-        return Said(instant(name, int(text), now))
+        return at_instant(_instant(name, int(text), now), zone)
     if match := _OFFSET.fullmatch(text):
-        return _offset(name, int(match[1]) * _UNITS[match[2].lower()], match[2].lower(), zone, now)
+        return _offset(name, int(match[1]), match[2].lower(), zone, now)
     if _ISO_DATE.fullmatch(text):
         return Said(day=read_date(text))
     if (at_ms := read_iso(text, zone)) is not None:
-        return Said(at_ms)
+        return at_instant(at_ms, zone)
     from vyre_planner.parser import parse_when
 
     when = parse_when(text, now=now, tz=zone.key, kind=kind, past=past)
-    if when.elapsed:
-        return Said(when.at_ms, elapsed=True)
+    if when.elapsed and when.at_ms is not None:
+        return at_instant(when.at_ms, zone, elapsed=True)
     if when.wall is None:
         return Said(day=when.day)
     return Said(when.at_ms, when.day, when.wall, tz=when.tz)
 
 
-def instant(name: str, value: float, now: int) -> int:
-    if not (math.isfinite(min(abs(value), 1e30)) and MIN_MS <= value <= MAX_MS):
+def _instant(name: str, value: float, now: int) -> int:
+    if not MIN_MS <= value <= MAX_MS:
         raise bad_input(f"{name} {quoted(value)} is out of range. Give UTC ms up to the year 9998.")
     if abs(value) < _TOO_SMALL_FOR_MS < now:
         raise bad_input(
@@ -71,13 +119,15 @@ def instant(name: str, value: float, now: int) -> int:
     return int(value)
 
 
-def _offset(name: str, ms: int, unit: str, zone: ZoneInfo, now: int) -> Said:
-    at_ms = instant(name, now + ms, now)
+def _offset(name: str, count: int, unit: str, zone: ZoneInfo, now: int) -> Said:
+    ms = count * _UNITS[unit]
+    at_ms = _instant(name, now + ms, now)
     if unit in "smh":
-        return Said(at_ms, elapsed=True)
+        return at_instant(at_ms, zone, elapsed=True)
     # As "in 3 days" does, this keeps the wall time across a DST change.
     local = local_of(now, zone)
-    return Said(instant_of(local.date() + timedelta(milliseconds=ms), local.time(), zone))
+    day = local.date() + timedelta(milliseconds=ms)
+    return at_instant(instant_of(day, local.time(), zone), zone)
 
 
 def local_text(ms: int, zone: ZoneInfo) -> str:

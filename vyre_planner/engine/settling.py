@@ -6,13 +6,13 @@ from zoneinfo import ZoneInfo
 from vyre_planner.engine import moments
 from vyre_planner.model.item import Item
 from vyre_planner.model.settings import Settings
-from vyre_planner.when.wall import MINUTE, instant_of, local_of
+from vyre_planner.when.wall import MIN_MS, MINUTE, instant_of, local_of
 
 
 def settle(item: Item, settings: Settings, now: int) -> None:
     """A repeat shows its next round."""
     if item.has_rounds and item.kind != "event" and item.state == "open" and not item.broken:
-        after = now if item.paused is True else moments.MIN_MS
+        after = now if item.paused is True else MIN_MS
         item.at = at = next(moments.pending_times(item, settings, now, after), None)
         item.date = None if at is None else local_of(at, item.zone).date().isoformat()
 

@@ -1,12 +1,14 @@
 """The fields that the words of an add come to. Fields given beside the words win."""
 
 from vyre_planner.engine.change import Json
-from vyre_planner.engine.timing import WHEN
+from vyre_planner.engine.saying import WHEN
 from vyre_planner.model.errors import PlannerError, bad_input, quoted
 from vyre_planner.model.fields import MAX_TITLE
 from vyre_planner.parser import parse
 
 MAX_WORDS = 2000
+
+_AS_PARSED = ("kind", "list", "priority", "tags")
 
 
 def fields_of(text: str, given: Json, tz: str, now: int) -> Json:
@@ -28,7 +30,7 @@ def fields_of(text: str, given: Json, tz: str, now: int) -> Json:
         return ({"title": text.strip()} if kind or has_time else _note(text)) | given
     if parsed.get("ambiguous"):
         raise PlannerError("ambiguous", f"{quoted(text)}: {parsed['reason']}")
-    found = {name: parsed[name] for name in ("kind", "list", "priority", "tags") if name in parsed}
+    found: Json = {name: parsed[name] for name in _AS_PARSED if name in parsed}
     long_text = parsed["kind"] in ("note", "task") and len(parsed["title"]) > MAX_TITLE
     found |= _split(parsed["title"]) if long_text else {"title": parsed["title"]}
     found |= _times(parsed, given, tz, now) | given

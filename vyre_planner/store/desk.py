@@ -102,9 +102,10 @@ class Desk:
         records = await self._shelf.gateway.get(list(ids.values())) if ids else {}
         items = {item.id: item for item in await self._shelf.items_of(list(records.values()))}
         for need, id in ids.items():
-            record, found = records.get(id), None
+            record = records.get(id)
+            found: object = None
             if need[0] == "item":
-                found: Any = items.get(id)
+                found = items.get(id)
             elif record and (need[0], record.type) == ("mark", STATE):
                 found = record.data["data"]
             elif record and (need[0], record.type, record.deleted) == ("firing", FIRING, None):

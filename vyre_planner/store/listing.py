@@ -80,7 +80,7 @@ async def list_items(
             end = rank(item)[0] + (item.end or item.at) - item.at
         return wanted.passes(item, end, now) and (after is None or rank(item) > rank(after))
 
-    start = after and (shown_place(after, settings, now), after.created, after.id)
+    start = (shown_place(after, settings, now), after.created, after.id) if after else None
     streams = [one for stream in _streams(wanted, now) for one in _searched(stream, wanted)]
     pages, last_event = await at_one_event(
         lambda: [_take(shelf, stream, start, limit, passes) for stream in streams]

@@ -2,10 +2,11 @@
 
 from msgspec.structs import replace
 
-from vyre_planner.engine import answers, timing
+from vyre_planner.engine import answers
 from vyre_planner.engine.answers import Answered, Target
 from vyre_planner.engine.change import Change
-from vyre_planner.engine.saying import local_text
+from vyre_planner.engine.once import completed
+from vyre_planner.engine.saying import NOTHING, local_text, read_time
 from vyre_planner.engine.views import firing_view, item_view
 from vyre_planner.host import Json
 from vyre_planner.model.errors import bad_input
@@ -84,8 +85,8 @@ def _until(change: Change, input: inputs.Snooze) -> int:
     if input.minutes is not None:
         raise bad_input("minutes and until both give the time. Drop one.")
     blank = Item(id="", kind="reminder", title="", tz=change.settings.timezone)
-    said = timing.said_in(blank, {"at": input.until}, change.now, past=False)
-    until = timing.resolved(blank, blank, said, change.now).at_ms or change.now
+    said = read_time("until", input.until, blank.kind, blank.zone, change.now, past=False)
+    until = completed(blank, said, NOTHING, change.now).at_ms or change.now
     if until > change.now + _LONGEST_SNOOZE_MS:
         raise bad_input(
             f"until {local_text(until, blank.zone)} is over 7 days off. "

@@ -7,12 +7,13 @@ from vyre_planner.engine.saying import local_text
 from vyre_planner.host import Context, Json
 from vyre_planner.model.errors import PlannerError, bad_input, code_of, quoted
 from vyre_planner.model.fields import checked
-from vyre_planner.model.item import Item
+from vyre_planner.model.item import UTC, Item
 from vyre_planner.model.who import Who
 from vyre_planner.store.live import Live
 from vyre_planner.tools import inputs
 from vyre_planner.tools.inputs import given_in
 from vyre_planner.tools.items import shown
+from vyre_planner.when.wall import local_of
 
 _CONNECTOR_TOOLS = (".accounts", ".calendar.sync", ".calendar.create")
 _COUNTS = ("events", "added", "changed", "removed")
@@ -73,7 +74,7 @@ async def _create_there(
     asked = {name: value for name, value in given.items() if name != "at" and value is not None}
     asked |= {"start": event.at, "end": event.end, "account": account, "tz": event.tz}
     if event.all_day:
-        asked |= {"start": event.date, "end": timing.date_text(event.end or 0)}
+        asked |= {"start": event.date, "end": local_of(event.end or 0, UTC).date().isoformat()}
     caller = context.caller(who.name)
     if not input.attendees:
         made: Json = await context.call(tool, asked, caller)

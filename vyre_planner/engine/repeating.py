@@ -1,0 +1,133 @@
+"""Giving an item a rule: pinning it to a start and a time of day, and finding its first round."""
+
+import re
+from datetime import date, time
+
+from msgspec.structs import replace
+
+from vyre_planner.engine import once
+from vyre_planner.engine.change import Json
+from vyre_planner.engine.saying import Said, local_text
+from vyre_planner.model.errors import bad_input, quoted
+from vyre_planner.model.item import MIDNIGHT, UTC, Item
+from vyre_planner.model.settings import Settings
+from vyre_planner.when.repeat import Repeat, read_repeat, repeat_data
+from vyre_planner.when.rounds import anchor, rounds_of
+from vyre_planner.when.wall import DAY, MIN_MS, SECOND, instant_of, local_of, wall_text
+
+_NAMES_ITS_TIMES = re.compile(r"HOURLY|MINUTELY|BYHOUR", re.IGNORECASE)
+_ELAPSED = ("minute", "hour")
+
+
+def read_rule(
+    item: Item, value: Json | str | None, said: Said, now: int
+) -> tuple[Repeat | None, Said]:
+    """The rule, and what was said, with any time of day that the rule's words add."""
+    if value is None:
+        return None, said
+    if item.kind == "note":
+        raise bad_input("A note never rings, so it cannot repeat. Add a reminder or a todo.")
+    if isinstance(value, str) and "FREQ=" not in value.upper():
+        from vyre_planner.parser import parse_repeat
+
+        rule, wall = parse_repeat(value, now=now, tz=item.tz)
+        said = said._replace(wall=said.wall or wall)
+    else:
+        rule = read_repeat({"rrule": value} if isinstance(value, str) else value)
+    if rule.from_ and item.kind in ("event", "task"):
+        raise bad_input('Only a todo, reminder or alarm repeats from "done". Drop repeat.from.')
+    return rule, said
+
+
+def set_rule(
+    item: Item, old: Item, rule: Repeat, said: Said, had: Said, settings: Settings, now: int
+) -> None:
+    """A new rule. It starts from the item's own time, unless it or the caller names another."""
+    day_stands = item.kind in once.DATED or (old.at or 0) > now
+    if not (said.day or rule.start or (old.has_rounds and item.has_rounds)) and day_stands:
+        said = said._replace(day=had.day)
+        if rule.every in _ELAPSED:
+            said = said._replace(wall=said.wall or had.wall)
+    if not (said.wall or _has_own_time(rule)):
+        said = said._replace(wall=_kept_wall(item, had) or once.usual_wall(item))
+    _pin(item, old, rule, said, settings, now)
+
+
+def shift_rule(
+    item: Item, old: Item, rule: Repeat, said: Said, had: Said, settings: Settings, now: int
+) -> None:
+    """The same rule from a new time. It lets go of what it took from the old one."""
+    if said.day:
+        days = () if rule.every == "week" and len(rule.days) == 1 else rule.days
+        rule = replace(rule, start=None, days=days, day=-1 if rule.day == -1 else None)
+    elif said.wall and rule.every in _ELAPSED:
+        rule = replace(rule, start=None)
+    day = said.day or (None if item.has_rounds else had.day)
+    said = said._replace(day=day, wall=said.wall or _kept_wall(item, had))
+    _pin(item, old, rule, said, settings, now)
+
+
+def _kept_wall(item: Item, had: Said) -> time | None:
+    return time.fromisoformat(item.wall) if item.wall else had.wall
+
+
+def _has_own_time(rule: Repeat) -> bool:
+    named = ":" in (rule.start or "") or _NAMES_ITS_TIMES.search(rule.rrule or "")
+    return rule.every in _ELAPSED or bool(named)
+
+
+def _pin(item: Item, old: Item, rule: Repeat, said: Said, settings: Settings, now: int) -> None:
+    if item.all_day and _has_own_time(rule):
+        raise bad_input("An all-day event cannot repeat at times of day. Drop all_day.")
+    if item.all_day or not (said.wall or _has_own_time(rule)):
+        # Dates alone are counted in UTC, and today is one of them.
+        today = _utc_midnight(local_of(now, settings.zone).date())
+        after, first = today - 1, _utc_midnight(said.day) if said.day else None
+        rule, item.wall = anchor(rule, MIDNIGHT, UTC, after, first or today)[0], None
+    else:
+        after, first = now, said.at_ms
+        if said.day and first is None:
+            first = instant_of(said.day, said.wall or MIDNIGHT, item.zone)
+        rule, wall = anchor(rule, said.wall, item.zone, now, first)
+        item.wall = wall_text(wall)
+    item.repeat = rule
+    if item.kind == "event":
+        _start_at(item, _first_start(item, rule, first, after), now)
+    elif not item.has_rounds:
+        item.series = item.series or (item.id if item.kind == "todo" else None)
+        if first is None or (item.kind != "todo" and first < now):
+            first = rounds_of(rule, *item.clock).after(after)
+        _start_at(item, first, now)
+    elif (rule, item.wall, item.tz) != (old.repeat, old.wall, old.tz):
+        item.since = min(now, first - SECOND) if first and first >= now else now
+        _start_at(item, rounds_of(rule, *item.clock).after(item.since), now)
+
+
+def _utc_midnight(day: date) -> int:
+    return instant_of(day, MIDNIGHT, UTC)
+
+
+def _first_start(item: Item, rule: Repeat, first: int | None, after: int) -> int | None:
+    """An event's record holds the very first start, so its rule always has a start too."""
+    rounds = rounds_of(rule, *item.clock)
+    if rule.start:
+        return rounds.after(MIN_MS - DAY)
+    first = rounds.after(first - SECOND if first else after)
+    if first is not None:
+        item.repeat = replace(rule, start=local_of(first, item.clock[1]).date().isoformat())
+    return first
+
+
+def _start_at(item: Item, first: int | None, now: int) -> None:
+    if first is None:
+        raise bad_input(
+            f"The repeat {quoted(item.repeat and repeat_data(item.repeat))} has no round left "
+            f"after {local_text(now, item.zone)} in {item.tz}. "
+            "Give a later until, or a larger count."
+        )
+    at, day = first if item.wall else None, local_of(first, item.clock[1]).date()
+    item.moved, item.slot = (), None
+    if item.has_rounds:
+        item.at, item.date = at, day.isoformat()
+    else:
+        once.set_time(item, at, day, now)
