@@ -30,9 +30,11 @@ def _folded(name: str) -> str:
 
 
 def _likely(name: object) -> str:
-    city = _folded(str(name)).rpartition("/")[2]
-    named = (key for folded, key in _keys().items() if folded.endswith(f"/{city}"))
-    return next(named, "Europe/Lisbon")
+    from difflib import get_close_matches
+
+    cities = {folded.rpartition("/")[2]: key for folded, key in _keys().items() if "/" in key}
+    close = get_close_matches(_folded(str(name)[:80]).rpartition("/")[2], cities, 1, 0.8)
+    return cities[close[0]] if close else "Europe/Lisbon"
 
 
 @cache

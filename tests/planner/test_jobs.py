@@ -1,0 +1,61 @@
+"""Jobs run a real command, as whoever last wrote their text."""
+
+import pytest
+
+from tests.story import DAY, HOUR
+
+KIT = "mcp:agent:kit"
+COMMANDS = {"person": ["tr", "a-z", "A-Z"], KIT: ["sed", "s/^/kit: /"], "mcp": ["false"]}
+
+
+@pytest.fixture
+async def planner(open_planner):
+    return await open_planner(config={"jobs": {"commands": COMMANDS}})
+
+
+async def results(planner, ms):
+    await planner.clock.advance(ms)
+    await planner.kernel.idle()
+    return [(run["ok"], run["result"]) for run in await planner.events("planner.task-run")]
+
+
+async def test_a_job_runs_once_at_its_time_and_never_escalates(planner):
+    job = await planner.add(kind="task", title="tidy $(up)", at="7am")
+    assert await results(planner, HOUR) == [(True, "TIDY $(UP)")]
+    await planner.restart()
+    assert len(await results(planner, DAY)) == 1
+    job = await planner.get(job)
+    assert (job["state"], job["run_count"], job["last_result"]) == ("done", 1, "TIDY $(UP)")
+    assert await planner.rings() == []
+
+
+async def test_a_repeating_job_counts_its_runs_and_keeps_a_failure(planner):
+    job = await planner.add(kind="task", title="x", at="7am", repeat="every day", caller="mcp")
+    await results(planner, HOUR)
+    assert await results(planner, DAY) == [(False, "Exit status 1.")] * 2
+    job = await planner.get(job)
+    assert (job["state"], job["run_count"]) == ("open", 2)
+
+
+@pytest.mark.parametrize(("change", "result"), [({"title": "b"}, "B"), ({"at": "8am"}, "kit: a")])
+async def test_a_job_runs_as_whoever_last_wrote_its_text(planner, change, result):
+    job = await planner.add(kind="task", title="a", at="7am", caller=KIT)
+    await planner.update(job, **change)
+    assert await results(planner, 2 * HOUR) == [(True, result)]
+
+
+async def test_a_job_with_no_command_says_so(planner):
+    job = await planner.add(kind="task", title="a", at="7am", caller="harness")
+    assert "No command is set for harness" in job["warning"]
+    [(ok, result)] = await results(planner, HOUR)
+    assert not ok and "[jobs.commands]" in result
+
+
+async def test_a_job_that_was_cut_off_is_not_run_again(open_planner):
+    planner = await open_planner(config={"jobs": {"commands": {"person": ["sleep", "60"]}}})
+    job = await planner.add(kind="task", title="a", at="7am")
+    await planner.clock.advance(HOUR)
+    planner.config["jobs"]["commands"]["person"] = ["cat"]
+    await planner.restart()
+    assert (True, "a") not in await results(planner, HOUR)
+    assert len(await planner.firings(job)) == 1
