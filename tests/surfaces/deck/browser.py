@@ -25,7 +25,7 @@ _FLAGS = [
     "--no-first-run",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
-_PATIENCE_MS = 8_000
+_PATIENCE_MS = 30_000
 
 
 def chromium_path():

@@ -32,17 +32,24 @@ SUBSCRIBE = """(json) => {
     return (held = { ...json, toJSON: () => json, unsubscribe: async () => (held = null) });
   };
 }"""
-SHOWN = """async () => (await registration.getNotifications()).map(
-  ({ title, body, tag, actions }) => ({ title, body, tag, actions: actions.map((a) => a.action) })
-)"""
-PRESS = """async (action) => {
-  const [notification] = await registration.getNotifications();
-  const event = new NotificationEvent("notificationclick", { notification, action });
-  await new Promise((finish) => {
+# In turn with the worker: reading the list while one is being shown makes Chromium forget it.
+LISTED = 'await navigator.locks.request("notifications", () => registration.getNotifications())'
+SHOWN = f"""async () => ({LISTED}).map(({{ title, body, tag, actions }}) => (
+  {{ title, body, tag, actions: actions.map((a) => a.action) }}
+))"""
+PRESS = f"""async (action) => {{
+  const [notification] = {LISTED};
+  const event = new NotificationEvent("notificationclick", {{ notification, action }});
+  await new Promise((finish) => {{
     event.waitUntil = (work) => work.then(finish, finish);
     dispatchEvent(event);
-  });
-}"""
+  }});
+}}"""
+AT_ONCE = """(payloads) => Promise.all(payloads.map((payload) => new Promise((finish) => {
+  const event = new PushEvent("push", { data: JSON.stringify(payload) });
+  event.waitUntil = (work) => work.then(finish, finish);
+  dispatchEvent(event);
+})))"""
 
 
 def encoded(raw):
@@ -92,8 +99,8 @@ class PushService:
     async def shown(self):
         return await self.worker.evaluate(SHOWN)
 
-    async def is_clear(self):
-        return not await self.shown()
+    async def shows_only(self, *tags):
+        return tuple(one["tag"] for one in await self.shown()) == tags
 
     async def press(self, action):
         await until(self.shown)
@@ -125,7 +132,12 @@ async def test_a_push_shows_a_notification_and_an_answer_elsewhere_closes_it(box
 
     await box.done(reminder)
     assert (await push.deliver())["kind"] == "planner-ack"
-    await until(push.is_clear)
+    await until(push.shows_only)
+
+    # An answer right behind its ring closes it, and costs no other ring its notification.
+    rings = [{"kind": "planner", "title": "Alarm", "tag": tag} for tag in "ab"]
+    await push.worker.evaluate(AT_ONCE, [*rings, {"kind": "planner-ack", "tag": "a"}])
+    await until(lambda: push.shows_only("b"))
 
 
 async def test_the_buttons_answer_and_an_answer_waits_while_the_box_is_away(box, push):

@@ -24,7 +24,8 @@ async def test_a_setting_is_saved_as_it_is_changed_or_its_refusal_is_shown(box):
 
 
 async def test_a_failed_delivery_shows_its_audit_and_can_be_sent_again(box, tmp_path):
-    folder = tmp_path / "not yet there"
+    folder = tmp_path / "diary"
+    folder.write_text("a file, where the channel needs a folder")
     await box.call("notify.settings", enabled=True, max_attempts=1)
     await box.call("notify.channel.set", name="diary", type="log", path=str(folder / "rings"))
     await box.add("remind me to stretch in 1 minute")
@@ -36,14 +37,14 @@ async def test_a_failed_delivery_shows_its_audit_and_can_be_sent_again(box, tmp_
     await expect(page.locator(".audit caption")).to_have_text("stretch")
     await expect(page.locator(".audit tr")).to_contain_text(["created", "failed"])
 
-    folder.mkdir()
-    await page.get_by_label("Note").fill("made the folder")
+    folder.unlink()
+    await page.get_by_label("Note").fill("moved the file")
     await press(page, "Send again")
     await expect(page.get_by_text("Failed deliveries")).to_have_count(0)
     await box.call("notify.run")
     assert "stretch" in (folder / "rings").read_text()
     [row] = [r for r in (await box.call("notify.audit"))["rows"] if r["event"] == "redriven"]
-    assert row["actor"] == "deck" and "made the folder" in row["detail"]
+    assert row["actor"] == "deck" and "moved the file" in row["detail"]
 
 
 async def test_the_gate_holds_an_act_until_it_is_approved_or_rejected(box, tmp_path):

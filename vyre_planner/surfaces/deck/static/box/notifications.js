@@ -4,10 +4,14 @@ import { SNOOZE_MIN } from "./outbox.js";
 
 const BUTTONS = { done: "Done", snooze: `Snooze ${SNOOZE_MIN} min` };
 
+// Chromium forgets a notification that is being shown while the list is read, and then neither its
+// buttons nor closing it work. So the tabs and the service worker take turns.
+const inTurn = (work) => navigator.locks.request("notifications", work);
+
 /** `push` has the shape of a Web Push payload. */
 export function show(registration, push) {
   const actions = (push.actions ?? []).filter((action) => action in BUTTONS);
-  return registration.showNotification(push.title ?? "Planner", {
+  const options = {
     body: push.body,
     tag: push.tag,
     data: push,
@@ -16,10 +20,13 @@ export function show(registration, push) {
     renotify: Boolean(push.tag),
     requireInteraction: actions.length > 0,
     actions: actions.map((action) => ({ action, title: BUTTONS[action] })),
-  });
+  };
+  return inTurn(() => registration.showNotification(push.title ?? "Planner", options));
 }
 
 export async function close(registration, tag) {
   if (!tag) return;
-  for (const notification of await registration.getNotifications({ tag })) notification.close();
+  await inTurn(async () => {
+    for (const notification of await registration.getNotifications({ tag })) notification.close();
+  });
 }
