@@ -2,8 +2,8 @@
 
 A pattern is a row of elements. "at|by" is one of those words; "CLOCK" is whatever another rule, or
 a token, gives under that symbol; a closing "?" makes either optional; "END" is the text's end. A
-rule's function is given the value of each symbol but END, None for one left out, and may return
-None to refuse the match.
+rule's function is given the value of each symbol but END and the markers, None for one left out,
+and may return None to refuse the match.
 
 Time is linear in the tokens as long as no rule can match without bound, so a rule that refers to
 itself must refuse at some length.
@@ -21,6 +21,8 @@ Symbol: TypeAlias = str | Grip
 # What was found, the index of the token after it, and its value. A word's value is None.
 Edge: TypeAlias = tuple[Symbol, int, Any]
 Build = TypeVar("Build", bound=Callable[..., Any])
+
+_WORD = object()
 
 
 class _Node:
@@ -56,6 +58,10 @@ class Grammar:
     def fixed(self, symbol: Symbol, value: object, *patterns: str) -> None:
         """Patterns that always mean the same."""
         self.rule(symbol, *patterns)(lambda *_: value)
+
+    def marker(self, symbol: str, *patterns: str) -> None:
+        """Patterns that stand for one word of other patterns, and like a word have no value."""
+        self.fixed(symbol, _WORD, *patterns)
 
     def _add(self, symbol: Symbol, elements: list[str], build: Callable[..., Any]) -> None:
         valued = [index for index, element in enumerate(elements) if element[0].isupper()]
@@ -106,7 +112,7 @@ def _follow(
             given = (*given[:gap], None, *given[gap:])
         built = build(*given)
         if built is not None:
-            found.append((symbol, at, built))
+            found.append((symbol, at, None if built is _WORD else built))
     if onward := node.next:
         for symbol, end, value in chart[at]:
             if symbol in onward:

@@ -41,8 +41,17 @@ PHRASAL_VERBS = words(
     "look looking glance aim priced valued sell selling cap capped multiply divide"
 )
 
+# Short names of days that are also words: "sun cream", "SAT prep".
+HOMOGRAPHS = words("sun sat wed mon")
+SUN_THINGS = words("cream screen block hat lotion glasses lounger salutation salutations nav")
+# What follows one of these is the thing arranged, with its own day: "cancel dinner on friday".
+ARRANGING_VERBS = words(
+    "cancel book confirm reschedule postpone plan prepare prep reserve arrange organise "
+    "organize rsvp schedule"
+)
+
 # What follows these is often the name of a work: "watch 28 Days Later".
-MEDIA_VERBS = words("watch rewatch stream rent read play download")
+MEDIA_VERBS = words("watch rewatch stream read play download")
 
 # A number after one of these is a label: "room 4".
 LABELS = words(
@@ -62,6 +71,7 @@ IDIOMS = (
     "saturday night live|fever",
     "monday|thursday night football",
     "black|good|casual|freaky|man|girl friday",
+    "tgi friday|fridays",
     "cyber|blue|easter|manic monday",
     "ruby|taco|shrove|fat|super|patch|giving tuesday",
     "ash|sheffield wednesday",
@@ -74,7 +84,8 @@ IDIOMS = (
     "midnight mass|snack|oil|feast|library|express",
     "high noon",
     "daily mail|telegraph|show|mirror|express|planet",
-    "7 - 11|eleven",
+    "7 -? eleven",
+    "7 - 11",
     "1:1|24/7|50/50|20/20",
     "1|one -? on -? 1|one",
     "in one|1 piece|go",

@@ -14,6 +14,7 @@ from vyre_planner.parser.meaning import (
     Nth,
     Numeric,
     Relative,
+    Restated,
     Shifted,
     Span,
     Unplaced,
@@ -42,6 +43,10 @@ def dates_of(day: Day, today: date) -> Iterator[date]:
             yield from _in_months(in_order(day), today)
         case Checked():
             yield from _checked(day, today)
+        case Restated():
+            if first_date(day.day, today) != first_date(day.again, today):
+                raise Unplaced(SEVERAL_DAYS)
+            yield first_date(day.day, today)
         case Shifted():
             yield from _shifted(day, today)
         case Following():
@@ -161,6 +166,8 @@ def _shifted(day: Shifted, today: date) -> Iterator[date]:
     base, span = day.day, day.span
     # "A week after 5 may", said on the 6th, counts from the day before.
     yearly = isinstance(base, Dates) and base.month.number and base.month.ahead is None
-    since = min(today, moved(today, span.reversed())) if yearly else today
+    since = today
+    if yearly and span.months < 12:
+        since = min(today, moved(today, span.reversed()))
     for found in dates_of(base, since):
         yield moved(found, span)

@@ -110,6 +110,8 @@ def _name(part: Part, first: Token, at: Setting) -> Claim:
         return Claim.SURE if led else Claim.LIKELY
     if _is_day_number(part) and not led and not at.follows:
         return Claim.TITLE
+    if _is_homograph(part, first) and (not at.attached or at.noun in context.SUN_THINGS):
+        return Claim.TITLE
     if at.attached:
         # "Event Sunday lunch on 5 may".
         named = at.kind in ("todo", "event") and at.noun in context.TIMED_THINGS and not at.follows
@@ -117,6 +119,10 @@ def _name(part: Part, first: Token, at: Setting) -> Claim:
     if at.noun in context.TIMED_THINGS and not (led and part.meaning.clocks):
         return Claim.TITLE
     return Claim.DOUBT
+
+
+def _is_homograph(part: Part, first: Token) -> bool:
+    return part.end - part.start == 1 and first.typed.lower() in context.HOMOGRAPHS
 
 
 def _is_odd_hour(part: Part, first: Token) -> bool:
@@ -174,12 +180,20 @@ def _loose(part: Part, first: Token, at: Setting) -> Claim:
         doubtful = isinstance(meaning.clocks, tuple) and at.noun not in context.MEASURES
         return Claim.LIKELY if not at.noun else Claim.DOUBT if doubtful else Claim.TITLE
     if at.opens:
-        return _opening(part, first, at)
+        return Claim.DOUBT if _may_be_a_date(part, first, at) else _opening(part, first, at)
     if at.noun or at.before in context.LABELS or at.before.endswith("'s") or _is_letter(at.before):
         return Claim.TITLE
     if meaning.daypart:
         return Claim.TITLE if meaning.daypart.half == "night" else Claim.DOUBT
     return _stray_number(part, first, at)
+
+
+def _may_be_a_date(part: Part, first: Token, at: Setting) -> bool:
+    """A lone "4.22", where "4.30" would be a time."""
+    clocks = part.meaning.clocks
+    if first.shape != "decimal" or at.next_part or at.noun or not isinstance(clocks, tuple):
+        return False
+    return at.kind != "alarm" and clocks[0].minute < 32 and clocks[0].minute % 5 != 0
 
 
 def _is_letter(word: str) -> bool:
@@ -202,6 +216,8 @@ def _stray_number(part: Part, first: Token, at: Setting) -> Claim:
 
 
 def _opening(part: Part, first: Token, at: Setting) -> Claim:
+    if not at.opens and first.shape == "ordinal":
+        return _stray_ordinal(part, at)
     if not at.opens:
         meant = at.kind == "alarm" and first.key == "for" and part.meaning.clocks and not at.noun
         return Claim.LIKELY if meant else Claim.TITLE
@@ -212,6 +228,14 @@ def _opening(part: Part, first: Token, at: Setting) -> Claim:
     if not at.after or at.after[0].key in CONNECTORS[:3] or at.after[0].shape == "sign":
         return Claim.LIKELY
     return Claim.LIKELY if at.kind == "alarm" and part.meaning.clocks else Claim.TITLE
+
+
+def _stray_ordinal(part: Part, at: Setting) -> Claim:
+    """ "Call mum 15th" may have a day, but "plan Sam's 21st" has none."""
+    day = part.meaning.day
+    if at.after or at.before.endswith("'s") or not isinstance(day, Dates) or day.days[0] > 31:
+        return Claim.TITLE
+    return Claim.LIKELY if at.follows else Claim.DOUBT
 
 
 _JUDGES = {

@@ -10,22 +10,27 @@ from msgspec import Struct
 
 _PADDING = (
     "(?:please|pls|plz|kindly|hey|hi|hello|ok|okay|oh|um|so|and|also|just|now|olly|alexa|siri|vyre"
-    "|google|make sure (?:to|you)"
+    "|google|make sure (?:to|you)|do(?= set| remind| wake)"
     "|(?:can|could|would|will) (?:you|u)|go ahead and|is it possible to|let['’]?s"
     "|i(?: would like|['’]d like| want| need) you to)"
 )
-_I_WANT = "i(?: want| need| have| would like|['’]d like)"
+_I_WANT = "i(?: want| need| have| would like|['’]d like| wish| require)"
+_I_WILL = f"(?:{_I_WANT} to|i wanna|i(?:['’]ve)? (?:gotta|got to)|i must|i should|need to)"
 _VERB = (
     "(?:(?:the )?set|setup|create|make|add|start|put|place|schedule|ring|give|get|new|begin|run"
-    "|program|activate|enable|sound|send|need|have|book|mark|turn(?= on))(?: up| on| in)?(?: me)?"
+    "|program|activate|enable|sound|send|need|have|book|mark"
+    "|(?:turn|switch)(?= on| (?:my|the) alarm on)"
+    # "Fix an alarm" asks for one, where "fix the alarm" does not.
+    "|(?:keep|fix|arrange|prepare|do|assign|save|enter|insert|signal|trigger|raise|issue|provide"
+    "|generate|initiate|establish|play|request)(?= an? ))(?: up| on| in)?(?: me)?"
 )
-_MAKE = f"(?:(?:{_I_WANT} to |(?:can|could|may) i )?{_VERB}|(?!i have){_I_WANT}) "
-_A = "(?:(?:an?|the|my|one|another) )?(?:new )?"
+_MAKE = f"(?:(?:{_I_WILL} |(?:can|could|may) i )?{_VERB}|(?!i have){_I_WANT}) "
+_A = "(?:(?:an?|the|my|one|another) )?(?:(?:new|recurring|repeating|early|quick) )?"
 _MY = "(?:(?:my|the|our|a) )?"
 # Words between the verb and the noun are read with the rest: "set a 10 minute pasta timer".
 _INNER = r"(?P<inner>(?:(?!(?:to|for|about|on|in|off|rid|set) )\S+ ){0,10}?)"
 _SET = (
-    r"(?: (?:for me|(?:in|on|to) my calendar|(?:should |to )?go off"
+    r"(?: (?:for me|(?:in|on|to) my calendar|(?:should |to )?go off|on(?= for| at)"
     r"|(?:(?:needs to|should|must|to) be )?set)\b)?"
 )
 _ADD = rf"(?:{_I_WANT} to )?(?:add|put|include|insert|write|stick|place|append)"
@@ -55,6 +60,7 @@ _LEADS = (
     ("note", "down", "(?:jot|write) down(?: that)?"),
     ("reminder", "remind notify alert ping nudge buzz", f"{_REMIND}|remind"),
     ("reminder", "remember tell", rf"(?:(?:{_I_WANT} to |help me )?remember|tell me)(?= to\b)"),
+    ("reminder", "know tell", r"(?:let me know|tell me)(?= (?:at|in|on|tomorrow|tonight|every)\b)"),
     ("reminder", "forget", _FORGET),
     ("reminder", "reminded notified alerted", f"{_I_WANT} to be (?:reminded|notified|alerted)"),
     (
@@ -65,16 +71,23 @@ _LEADS = (
     (
         "alarm",
         "wake woken up",
-        f"(?:{_I_WANT} to|need to|i must|make me|help me|make sure (?:that )?i(?:['’]m| am)?) "
+        f"(?:{_I_WILL}|(?:make|help|let) me|make sure (?:that )?i(?:['’]m| am)?) "
         "(?:wake(?: up)?|get up|(?:be )?(?:up|awake|woken(?: up)?))",
     ),
+    ("alarm", "wake", rf"(?:ring|call|buzz)(?: me)? (?P<inner>\S.*?)\sto {_WAKE}"),
     ("todo", "do task", f"(?:{_MAKE}{_A})?(?:to-?do|to do|task)(?: item)?(?! list)"),
     ("event", "event", f"(?:{_MAKE}{_A})?(?:calendar )?event(?! reminder)"),
     ("event", "calendar", rf"calendar(?=\s*:)|{_ADD} (?:to|on|in) {_MY}calendar"),
-    ("reminder", "reminder", f"(?:{_MAKE})?{_A}reminders?(?! alarm){_SET}"),
+    ("reminder", "reminder", f"(?:{_MAKE})?{_A}(?:calendar |event )?reminders?(?! alarm){_SET}"),
     ("event", "calendar diary", f"{_ADD_TO}(?:calendar|diary)"),
     ("todo", "list do task", f"{_ADD} (?:to|on) {_MY}{_LIST}"),
-    ("todo", "list", f"(?:on|to) {_MY}{_LIST},? {_ADD}"),
+    ("todo", "list", f"(?:(?:on|to|in) )?{_MY}{_LIST}(?:[,:]? {_ADD}|(?=:))"),
+    (
+        "todo",
+        "added put",
+        rf"(?:{_I_WANT}|can) (?P<inner>\S.*?)\s(?:(?:to )?be )?"
+        f"(?:added|put) (?:to|on|in) {_MY}{_LIST}",
+    ),
     ("todo", "update", f"update {_MY}{_LIST} with"),
     ("todo", "list do task", f"{_ADD_TO}{_LIST}"),
     ("alarm", "alarm wake", f"(?:{_MAKE}{_A}{_INNER}|{_A}){_ALARM}{_SET}"),
@@ -89,6 +102,7 @@ _LEADS = (
         "reminder alert notification",
         f"{_MAKE}{_A}{_INNER}(?:reminder|alert|notification){_SET}",
     ),
+    ("timer", "time", r"time(?: me for)?(?= \d)"),
     ("event", "schedule", "schedule(?! (?:is|was|for|of) )(?: an?)?"),
 )
 # These may come after the time, or after the title: "at 7 wake me", "10 minute timer".
@@ -100,7 +114,11 @@ _LATE_LEADS = (
         f"{_POLITELY}(?P<asks>{_REMIND}|{_MAKE}{_A}reminder)"
         r"(?: (?:of|about) (?:it|this|that)(?=\W?$))?",
     ),
-    ("alarm", "wake alarm", f"{_POLITELY}(?:(?P<asks>{_WAKE}|{_MAKE}{_A}{_ALARM})|{_ALARM})"),
+    (
+        "alarm",
+        "wake alarm",
+        f"{_POLITELY}(?:(?P<asks>{_WAKE}|{_MAKE}{_A}{_ALARM})|{_ALARM})",
+    ),
     ("timer", "timer countdown", r"\b(?:timer|countdown)"),
 )
 _CUES = re.compile("|".join({word: 0 for _, cues, _ in _LEADS for word in cues.split()}))

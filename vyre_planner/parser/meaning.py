@@ -112,6 +112,13 @@ class Checked(Struct, frozen=True):
     weekday: int
 
 
+class Restated(Struct, frozen=True):
+    """One day said in two ways: "tomorrow the 4th"."""
+
+    day: "Day"
+    again: "Day"
+
+
 class Shifted(Struct, frozen=True):
     day: "Day"
     span: Span
@@ -125,7 +132,9 @@ class Following(Struct, frozen=True):
     nth: int
 
 
-Day: TypeAlias = Relative | Weekdays | Dates | Nth | Numeric | Checked | Shifted | Following | Vague
+Day: TypeAlias = (
+    Relative | Weekdays | Dates | Nth | Numeric | Checked | Restated | Shifted | Following | Vague
+)
 
 
 class Every(Struct, frozen=True):
@@ -177,6 +186,8 @@ class Meaning(Struct, frozen=True):
 
 NOTHING = Meaning()
 TODAY = Relative(0)
+# "When I get home" is no word of time, but beside a day it says that 09:00 will not do.
+CIRCUMSTANCE = Vague('does not say at what time. Add one, such as "at 6pm".')
 
 
 class Grip(Enum):

@@ -3,10 +3,12 @@
 from collections.abc import Callable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from vyre_planner.model.errors import quoted
 from vyre_planner.parser.judge import Claim
 from vyre_planner.parser.meaning import (
+    CIRCUMSTANCE,
     NOTHING,
     Dates,
     Every,
@@ -31,7 +33,7 @@ class Claimed(Struct, frozen=True):
     opens: bool
     follows: bool
     seals: bool
-    """What follows is reported speech: "remind me tomorrow that the party is at 7"."""
+    """Later times are the title's: "tomorrow that the party is at 7", "at 5 to cancel friday"."""
 
 
 def merge(
@@ -81,13 +83,16 @@ def _after_opening(live: list[Claimed], kind: str) -> list[Claimed]:
             said = said.plus(claimed.part.meaning) or said
     if said is NOTHING:
         return live
-    if opening[-1].seals or (kind == "task" and (said.clocks or said.offset or said.repeats)):
-        return opening
     later = live[len(opening) :]
+    if kind == "task" and (said.clocks or said.offset or said.repeats):
+        return opening
+    if opening[-1].seals:
+        later = [c for c in later if c.part.meaning.repeats and not said.repeats]
     lost = {
         claimed.run
         for claimed in later
         if claimed.claim is Claim.ASIDE
+        or (claimed.claim is Claim.HINT and claimed.part.meaning.within)
         or (claimed.claim <= Claim.LIKELY and _sum(said, claimed.part.meaning, False) is None)
     }
     return opening + [claimed for claimed in later if claimed.run not in lost]
@@ -165,11 +170,15 @@ def _hinted(claimed: Claimed, said: Meaning, kind: str) -> Meaning | None:
         return hint if kind == "event" else None
     if hint.zone:
         return hint if said.clocks else None
-    if hint.day and said.day:
+    if hint.day and hint.clocks and said.clocks and not (said.day or said.repeats):
+        return replace(hint, clocks=None)
+    if hint.day and (said.day or said.offset or said.repeats):
+        return replace(hint, day=None) if hint.clocks and kind != "todo" else None
+    if hint.clocks is CIRCUMSTANCE and not said.day:
         return None
     if hint.daypart:
         return None if said.clocks or kind == "event" else hint
-    if isinstance(hint.clocks, Vague) and (kind == "todo" or _step_ms(said) < DAY):
+    if isinstance(hint.clocks, Vague) and not hint.day and (kind == "todo" or _step_ms(said) < DAY):
         return None
     return hint
 

@@ -13,6 +13,7 @@ from vyre_planner.parser.vocabulary import SYMBOLS, UNITS
 _ORDER = {grip: -place for place, grip in enumerate(Grip)}
 _EVENT_ORDER = _ORDER | {Grip.RANGE: 0}
 _NOT_COUNTED = FUNCTION_WORDS.union(SYMBOLS["PLURAL"], SYMBOLS["DAYPARTS"], ("this", "christmas"))
+_DAYS = {*SYMBOLS["NEAR"], *SYMBOLS["WEEKDAY"], "tonight"}
 _WEAK = (Grip.LOOSE, Grip.OPENING)
 
 
@@ -26,10 +27,10 @@ class Part(Struct, frozen=True):
 
 def parts_of(text: str, tokens: list[Token], kind: str) -> list[Part]:
     chart = ENGLISH.chart(tokens, named_zones(text, tokens))
-    order = _EVENT_ORDER if kind == "event" else _ORDER
+    event = kind == "event"
 
     def longest(start: int) -> Part | None:
-        return _longest(text, tokens, start, chart[start], order) if chart[start] else None
+        return _longest(text, tokens, start, chart[start], event) if chart[start] else None
 
     parts, index = [], 0
     while index < len(tokens):
@@ -43,15 +44,28 @@ def parts_of(text: str, tokens: list[Token], kind: str) -> list[Part]:
 
 
 def _longest(
-    text: str, tokens: list[Token], start: int, edges: list[Edge], order: dict[Grip, int]
+    text: str, tokens: list[Token], start: int, edges: list[Edge], event: bool
 ) -> Part | None:
-    best, best_rank = None, (0, 0)
+    """Of two as long and as sure, only an event prefers the range: "ten to nine"."""
+    order = _EVENT_ORDER if event else _ORDER
+    best, best_rank = None, (0, 0, False)
     for symbol, end, meaning in edges:
         if type(symbol) is Grip:
-            rank = (end, order[symbol])
+            rank = (end, order[symbol], (meaning.end is not None) is event)
             if rank > best_rank and _ends_cleanly(text, tokens, end):
                 best, best_rank = Part(start, end, symbol, meaning), rank
-    return best if best and begins_word(text, tokens[start]) else None
+    return best if best and _begins_cleanly(text, tokens, start) else None
+
+
+def _begins_cleanly(text: str, tokens: list[Token], start: int) -> bool:
+    return begins_word(text, tokens[start]) or _is_run_together(tokens[start - 1 : start + 2])
+
+
+def _is_run_together(tokens: list[Token]) -> bool:
+    """Whether they are a day and its clock, typed with no space: "tomorrow5pm"."""
+    if len(tokens) < 3 or tokens[0].key not in _DAYS:
+        return False
+    return tokens[1].shape in ("digits", "colon") and tokens[2].key in ("am", "pm")
 
 
 def _ends_cleanly(text: str, tokens: list[Token], end: int) -> bool:
@@ -64,13 +78,15 @@ def _ends_cleanly(text: str, tokens: list[Token], end: int) -> bool:
         counts = onward in UNITS or (onward.endswith("s") and onward not in _NOT_COUNTED)
         if onward in ("am", "pm") or (second and counts):
             return False
-    return ends_word(text, last)
+    return ends_word(text, last) or _is_run_together(tokens[end - 1 : end + 2])
 
 
 def _gives_way(part: Part, rival: Part | None, tokens: list[Token]) -> bool:
     """Whether its first token is better left out: the 4 of "room 4 10am" is no hour."""
     if rival is None or rival.grip in _WEAK:
         return False
+    if rival.grip is Grip.IDIOM:
+        return part.start > 0 and rival.end >= part.end + (part.grip is Grip.RANGE)
     if rival.end > part.end and part.grip in _WEAK:
         return True
     labelled = part.start > 0 and tokens[part.start - 1].key in LABELS

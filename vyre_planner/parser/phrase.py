@@ -11,7 +11,7 @@ from vyre_planner.model.errors import PlannerError, bad_input, quoted
 from vyre_planner.parser.kinds import kind_of
 from vyre_planner.parser.leads import Lead, without_courtesy
 from vyre_planner.parser.marks import Marked, closing_tags_of, marks_of
-from vyre_planner.parser.meaning import NOTHING, Meaning, Unplaced, ambiguous
+from vyre_planner.parser.meaning import NOTHING, Meaning, Unplaced, Vague, ambiguous
 from vyre_planner.parser.place import Present, When, end_of, place, present_for
 from vyre_planner.parser.recur import STEP_MS, anchored, rule_of
 from vyre_planner.parser.scan import scan
@@ -120,6 +120,8 @@ def _timed(text: str, kind: str, now_ms: int, zone: ZoneInfo) -> Item:
         if kind in ("alarm", "event", "task") or (kind == "reminder" and not title):
             raise _lacking("time", kind)
         return {"title": title, "at": None}
+    if kind == "todo" and isinstance(meaning.clocks, Vague) and meaning.day:
+        meaning = replace(meaning, clocks=None)
     try:
         now = present_for(meaning, now_ms, zone, kind)
         fields = (
@@ -158,6 +160,9 @@ def _repeating(meaning: Meaning, now: Present) -> Item:
     if whole_days:
         # A date alone lasts all day, so today's round still counts.
         now = replace(now, ms=instant_of(now.local.date(), time(0), now.zone))
+    if rule.every in ("week", "month", "year") and not (rule.start or rule.days or rule.day):
+        # "Every 6 months" counts from today, and not from next month.
+        rule = replace(rule, start=now.local.date().isoformat())
     rule, wall = anchored(rule, said_wall, now)
     rounds = list(islice(rounds_of(rule, wall, now.zone).following(now.ms), 3))
     if not rounds:

@@ -57,7 +57,26 @@ def scan(text: str, kind: str) -> Scan:
     meaning, taken = merge(claims, kind, unread.words_of)
     starts = {claimed.part.start for claimed in taken}
     time = [claimed for claimed in claims if claimed.part.start in starts]
-    return Scan(text, tokens, meaning, time, [c for c in claims if c.part.start not in starts])
+    passed_over = [claimed for claimed in claims if claimed.part.start not in starts]
+    if kind in ("reminder", "alarm") and names_an_occasion(tokens, time):
+        meaning = _with_occasion(meaning, passed_over)
+    return Scan(text, tokens, meaning, time, passed_over)
+
+
+def names_an_occasion(tokens: list[Token], time: list[Claimed]) -> bool:
+    """Whether the words open with something that has a time of its own: "about my meeting"."""
+    return tokens[0].key in ("about", "of", "for") and not (time and time[0].opens)
+
+
+def _with_occasion(said: Meaning, passed_over: list[Claimed]) -> Meaning:
+    """ "About my 3pm meeting tomorrow" has no other clock, so it rings at that one."""
+    if said.clocks or said.offset or said.stamp:
+        return said
+    whole: Meaning | None = said
+    for claimed in passed_over:
+        if whole and claimed.part.grip in (Grip.IDIOM, Grip.PLAIN, Grip.NAME):
+            whole = whole.plus(claimed.part.meaning)
+    return whole if whole and isinstance(whole.clocks, tuple) and whole.clocks[0].half else said
 
 
 def _claims(parts: list[Part], tokens: list[Token], kind: str) -> list[Claimed]:
@@ -77,10 +96,15 @@ def _claims(parts: list[Part], tokens: list[Token], kind: str) -> list[Claimed]:
         claim = claim_of(part, tokens[part.start], setting)
         breath = opens or (follows and part.grip is not Grip.ASIDE)
         run = last.run if last and breath else index
-        sealed = opens and not joined and tokens[part.end].key == "that"
+        sealed = opens and not joined and _has_its_own_time(after)
         last = Claimed(part, claim, run, opens, follows, sealed)
         claims.append(last)
     return claims
+
+
+def _has_its_own_time(words: list[Token]) -> bool:
+    keys = [word.key for word in words]
+    return keys[0] == "that" or not context.ARRANGING_VERBS.isdisjoint(keys[:2])
 
 
 def _only_glue(tokens: list[Token], start: int, end: int) -> bool:

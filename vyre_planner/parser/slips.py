@@ -1,13 +1,14 @@
 """Signs that a time was meant and not read. They make a phrase ambiguous, not quietly wrong."""
 
+import re
 from collections.abc import Iterable
 
 from vyre_planner.model.errors import quoted
 from vyre_planner.parser.context import FUNCTION_WORDS, NOT_TYPOS
 from vyre_planner.parser.grammar.zones import is_place
 from vyre_planner.parser.judge import CONNECTORS
-from vyre_planner.parser.meaning import NOTHING, Clock, Grip, Unplaced, ambiguous
-from vyre_planner.parser.scan import Scan
+from vyre_planner.parser.meaning import NOTHING, TODAY, Clock, Grip, Unplaced, ambiguous
+from vyre_planner.parser.scan import Scan, names_an_occasion
 from vyre_planner.parser.tokens import FIGURES, Token
 from vyre_planner.parser.vocabulary import MONTHS, SYMBOLS, UNITS, WEEKDAYS, words
 
@@ -15,11 +16,11 @@ _OPENERS = words("at on in next every after before when by around once")
 _AMOUNTS = frozenset(word for symbol in ("NUMBER", "FRACTION", "SHARE") for word in SYMBOLS[symbol])
 _TIME_WORDS = words(
     "past ago oclock ish last every other end start middle early late tonight"
-).union(*(known for symbol, known in SYMBOLS.items() if symbol != "BOUND"))
+).union(*(known for symbol, known in SYMBOLS.items() if symbol not in ("BOUND", "DAY_OWNS")))
 # Left beside a time, these were meant as part of it.
-_BEFORE_A_TIME = words("past next last every other until half quarter except")
-_AFTER_A_TIME = words("past ago am pm oclock ish week half quarter")
-_LINKS = words("and or a an at , ; / - .")
+_BEFORE_A_TIME = words("past next last every other until half quarter except not")
+_LINKS = words("and or but a an the at on in for from until after before all most , ; / - + .")
+_MISTYPED_HALF = re.compile("am(?!p)|pm|[ap]n$")
 _UNREAD = 'has words of time that I cannot read. Try "tomorrow at 6pm", or put the title in quotes.'
 
 
@@ -55,6 +56,7 @@ def check_title(scanned: Scan, kind: str) -> None:
     if kind != "todo":
         _check_some_title(scanned, list(title.values()))
         _check_clocks(scanned)
+        _check_days(scanned)
     if kind != "todo" and scanned.meaning is NOTHING and scanned.tokens[0].key in _OPENERS:
         complaint = 'has no time that I can read. Try "at 6pm" or "in 20 minutes".'
         raise Unplaced(complaint).about(scanned.text)
@@ -73,8 +75,8 @@ def _check_spelling(scanned: Scan, title: dict[int, Token]) -> None:
             if not meant and _wants_a_unit(tokens[max(0, index - 2) : index]):
                 meant = _UNITS.meant_by(token.key)
         glued = index and tokens[index - 1].end == token.start and is_amount(tokens[index - 1])
-        if glued and not said.clocks and token.key[:2] in ("am", "pm") and token.key[:3] != "amp":
-            meant = token.key[:2]
+        if glued and not said.clocks and _MISTYPED_HALF.match(token.key):
+            meant = f"{token.key[0]}m"
         if meant and meant != token.key:
             raise ambiguous(
                 f'{quoted(token.key)} is not a time word. Write "{meant}", or put it in quotes.'
@@ -91,7 +93,8 @@ def _wants_a_unit(before: list[Token]) -> bool:
 def _check_edges(scanned: Scan, start: int, end: int, title: dict[int, Token]) -> None:
     """For a piece of the time that was left over: "at 7 and 8", "9 o'clock past"."""
     first, before = scanned.tokens[start], title.get(start - 1)
-    if before and _belongs_before(before, first):
+    hazy = before and before.key in ("late", "early" if start == 1 else "")
+    if before and (_belongs_before(before, first) or (hazy and not scanned.meaning.clocks)):
         raise Unplaced(_UNREAD).about(scanned.text[before.start : scanned.tokens[end - 1].end])
     if stray := _stray_after(end, title):
         raise Unplaced(_UNREAD).about(scanned.text[first.start : stray.end])
@@ -106,15 +109,23 @@ def _belongs_before(word: Token, first: Token) -> bool:
 
 
 def _stray_after(end: int, title: dict[int, Token]) -> Token | None:
-    """A small number or a time word that follows the time, and describes nothing."""
-    index = end
-    while index < end + 2 and index in title and title[index].key in _LINKS:
-        index += 1
-    stray, onward = title.get(index), title.get(index + 1)
-    if stray is None or (onward and onward.key not in (*CONNECTORS[:3], ".")):
+    """The last of the words after the time, if they speak of time and of nothing else."""
+    strays = []
+    while (token := title.get(end + len(strays))) and token.key not in CONNECTORS[:3]:
+        if token.key not in _LINKS and token.key not in _TIME_WORDS and not _is_small(token):
+            return None
+        strays.append(token)
+    keys = [token.key for token in strays]
+    # "For 20 minutes" and "for friday" are the title's.
+    if _LINKS.issuperset(keys) or (keys[0] == "for" and "next" not in keys):
         return None
-    small = is_amount(stray) and (stray.shape != "digits" or len(stray.key) <= 2)
-    return stray if small or stray.key in _AFTER_A_TIME else None
+    return strays[-1]
+
+
+def _is_small(token: Token) -> bool:
+    """Whether it is a number that a time could hold, as "30" and "0200" are."""
+    large = token.shape == "digits" and len(token.key) > 2 and token.key[0] != "0"
+    return is_amount(token) and not large
 
 
 def _check_place(scanned: Scan, index: int, title: dict[int, Token]) -> None:
@@ -152,4 +163,16 @@ def _check_clocks(scanned: Scan) -> None:
         clock = meaning.clocks[0] if isinstance(meaning.clocks, tuple) else meaning.end
         if claimed.part.grip is not Grip.LOOSE and isinstance(clock, Clock) and clock.half:
             complaint = 'reads as part of the title. Say when, such as "at 2:45pm".'
+            raise Unplaced(complaint).about(scanned.words_of(claimed))
+
+
+def _check_days(scanned: Scan) -> None:
+    """In "about friday's meeting at 3pm", the clock may be today's or Friday's."""
+    said = scanned.meaning
+    if not said.clocks or said.day or said.offset or said.repeats:
+        return
+    for claimed in scanned.passed_over:
+        owns = claimed.part.grip is Grip.IDIOM and claimed.part.meaning.day not in (None, TODAY)
+        if owns and names_an_occasion(scanned.tokens, scanned.time):
+            complaint = 'reads as part of the title. Say the day too, such as "today at 3pm".'
             raise Unplaced(complaint).about(scanned.words_of(claimed))

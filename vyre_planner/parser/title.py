@@ -28,8 +28,9 @@ _BRACKETS = ("()", "[]")
 
 def title_of(pieces: list[str], kind: str) -> str:
     title = ""
-    for piece in pieces:
-        if piece and not piece.isspace():
+    for index, piece in enumerate(pieces):
+        # A comma between two parts of the time is the time's.
+        if piece.strip(_LOOSE_ENDS if 0 < index < len(pieces) - 1 else None):
             title = _joined(title, piece.strip(), kind)
     if not title:
         return title

@@ -46,11 +46,12 @@ class Token(Struct, frozen=True):
     start: int
     end: int
     shape: str
+    typed: str
 
 
 def tokens_of(text: str) -> list[Token]:
     return [
-        Token(_key(match[0]), match.start(), match.end(), match.lastgroup or "")
+        Token(_key(match[0]), match.start(), match.end(), match.lastgroup or "", match[0])
         for match in _TOKEN.finditer(text)
     ]
 

@@ -1,6 +1,6 @@
 """The words that the grammar is built from, and what each can be. Data only."""
 
-from vyre_planner.parser.meaning import Clock, Dates, DayPart, Month, Relative
+from vyre_planner.parser.meaning import Clock, Dates, DayPart, Month, Relative, Weekdays
 
 
 def words(text: str) -> frozenset[str]:
@@ -53,9 +53,12 @@ _SPELLINGS = {
     "pm": "p.m. p.m",
     "oclock": "o'clock",
     "noon": "midday noonish noontime",
+    "morning": "morn mornin",
+    "afternoon": "arvo aftn",
+    "evening": "evenin evng",
     "night": "nite",
     "forty": "fourty",
-    "every": "each",
+    "every": "each evry evey",
     "next": "nxt",
     "until": "till til untill",
     "through": "thru",
@@ -120,12 +123,14 @@ FIXED_HOLIDAYS = {
     "new year's|years|year eve": Dates((31,), Month(12)),
     "new year's|years day": Dates((1,), Month(1)),
     "valentine's day": Dates((14,), Month(2)),
+    "the? ides of march": Dates((15,), Month(3)),
     "halloween": Dates((31,), Month(10)),
 }
 MOVING_HOLIDAYS = (
     "easter sunday|monday?",
     "thanksgiving|hanukkah|passover|diwali|eid|ramadan|payday",
     "good|black friday",
+    "new year's|years",
     "mother's|mothers|father's|fathers|labor|labour|memorial|independence day",
     "my|his|her|our|their birthday|anniversary",
 )
@@ -134,6 +139,7 @@ MOVING_HOLIDAYS = (
 SYMBOLS: dict[str, dict[str, object]] = {
     "NUMBER": {"zero": 0, **ONES, **TEENS, **TENS},
     "ONES": {**ONES},
+    "TEEN": {**TEENS},
     "TENS": {**TENS},
     "SPOKEN": {**ONES, **TEENS},
     "MINUTES": {**TEENS, **TENS},
@@ -154,8 +160,14 @@ SYMBOLS: dict[str, dict[str, object]] = {
         "weekdays": WORKING_DAYS,
         "weekends": WEEKEND,
     },
+    "INITIALS": {"mwf": (0, 2, 4), "tth": (1, 3)},
     "MONTH": {**MONTHS},
     "NEAR": {"today": Relative(0), "tomorrow": Relative(1)},
+    "DAY_OWNS": {
+        "today's": Relative(0),
+        "tomorrow's": Relative(1),
+        **{f"{name}'s": Weekdays((day,)) for name, day in WEEKDAYS.items()},
+    },
     "WHICH": {"this": 0, "current": 0, "next": 1, "following": 1},
     "FREQUENCY": {**FREQUENCIES},
     "BOUND": {"by": "by", "before": "before", "after": "after"},

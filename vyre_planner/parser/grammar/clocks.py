@@ -75,7 +75,7 @@ fixed("HALF", "am", "a .? m .?")
 fixed("HALF", "pm", "p .? m .?")
 fixed("INITIAL", "am", "a")
 fixed("INITIAL", "pm", "p")
-same("NOON", "twelve|12 oclock? NOON", "12:00 NOON")
+same("NOON", "twelve|12 oclock? NOON", "12:00 NOON", "NOON twelve|12 oclock?")
 fixed("NOON", Clock(12, half="pm"), "mid -? day")
 fixed("NOON", Clock(12, half="am", midnight=True), "mid -? night")
 same("TIME", "NOON", "NOON -? ish", "the NOON END")
@@ -88,6 +88,14 @@ def _with_half(clock: Clock, half: Half) -> Clock:
     # "15:30 pm" says the same thing twice, where "15 pm" is a slip.
     twice = half == "pm" and clock.hour > 12 and (clock.half or clock.minute)
     return replace(clock, half="24h" if twice else half)
+
+
+@rule("TIME", "TEEN ONES HALF")
+def _without_oh(hour: int, minute: int, half: Half) -> Clock:
+    return Clock(hour, minute, half=half)
+
+
+same("TIME", "t COLON")
 
 
 @rule("TIME", "HOUR|FACE|COLON at? lunchtime")
@@ -180,7 +188,7 @@ def _hazy(part: DayPart) -> DayPart:
     return DayPart(part.half, None)
 
 
-@rule(Grip.NAME, "in|during the DAYPART", "at|in DAYPART")
+@rule(Grip.NAME, "in|during the DAYPART", "at|in DAYPART", "in the HALF_DAY END")
 @rule(Grip.LOOSE, "DAYPART")
 def _daypart(part: DayPart) -> Meaning:
     return Meaning(daypart=part)
@@ -196,7 +204,10 @@ def _clock_in(clock: Clock, part: DayPart) -> Meaning:
     return Meaning(clocks=(clock,), daypart=part)
 
 
-same("THIS", "this DAYPART")
+fixed("HALF_DAY", DAYPARTS["morning"], "am")
+fixed("HALF_DAY", DayPart("pm", None), "pm")
+fixed("HALF_DAY", DAYPARTS["evening"], "eve")
+same("THIS", "this DAYPART|HALF_DAY")
 fixed("THIS", DAYPARTS["night"], "tonight")
 
 

@@ -9,6 +9,7 @@ from vyre_planner.parser.grammar.english import fixed, rule, same
 from vyre_planner.parser.meaning import (
     TODAY,
     Checked,
+    Clock,
     Dates,
     Day,
     DayPart,
@@ -19,6 +20,7 @@ from vyre_planner.parser.meaning import (
     Nth,
     Numeric,
     Relative,
+    Restated,
     Shifted,
     Span,
     Week,
@@ -47,7 +49,7 @@ def _coming(day: int) -> Weekdays:
     return Weekdays((day,))
 
 
-@rule("DAY", "this|the? next|following WEEKDAY")
+@rule("DAY", "this|the? next|following WEEKDAY", "WEEKDAY next END")
 def _next(day: int) -> Weekdays:
     return Weekdays((day,), 1)
 
@@ -92,13 +94,18 @@ def _weekday_last(day: Day, weekday: int) -> Checked:
     return Checked(day, weekday)
 
 
+@rule("DAY", "NEAR ,? CALENDAR", "NEAR ( CALENDAR )")
+def _near_and_date(near: Day, day: Day) -> Restated:
+    return Restated(near, day)
+
+
 @rule("HOLIDAY", "HOLIDAY YEAR")
 def _holiday_in(day: Dates, year: int) -> Dates | None:
     return None if day.month.year else Dates(day.days, Month(day.month.number, year))
 
 
 # Shifts are of a plain day only, so that they cannot nest without bound.
-@rule("SHIFTED", f"in? SPAN from|after {ANY_DAY}")
+@rule("SHIFTED", f"in? SPAN from|after {ANY_DAY}|BYGONE")
 def _after(span: Span, day: Day) -> Shifted | None:
     return None if span.ms or isinstance(day, Shifted) else Shifted(day, span)
 
@@ -136,10 +143,11 @@ def _weekday_after(nth: int | None, weekday: int, day: Day = TODAY) -> Following
 same("DAY", "SHIFTED")
 
 
+@rule(Grip.IDIOM, "DAY_OWNS")
 @rule(Grip.FIRM, "on|due DAY|DATE|HOLIDAY", "due on DAY|DATE|FIGURES", "due FIGURES")
 @rule(Grip.PLAIN, "DAY")
 @rule(Grip.NAME, "DATE", "on FIGURES|DASHED|DOTTED_DAY")
-@rule(Grip.MODIFIER, "FIGURES", "on DAY_NUMBER")
+@rule(Grip.MODIFIER, "FIGURES", "on DAY_NUMBER", "due on? DAY_NUMBER")
 @rule(Grip.ASIDE, "for DAY|DATE", "on? BYGONE")
 @rule(Grip.LOOSE, "HOLIDAY")
 @rule(Grip.OPENING, "for? DAY_NUMBER|DASHED", "for FIGURES")
@@ -168,8 +176,25 @@ def _part_of_day(part: DayPart, day: Day) -> Meaning:
     return Meaning(day=day, daypart=part)
 
 
+@rule(Grip.NAME, f"on? the DAYPART before {ANY_DAY}")
+def _part_of_eve(part: DayPart, day: Day) -> Meaning | None:
+    eve = _day_before(day)
+    return _part_of_day(part, eve) if eve else None
+
+
+@rule(Grip.NAME, "on? DAY|ITEM HALF_DAY", "on? HOLIDAY DAYPART")
+def _day_and_part(day: Day, part: DayPart) -> Meaning:
+    return _part_of_day(part, day)
+
+
+@rule(Grip.PLAIN, "at? TIME|FACE|COLON of DAY|DATE")
+def _time_of_day(clock: Clock, day: Day) -> Meaning:
+    return Meaning(clocks=(clock,), day=day)
+
+
 @rule(Grip.FIRM, "due? BOUND DAY|DATE")
 @rule(Grip.NAME, "due? BOUND FIGURES|BYGONE")
+@rule(Grip.MODIFIER, "due? BOUND DAY_NUMBER")
 @rule(Grip.ASIDE, "BOUND HOLIDAY")
 def _bounded(bound: str, day: Day) -> Meaning:
     return replace(_on(day), bound=bound)
@@ -177,7 +202,8 @@ def _bounded(bound: str, day: Day) -> Meaning:
 
 @rule(Grip.PLAIN, "WEEK|SOME_MONTH")
 @rule(Grip.FIRM, "by|due|in|during|on WEEK|SOME_MONTH")
-@rule(Grip.ASIDE, "for WEEK|SOME_MONTH", "by|due|in|during NAMED")
+@rule(Grip.ASIDE, "for WEEK|SOME_MONTH")
+@rule(Grip.HINT, "by|due|in|during NAMED")
 @rule(Grip.LOOSE, "NAMED")
 def _within(period: Week | Month) -> Meaning:
     return Meaning(within=period)

@@ -4,9 +4,9 @@ from vyre_planner.parser.chart import Grammar
 from vyre_planner.parser.vocabulary import SYMBOLS
 
 ENGLISH = Grammar(SYMBOLS)
-rule, same, fixed = ENGLISH.rule, ENGLISH.same, ENGLISH.fixed
+rule, same, fixed, marker = ENGLISH.rule, ENGLISH.same, ENGLISH.fixed, ENGLISH.marker
 
-ABOUT = "around|about|exactly|precisely|just"
+ABOUT = "around|about|exactly|precisely|just|like|say"
 # The longest list of days or times. It bounds the rules that refer to themselves.
 LONGEST_LIST = 12
 

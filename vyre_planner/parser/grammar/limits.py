@@ -1,7 +1,7 @@
 """Where a repeat starts and ends, and what it leaves out: "from monday", "except sundays"."""
 
 from vyre_planner.parser.grammar.days import ANY_DAY
-from vyre_planner.parser.grammar.english import fixed, rule
+from vyre_planner.parser.grammar.english import fixed, marker, rule
 from vyre_planner.parser.meaning import (
     TODAY,
     Clock,
@@ -87,12 +87,12 @@ def _count(count: int) -> Meaning:
 fixed(Grip.HINT, Meaning(count=1), "for? 1|one time")
 fixed(Grip.HINT, Meaning(count=2), "twice")
 
-fixed("EXCEPT", True, "except|excluding for|on|in?", "but not on|in?", "not on", "apart from")
+marker("EXCEPT", "except|excluding for|on|in?", "but not on|in?", "not on", "apart from")
 
 
 @rule(Grip.HINT, "EXCEPT the? WEEKDAYS", "but WEEKDAYS")
-def _except(*said: Weekdays) -> Meaning:
-    return Meaning(skipped=said[-1].days)
+def _except(days: Weekdays) -> Meaning:
+    return Meaning(skipped=days.days)
 
 
 _ONLY_WEEKDAYS = Vague('leaves out more than a repeat can. Try "every day except sunday".')

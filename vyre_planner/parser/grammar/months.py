@@ -73,6 +73,12 @@ def _slashed_month_last(pair: tuple[int, int], number: int) -> Dates | None:
     return _month_last(*pair, number) if pair[0] > 999 else None
 
 
+@rule("CALENDAR", "MONTH / PAIR")
+def _slashed_month_first(number: int, pair: tuple[int, int]) -> Dates | None:
+    day, year = pair
+    return _year_first(year if year > 99 else 2000 + year, number, day)
+
+
 @rule("CALENDAR", "YEAR ,? MINUTES ,? MINUTES END")
 def _spaced(year: int, number: int, day: int) -> Dates | None:
     return _year_first(year, number, day) if number <= 12 else None
@@ -112,9 +118,17 @@ fixed("EDGE", (1,), "the? start|beginning|begin")
 fixed("EDGE", (-1,), "the? end")
 rule("CALENDAR", "at? EDGE of NAMED|SOME_MONTH")(_days_of_month)
 rule("CALENDAR", "at? EDGE of the? month")(_day_numbers)
-fixed("CALENDAR", Dates((-1,)), "eom", "month -? end")
-fixed("CALENDAR", Dates((31,), Month(12)), "at? the? end of the|this? year", "eoy")
-fixed("CALENDAR", Dates((1,), Month(1)), "at? the? start|beginning of the|next year")
+fixed("CALENDAR", Dates((-1,)), "the? eom", "month -? end")
+fixed("CALENDAR", Dates((1,)), "the? bom")
+fixed("CALENDAR", Dates((31,), Month(12)), "at? the? end of year", "the? eoy")
+fixed("YEAR_EDGE", Dates((1,), Month(1)), "at? the? start|beginning", "the? first|1st day")
+fixed("YEAR_EDGE", Dates((31,), Month(12)), "at? the? end", "the? last day")
+same("CALENDAR", "YEAR_EDGE of the year")
+
+
+@rule("CALENDAR", "YEAR_EDGE of YEARS")
+def _edge_of_year(day: Dates, year: Month) -> Dates:
+    return Dates(day.days, _named_month(day.month.number or 1, year))
 
 
 @rule("NTH", "the? PLACES WEEKDAY|PLURAL", "the? PLACES instance of WEEKDAY")
@@ -122,7 +136,7 @@ def _nth(nths: tuple[int, ...], days: int | tuple[int, ...]) -> Nth:
     return Nth(nths, (days,) if isinstance(days, int) else days)
 
 
-@rule("NTH", "the? PLACES WEEKDAY and WEEKDAY", "PLACES instance of WEEKDAY and WEEKDAY")
+@rule("NTH", "the? PLACES WEEKDAY and WEEKDAY", "the? PLACES instance of WEEKDAY and WEEKDAY")
 def _nth_of_two(nths: tuple[int, ...], first: int, second: int) -> Nth | None:
     days = listed((first,), (second,))
     return Nth(nths, days) if days else None
@@ -133,7 +147,7 @@ def _nth_workday(nths: tuple[int, ...]) -> Nth:
     return Nth(nths, WORKING_DAYS, pooled=True)
 
 
-@rule("DAY", "NTH of|in NAMED|SOME_MONTH")
+@rule("DAY", "NTH of|in NAMED|SOME_MONTH", "NTH SOME_MONTH")
 def _nth_in(nth: Nth, month: Month) -> Nth:
     return replace(nth, month=month)
 

@@ -1,6 +1,6 @@
 """How often a repeat comes round: "daily", "every 2 hours", "3 days after done"."""
 
-from vyre_planner.parser.grammar.english import fixed, rule, same
+from vyre_planner.parser.grammar.english import fixed, marker, rule, same
 from vyre_planner.parser.grammar.spans import Term, span_of
 from vyre_planner.parser.meaning import (
     Clock,
@@ -53,7 +53,15 @@ def _every_weekday(interval: int) -> Every:
     return Every("weekday", interval)
 
 
-fixed("EVERY", DAILY, "every single day", "all days")
+fixed(
+    "EVERY",
+    DAILY,
+    "every single day",
+    "every and every day",
+    "all days",
+    "every day of the week",
+    "7|seven days a week",
+)
 fixed("EVERY", Every("month", 3), "every quarter")
 fixed("EVERY", Every("weekday"), "on? week|work|working|business days")
 
@@ -99,12 +107,12 @@ def _rrule(text: str) -> Meaning:
     return Meaning(rrule=text)
 
 
-fixed("DONE", True, f"after|from it's|i'm|last|being|every? {_DONE}")
-fixed("DONE", True, "after i finish|complete|do it?", "after it is done|completed|finished")
+marker("DONE", f"after|from it's|i'm|last|being|every? {_DONE}")
+marker("DONE", "after i finish|complete|do it?", "after it is done|completed|finished")
 
 
 @rule(Grip.FIRM, "every? TERMS DONE")
-def _after_done(terms: tuple[Term, ...], _: bool) -> Meaning:
+def _after_done(terms: tuple[Term, ...]) -> Meaning:
     return Meaning(every=_every_length(terms), after_done=True)
 
 

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from vyre_planner.parser.grammar.english import ABOUT, rule, same
+from vyre_planner.parser.grammar.english import ABOUT, fixed, marker, rule, same
 from vyre_planner.parser.meaning import Clock, Grip, Meaning, Span
 from vyre_planner.when.wall import DAY, HOUR, MINUTE, SECOND
 
@@ -68,6 +68,11 @@ def _descending(term: Term, rest: tuple[Term, ...]) -> tuple[Term, ...] | None:
     return (term, *rest) if _SIZES.index(term.unit) > _SIZES.index(rest[0].unit) else None
 
 
+@rule("TERMS", "TERM and TERM")
+def _ascending(small: Term, large: Term) -> tuple[Term, ...] | None:
+    return _descending(large, (small,))
+
+
 @rule("TERMS", "TERM and? MINUTES")
 def _unit_implied(term: Term, count: int) -> tuple[Term, ...] | None:
     unit = _NEXT_DOWN.get(term.unit)
@@ -87,7 +92,8 @@ def span_of(terms: tuple[Term, ...]) -> Span:
     )
 
 
-@rule("SPAN", "NUMBER business|working|work day|days", "NUMBER weekdays")
+@rule("SPAN", "NUMBER business|working|work day|days")
+@rule("AHEAD", "in|after NUMBER weekdays", "NUMBER weekdays from now")
 def _workdays(count: int) -> Span:
     return Span(workdays=count)
 
@@ -114,12 +120,14 @@ def _minute_mark(count: int) -> Span:
     return Span(ms=count * MINUTE)
 
 
-@rule("TICKS", 'NUMBER "')
+@rule("TICKS", 'NUMBER "', "NUMBER ' '")
 def _second_mark(count: int) -> Span:
     return Span(ms=count * SECOND)
 
 
-same("AHEAD", f"in|after|within {ABOUT}|another? SPAN", "+ SPAN", "in SPAN '? time")
+same(
+    "AHEAD", f"in|after|within {ABOUT}|another? SPAN", "in SPAN or so", "+ SPAN", "in SPAN '? time"
+)
 same("AHEAD", "in|after? SPAN from right? now", "SPAN later|hence", f"in? {ABOUT} SPAN from now")
 
 
@@ -130,9 +138,13 @@ def _ahead(span: Span) -> Meaning:
     return Meaning(offset=span)
 
 
-@rule(Grip.FIRM, "in a|an|one OWNED time")
+@rule(Grip.FIRM, "in a|an|one OWNED time", "SAME_TIME next UNIT")
 def _in_a_units_time(unit: str) -> Meaning:
     return Meaning(offset=span_of((Term(1, unit),)))
+
+
+marker("SAME_TIME", "at? the? same time", "at|around? this time")
+fixed(Grip.FIRM, Meaning(offset=Span(days=1)), "SAME_TIME tomorrow", "tomorrow SAME_TIME")
 
 
 @rule(Grip.ASIDE, "SPAN ago")

@@ -32,7 +32,7 @@ def _weekday(day: int) -> Weekdays:
     return Weekdays((day,))
 
 
-@rule("RUN", "PLURAL")
+@rule("RUN", "PLURAL|INITIALS")
 def _plural(days: tuple[int, ...]) -> Weekdays:
     return Weekdays(days, recurs=True)
 
@@ -44,6 +44,7 @@ def _list(head: Weekdays, tail: Weekdays) -> Weekdays | None:
     return Weekdays(days, None, head.recurs or tail.recurs or len(days) > 2) if days else None
 
 
+fixed("RUN", _plural(WORKING_DAYS), "m - f")
 same("WEEKDAYS", "ITEM|RUN|LIST")
 fixed("WEEKDAYS", Weekdays(WEEKEND), "weekend day?")
 
@@ -59,6 +60,7 @@ fixed(Grip.FIRM, _on_days(_plural(WEEKEND)), "at weekends", "on the weekends")
 fixed(Grip.FIRM, _on_days(_plural(WORKING_DAYS)), "on the weekdays", "during weekdays")
 
 
+@rule(Grip.FIRM, "every WEEKDAYS of the week|month|year", "every WEEKDAYS of every week")
 @rule(Grip.FIRM, "every single? WEEKDAYS", "every WEEKDAYS ,? and every WEEKDAYS", "all RUN")
 def _every_days(*groups: Weekdays) -> Meaning:
     return Meaning(day=_plural(tuple({day: 0 for group in groups for day in group.days})))

@@ -1,8 +1,8 @@
 """Words that speak of time and name none. They are matched so that they are never passed over."""
 
 from vyre_planner.parser.context import IDIOMS
-from vyre_planner.parser.grammar.english import ABOUT, fixed
-from vyre_planner.parser.meaning import NOTHING, TODAY, Grip, Meaning, Vague
+from vyre_planner.parser.grammar.english import ABOUT, fixed, marker, rule
+from vyre_planner.parser.meaning import CIRCUMSTANCE, NOTHING, TODAY, Day, Grip, Meaning, Vague
 from vyre_planner.parser.vocabulary import MOVING_HOLIDAYS
 
 _NO_CLOCK = Vague('is not a time of day. Try "at 6pm" or "in 20 minutes".')
@@ -22,17 +22,33 @@ fixed(
     _CLOCK,
     f"after|before|around|by|during {_ROUTINE}|{_SKY}|dark",
     f"at {_SKY}|breakfast|lunch|dinner|supper|bedtime|lunchtime|dinnertime|teatime time?",
-    "by|at? the? end of the? day",
-    "by|at? eod|cob",
-    "by|at? close of business|play",
+    "at half|quarter past|to",
+    "on|at the half? hour",
+    "at the top of the hour",
+    "at? the same time",
+    "overnight",
     "first thing",
-    "when i get|am|arrive|leave|wake",
+    "when i wake",
     "in a bit|while|moment|jiffy",
     "in a little|short while|bit",
 )
+fixed(Grip.HINT, Meaning(clocks=CIRCUMSTANCE), "when|once|after|before i|we get|am|arrive|leave")
+# A todo needs no clock, so for one these are just a day.
+marker("CLOSE", "by|at|due|before? the? end of the? day", "by|at|due|before? the? eod|cob|eob")
+marker("CLOSE", "by|at|due|before? close of business|play")
+fixed(Grip.HINT, Meaning(day=TODAY, clocks=_NO_CLOCK), "CLOSE")
+
+
+@rule(
+    Grip.FIRM, "CLOSE on? DAY|DATE", "on|by|due? DAY|DATE CLOSE", "by|at? the? end of the? DAY|DATE"
+)
+def _close_of(day: Day) -> Meaning:
+    return Meaning(day=day, clocks=_NO_CLOCK)
+
+
 fixed(Grip.LOOSE, _CLOCK, f"lunchtime|bedtime|{_SKY}", "right? now", "asap|soon|shortly|early|late")
 fixed(Grip.MODIFIER, _CLOCK, "later on?", "sometime|someday")
-fixed(Grip.PLAIN, Meaning(day=TODAY, clocks=_NO_CLOCK), "later on? today")
+fixed(Grip.HINT, Meaning(day=TODAY, clocks=_NO_CLOCK), "later on? today")
 fixed(Grip.FIRM, _CLOCK, "SPAN before|after|prior|early|earlier|beforehand", "in? SPAN in? advance")
 
 fixed(Grip.FIRM, _HOW_LONG, f"in|after|within a|the? next? {_SOME} UNIT", "in NUMBER or|to|- SPAN")
@@ -53,13 +69,20 @@ fixed(
     "on|this|next? WEEKDAY week",
     "on? the? closest|nearest WEEKDAY|day",
     "by? eow",
+    "on? the WEEKDAY after|before",
+    "mid -? week",
+    "midweek",
     "in|on? the? PLACES week|weekend of|in NAMED|SOME_MONTH",
 )
 fixed(Grip.ASIDE, _DAY, "last|past week|month|year|weekend", "in YEAR", "for this|next|the weekend")
 fixed(Grip.HINT, Meaning(until=_DAY.day), "until WEEK", "until the? end of the|this|next? week")
+fixed(
+    Grip.HINT, _DAY, "in the? spring|summer|autumn|fall|winter", "the day|night|week before|after"
+)
 fixed(Grip.LOOSE, _DAY, "weekend")
 for _holiday in MOVING_HOLIDAYS:
     fixed(Grip.HINT, _DAY, f"on|by|at {_holiday}")
+    fixed(Grip.LOOSE, _DAY, _holiday)
 
 fixed(
     Grip.FIRM,

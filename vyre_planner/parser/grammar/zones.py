@@ -72,6 +72,7 @@ _PATH = re.compile(r"[a-z]+(?:/[a-z][\w+-]{0,30}){1,2}", re.IGNORECASE)
 for _zone, _names in _SHORT.items():
     fixed("ZONE", _zone, f"{_names} time?")
 fixed("ZONE", _UNKNOWN, "ist|ast|gst|sst|pkt|wib|msd|nst|ict|pht")
+fixed("ZONE", _UNKNOWN, "his|her|their|your time")
 fixed(Grip.ZONE, Meaning(), "my|local time")
 fixed("SIGN", 1, "+")
 fixed("SIGN", -1, "-")

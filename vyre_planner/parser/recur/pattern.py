@@ -1,6 +1,7 @@
 """Which days and times a repeat comes round on. An rrule only where plain fields cannot say it."""
 
 from datetime import time
+from itertools import product
 from typing import Any
 
 from msgspec.structs import replace
@@ -59,7 +60,7 @@ def _fields(meaning: Meaning, now: Present) -> tuple[Fields, time | None]:
     if meaning.stamp:
         fields["start"] = meaning.stamp.upper()
     if len(times) > 1:
-        fields |= _at_times(times)
+        fields = _at_times(fields, times)
     return fields, wall_of(min(times)) if times else None
 
 
@@ -154,12 +155,23 @@ def _rrule_place(day: Dates | Nth) -> Fields:
     return {"BYDAY": [f"{nth}{WEEKDAYS[weekday]}" for nth in day.nths for weekday in day.days]}
 
 
-def _at_times(times: list[int]) -> Fields:
+def _at_times(fields: Fields, times: list[int]) -> Fields:
+    """An rrule rings at each of its minutes in each of its hours, unless BYSETPOS picks some."""
     pairs = {divmod(ms % DAY // MINUTE, 60) for ms in times}
     hours, minutes = (sorted(set(column)) for column in zip(*pairs, strict=True))
-    if len(hours) * len(minutes) != len(pairs):
+    parts = {"BYHOUR": hours, "BYMINUTE": minutes}
+    if len(hours) * len(minutes) == len(pairs):
+        return fields | parts
+    if fields.get("every") not in ("day", "weekday") and not _is_each_week(fields):
         raise Unplaced("has times at different minutes past the hour. Add one repeat for each.")
-    return {"BYHOUR": hours, "BYMINUTE": minutes}
+    picked = [place for place, pair in enumerate(product(hours, minutes), 1) if pair in pairs]
+    # Positions are counted within the rule's unit, so that has to be the day.
+    unit = "day" if fields["every"] == "week" else fields["every"]
+    return fields | parts | {"every": unit, "BYSETPOS": picked}
+
+
+def _is_each_week(fields: Fields) -> bool:
+    return fields.get("every") == "week" and fields["interval"] == 1 and "days" in fields
 
 
 def _within_days(
@@ -181,7 +193,7 @@ def _within_days(
         if weekly and last_ms >= DAY:
             raise Unplaced(_NO_RULE)
         times = list(range(first_ms, last_ms + 1, step_ms))
-        return _on_days(Every("day"), day, meaning, now) | _at_times(times), wall_of(first_ms)
+        return _at_times(_on_days(Every("day"), day, meaning, now), times), wall_of(first_ms)
     first = replace(meaning, every=None, end=None, day=day or meaning.start)
     if clocks or meaning.stamp or meaning.offset:
         fields["start"] = iso_text(place(first, replace(now, allows_past=True)).at_ms or 0)
