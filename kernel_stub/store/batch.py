@@ -15,6 +15,8 @@ Outcome = dict[str, Record] | Exception
 
 # Errors that are the whole store's, which no smaller batch would escape.
 _NO_ONES_FAULT = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_READONLY")
+# A disk may refuse one large write and take a small one. When it refuses several, it is full.
+_DISK, _DISK_TRIES = ("SQLITE_FULL", "SQLITE_IOERR"), 3
 
 
 def fetch(db: sqlite3.Connection, ids: Iterable[str]) -> dict[str, Record]:
@@ -45,16 +47,27 @@ class Batcher:
         self._last_seq: int = db.execute("SELECT ifnull(max(seq), 0) FROM records").fetchone()[0]
 
     def commit(self, batch: Sequence[Transaction], now: int) -> tuple[list[Outcome], list[Event]]:
-        try:
-            return self._commit(batch, now)
-        except Exception as error:
-            if self.db.in_transaction:
-                self.db.rollback()
-            if len(batch) == 1 or getattr(error, "sqlite_errorname", "").startswith(_NO_ONES_FAULT):
-                return [error] * len(batch), []
-        half = len(batch) // 2
-        first, second = self.commit(batch[:half], now), self.commit(batch[half:], now)
-        return first[0] + second[0], first[1] + second[1]
+        """A batch that fails is halved, until the transactions at fault stand alone."""
+        outcomes: list[Outcome] = []
+        events: list[Event] = []
+        parts, in_a_row = [batch], 0
+        while parts:
+            part = parts.pop()
+            try:
+                saved, told = self._commit(part, now)
+                outcomes, events, in_a_row = outcomes + saved, events + told, 0
+            except Exception as error:
+                if self.db.in_transaction:
+                    self.db.rollback()
+                cause = getattr(error, "sqlite_errorname", "")
+                in_a_row += len(part) == 1 and cause.startswith(_DISK)
+                if cause.startswith(_NO_ONES_FAULT) or in_a_row > _DISK_TRIES:
+                    return outcomes + [error] * (len(batch) - len(outcomes)), events
+                if len(part) > 1:
+                    parts += [part[len(part) // 2 :], part[: len(part) // 2]]
+                else:
+                    outcomes += [error] * len(part)
+        return outcomes, events
 
     def _commit(self, batch: Sequence[Transaction], now: int) -> tuple[list[Outcome], list[Event]]:
         ids = [write[2] for transaction in batch for write in transaction.writes if write[2]]

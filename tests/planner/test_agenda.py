@@ -31,9 +31,18 @@ async def test_today_has_its_entries_in_order_and_the_todos_due_or_overdue(plann
     assert [todo["title"] for todo in found["todos"]] == ["01", "04"]
     start, end = planner.ms("Mon 09:00"), planner.ms("Mon 10:00")
     assert found["entries"][2] == {
-        **{"source": "work", "account": "work", "event": "u1", "item": review["id"]},
-        **{"kind": "event", "title": "review", "at": start, "start": start, "end": end},
-        **{"all_day": False, "where": "A", "url": None},
+        "source": "work",
+        "account": "work",
+        "event": "u1",
+        "item": review["id"],
+        "kind": "event",
+        "title": "review",
+        "at": start,
+        "start": start,
+        "end": end,
+        "all_day": False,
+        "where": "A",
+        "url": None,
     }
 
 

@@ -9,10 +9,22 @@ async def test_an_item_has_every_field_and_unset_ones_are_null(planner):
     item = await planner.add("alarm 7am")
     now, at = planner.clock.now(), planner.ms("Mon 07:00")
     assert {name: value for name, value in item.items() if value is not None} == {
-        **{"id": item["id"], "kind": "alarm", "title": "Alarm", "state": "open", "priority": 0},
-        **{"tags": [], "pinned": False, "at": at, "next_fire": at, "tz": "Europe/Berlin"},
-        **{"floating": True, "wall": "07:00", "date": "2027-01-04", "source": "cli"},
-        **{"created": now, "updated": now},
+        "id": item["id"],
+        "kind": "alarm",
+        "title": "Alarm",
+        "state": "open",
+        "priority": 0,
+        "tags": [],
+        "pinned": False,
+        "at": at,
+        "next_fire": at,
+        "tz": "Europe/Berlin",
+        "floating": True,
+        "wall": "07:00",
+        "date": "2027-01-04",
+        "source": "cli",
+        "created": now,
+        "updated": now,
     }
     assert {"body", "repeat", "snooze_until", "done_at", "added_by", "series"} <= item.keys()
     added = {"item": item["id"], "kind": "alarm", "title": "Alarm", "at": at}
@@ -150,8 +162,13 @@ async def test_following_on_from_a_list_misses_nothing_and_repeats_nothing(plann
 
 async def test_settings_have_defaults_and_outlast_a_restart(planner):
     defaults = {
-        **{"timezone": "Europe/Berlin", "escalate_after": 5, "escalate_max": 3, "event_lead": 10},
-        **{"stale_after": 1440, "quiet": None, "todo_wall": None},
+        "timezone": "Europe/Berlin",
+        "escalate_after": 5,
+        "escalate_max": 3,
+        "event_lead": 10,
+        "stale_after": 1440,
+        "quiet": None,
+        "todo_wall": None,
     }
     assert await planner.call("planner.settings") == defaults
     with refused("bad_input", "1,440"):

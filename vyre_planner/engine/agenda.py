@@ -35,7 +35,7 @@ def _occurrences(
     length = None if item.end is None or item.at is None else item.end - item.at
     after = from_ms - (length or 0) - DAY * item.all_day - 1
     if item.has_rounds and not is_event:
-        after = max(after, item.created - 1000)
+        after = max(after, item.born)
     resumes = 0 if is_event else moments.resumes_at(item) or 0
     for at in moments.times_after(item, settings, after):
         start, end = at, None if length is None else at + length

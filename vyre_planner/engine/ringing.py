@@ -1,6 +1,6 @@
 """The life of a firing: its first ring, its escalations, and every way that it ends."""
 
-from vyre_planner.engine import moments, waking
+from vyre_planner.engine import moments, settling, waking
 from vyre_planner.engine.change import Change, Json
 from vyre_planner.engine.moments import LATE_MS, Moment
 from vyre_planner.model.firing import Firing, key_of
@@ -71,6 +71,8 @@ def _use_up(change: Change, item: Item, moment: Moment) -> None:
 def _firing_for(change: Change, item: Item, moment: Moment, state: str) -> Firing:
     firing = change.new_firing(item, moment.due_s, state)
     firing.snooze = moment.time_ms is None
+    if settling.follows_the_wall(item) and item.has_rounds:
+        firing.tz = item.tz
     if item.kind == "event":
         firing.start = moment.time_ms or _start_still_ahead(change, item)
     return firing

@@ -17,19 +17,24 @@ def settle(item: Item, settings: Settings, now: int) -> None:
         item.date = None if at is None else local_of(at, item.zone).date().isoformat()
 
 
+def follows_the_wall(item: Item) -> bool:
+    """Whether a change of zone moves its times."""
+    elapsed = item.repeat is not None and item.repeat.every in ("minute", "hour")
+    return item.floating and bool(item.wall) and not elapsed
+
+
 def follow_zone(item: Item, settings: Settings, now: int) -> None:
     """Carry a floating item to the present zone, where its wall times are what they were."""
     if not item.floating or item.tz == settings.timezone:
         return
     old, new = item.zone, settings.zone
-    elapsed = item.repeat is not None and item.repeat.every in ("minute", "hour")
     used = not item.has_rounds and next(moments.pending_times(item, settings, now), None) is None
     item.tz = settings.timezone
-    if elapsed or not item.wall or (used and item.kind != "todo"):
+    if not follows_the_wall(item) or (used and item.kind != "todo"):
         return
 
     def carried(ms: int) -> int:
-        return _carried(ms, item, old, new)
+        return carry(ms, item, old, new)
 
     if item.has_rounds:
         item.since = item.since and min(carried(item.since), now)
@@ -46,7 +51,8 @@ def follow_zone(item: Item, settings: Settings, now: int) -> None:
             item.since = item.last_s = None
 
 
-def _carried(ms: int, item: Item, old: ZoneInfo, new: ZoneInfo) -> int:
+def carry(ms: int, item: Item, old: ZoneInfo, new: ZoneInfo) -> int:
+    """The instant in the new zone that has the wall time which `ms` has in the old."""
     local, wall = local_of(ms, old), item.clock[0].replace(second=0)
     # A time that a DST gap pushed forward is still the item's own wall time.
     if instant_of(local.date(), wall, old) == ms - ms % MINUTE:

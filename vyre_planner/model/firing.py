@@ -31,6 +31,8 @@ class Firing(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     start: int | None = None
     """The start of the event that it rings for."""
     snooze: bool = False
+    tz: str | None = None
+    """The zone that a floating item was in."""
     late_from: int | None = None
     """Where lateness counts from, if not from `due`."""
     rung_at: int | None = None

@@ -74,8 +74,9 @@ class Live:
         now = self.now()
         if self._upkeep.next_work(now) <= now or self._upkeep_lock.locked():
             await self._keep_up()
-        if self.queue.follower.inbox or self.queue.next_work(now) <= now:
-            await self.queue.caught_up()
+        queue = self.queue
+        if queue.follower.inbox or queue.is_ringing or queue.next_work(now) <= now:
+            await queue.caught_up()
 
     async def decide(self, rule: Callable[[Change], T], who: Who | None) -> T:
         await self.ready()

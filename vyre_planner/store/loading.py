@@ -7,7 +7,7 @@ from vyre_planner.engine.outside import CALENDAR_BACK_MS
 from vyre_planner.engine.working_set import NEVER, Horizon, WorkingSet
 from vyre_planner.host import Clock, Json, Record
 from vyre_planner.model.item import Item
-from vyre_planner.store.marks import STATE
+from vyre_planner.store.marks import CLOCK, STATE
 from vyre_planner.store.queue import Queue
 from vyre_planner.store.reading import LIVE, of_firing
 from vyre_planner.store.shelf import IS_TODO, PAGE, Shelf
@@ -25,8 +25,12 @@ class Loader:
 
     def __init__(self, shelf: Shelf, working: WorkingSet, queue: Queue, clock: Clock) -> None:
         self._shelf, self._working, self._queue, self._clock = shelf, working, queue, clock
+        self._rang_to = NEVER
 
     async def load(self) -> None:
+        if not self._queue.idle:
+            mark = self._queue.saver.marks[CLOCK]
+            self._rang_to = mark["rang_to"] if mark else self._clock.now()
         await self._queue.alone(self._load_under_way)
         await self.slide()
 
@@ -85,7 +89,8 @@ class Loader:
 
     async def _load_calendar(self, horizon: Horizon, start: int, end: int) -> None:
         async def load() -> None:
-            back = self._clock.now() - CALENDAR_BACK_MS
+            # An event that came and went while we were down is still to be recorded as missed.
+            back = min(self._clock.now() - CALENDAR_BACK_MS, max(start, self._rang_to))
             records: Sequence[Record] = (await self._shelf.gateway.calendar(back, end)).records
             new = [record for record in records if record.id not in self._working.items]
             self._keep(await self._shelf.items_of(new))

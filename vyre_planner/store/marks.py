@@ -12,7 +12,8 @@ PLANNED = "planned"
 CURSOR = "cursor"
 """The event up to which outside changes have been followed."""
 CLOCK = "clock"
-"""The latest time at which anything was written, to within a minute."""
+"""To within a minute, the latest time at which anything was written (`at`), and the same for a
+planner that was not passive (`rang_to`)."""
 KEPT = (SETTINGS, PLANNED, CURSOR, CLOCK)
 
 

@@ -70,6 +70,8 @@ class Queue:
         self._waiting: list[tuple[int, int, asyncio.Future[None]]] = []
         self._running: asyncio.Task[None] | None = None
         self._closed = False
+        self.is_ringing = False
+        """Rings have left the heap, and are not yet saved."""
         self._unfollowed: Exception | None = None
         self._shown_to: int | None = None
 
@@ -121,19 +123,22 @@ class Queue:
             self._running = None
 
     async def _turn(self) -> None:
-        if self.follower.inbox:
-            await self._follow()
+        # Loading comes first: an outside change that is followed at start may have a ring to end.
         if self._alone:
             work, answer = self._alone.popleft()
             try:
                 _resolve(answer, await work())
             except Exception as error:
                 _resolve(answer, error)
+        if self.follower.inbox:
+            await self._follow()
         due = [] if self.idle else self._working.take_due(self._clock.now(), _BATCH)
         batch = [Request(partial(ringing.wake, id=id), ring=id) for id in due]
         batch += [self._requests.popleft() for _ in range(min(len(self._requests), _BATCH))]
         if batch:
+            self.is_ringing = bool(due)
             later = await self._decide_and_save(batch)
+            self.is_ringing = False
             self._requests.extendleft(reversed(later))
         self._release_waiting()
         self.on_turn()
@@ -237,8 +242,9 @@ class Queue:
         lag = last_event - (kept[marks.CURSOR] or {"event": 0})["event"]
         if lag > _CURSOR_LAG and not self.follower.inbox:
             due[marks.CURSOR] = {"event": last_event}
-        if now is not None and now > (kept[marks.CLOCK] or {"at": 0})["at"] + MINUTE:
-            due[marks.CLOCK] = {"at": now}
+        clock = kept[marks.CLOCK] or {"at": 0, "rang_to": now}
+        if now is not None and now > clock["at"] + MINUTE:
+            due[marks.CLOCK] = {"at": now, "rang_to": clock["rang_to"] if self.idle else now}
         return due
 
     async def _commit(self, decided: list[Decided], riders: dict[str, Json]) -> list[Request]:

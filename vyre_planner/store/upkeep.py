@@ -7,8 +7,9 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Iterable
 from functools import partial
 
-from vyre_planner.engine import rewinding, settling
+from vyre_planner.engine import settling
 from vyre_planner.engine.change import Change
+from vyre_planner.engine.rewinding import rewind
 from vyre_planner.engine.working_set import WorkingSet
 from vyre_planner.host import Clock, Json
 from vyre_planner.model.settings import Settings
@@ -70,14 +71,14 @@ class Upkeep:
 
     async def _rewind(self) -> None:
         now = self._clock.now()
-        rule = rewinding.rewind
         async for ids in self._rung_after(now):
-            await self._each(rule, ids)
-        for type, where in (("reminder", {"repeat": {"set": True}}),):
-            async for records in self._shelf.pages(type, where):
-                await self._each(rule, [record.id for record in records])
-        await self._each(rule, [*self._working.firings, *self._armed_after(now)])
-        await self._queue.decide(partial(_set_mark, name=marks.CLOCK, data={"at": now}))
+            await self._each(rewind, ids)
+        async for records in self._shelf.pages("reminder", {"repeat": {"set": True}}):
+            await self._each(rewind, [record.id for record in records])
+        await self._each(rewind, [*self._working.firings, *self._armed_after(now)])
+        rang_to = min(now, (self._queue.saver.marks[marks.CLOCK] or {}).get("rang_to", now))
+        clock = {"at": now, "rang_to": rang_to}
+        await self._queue.decide(partial(_set_mark, name=marks.CLOCK, data=clock))
         self._latest = now
 
     def _armed_after(self, now: int) -> list[str]:

@@ -1,0 +1,256 @@
+"""What can happen to a Space. Each act is done to the real one, and then to the model."""
+
+from datetime import time
+from zoneinfo import ZoneInfo
+
+from tests.planner.connector import iso
+from tests.simulation.model import EVENT_LENGTH, Met, Thing
+from tests.simulation.rules import Every, Once, Wall, local
+from tests.story import DAY, HOUR, MINUTE, SECOND, refused
+
+ZONES = [
+    ZoneInfo(name)
+    for name in (
+        *("Europe/Berlin", "America/New_York", "Australia/Lord_Howe", "Asia/Kathmandu"),
+        *("America/Santiago", "Pacific/Kiritimati", "Pacific/Pago_Pago", "Africa/Cairo"),
+    )
+]
+_MOST_THINGS = 8
+
+
+def _span(w, most_days):
+    """Whole minutes, so that times often meet, and more often short than long."""
+    return w.random.randint(1, w.random.choice([20, 240, 1440, most_days * 1440])) * MINUTE
+
+
+def _wall(w):
+    """Often in the small hours, where DST changes fall."""
+    return time(w.random.choice([0, 1, 2, 2, *range(24)]), w.random.choice([0, 15, 30]))
+
+
+def _pick(w, wanted, state="open"):
+    things = [t for t in w.model.things.values() if t.state == state and wanted(t)]
+    return w.random.choice(things) if things else None
+
+
+def _key(thing, due):
+    return f"planner-{thing.id}-{due // 1000}"
+
+
+def _event_times(start):
+    return {"starts_at": iso(start), "ends_at": iso(start + EVENT_LENGTH)}
+
+
+def _plan(w, kind):
+    """A rule, and the fields that ask for it."""
+    now, zone, wall = w.model.now, w.model.zone, _wall(w)
+    form = w.random.choice({"alarm": "dwf", "reminder": "dweo", "todo": "wo"}.get(kind, "o"))
+    at = now + _span(w, 20)
+    if form == "o":
+        return Once(at), {"at": at}
+    if form == "e":
+        hours = w.random.choice([5, 17, 36])
+        return Every(at, hours * HOUR), {"at": at, "repeat": {"every": "hour", "interval": hours}}
+    fields = {"wall": f"{wall:%H:%M}"}
+    if form == "f":
+        day = local(at + 2 * DAY, zone).date()
+        return Wall(wall, None, only=day), fields | {"date": day.isoformat()}
+    rule = Wall(wall, None if kind == "alarm" else zone)
+    if form == "d":
+        return rule, fields | {"repeat": {"every": "day"}}
+    days = w.random.sample(range(7), w.random.randint(1, 3))
+    return rule._replace(weekdays=days), fields | {"repeat": {"every": "week", "days": days}}
+
+
+def _round_after(w, series, ms):
+    return Once(next(series.rounds(ms, ms + 8 * DAY, w.model.zone))[1])
+
+
+async def add(w):
+    if len(w.model.open_things()) >= _MOST_THINGS:
+        return await delete(w)
+    now, kind = w.model.now, w.random.choice(["alarm", "reminder", "timer", "todo", "event"])
+    rule, fields = _plan(w, kind)
+    series = None
+    if kind == "event" and w.random.random() < 0.7:
+        data = {"title": kind, "calendar": "team", **_event_times(rule.at)}
+        made = await w.call("records.create", type="event", data=data)
+    elif kind == "reminder" and isinstance(rule, Once) and w.random.random() < 0.5:
+        data = {"title": kind, "at": iso(rule.at)}
+        made = await w.call("records.create", type="reminder", data=data)
+    else:
+        made = await w.call("planner.add", kind=kind, title=kind, **fields)
+    if kind == "todo" and "repeat" in fields:
+        series, rule = rule, _round_after(w, rule, now)
+    thing = w.model.things[made["id"]] = Thing(made["id"], kind, rule, now, series=series)
+    thing.known = now * (kind == "event")
+    if not thing.repeats:
+        thing.since = now - 3 * DAY
+
+
+async def _finished(w, thing):
+    thing.state = "done"
+    thing.silence()
+    if thing.series:
+        todos = await w.story.call("planner.list", kind="todo")
+        new = [todo["id"] for todo in todos if todo["id"] not in w.model.things]
+        assert len(new) == 1, f"a round has {len(new)} successors"
+        [successor] = new
+        rule = _round_after(w, thing.series, max(thing.rule.at, w.model.now))
+        w.model.things[successor] = Thing(successor, "todo", rule, 0, series=thing.series)
+
+
+async def answer(w):
+    if thing := _pick(w, lambda t: t.ring):
+        action, key = w.random.choice(["done", "dismiss"]), _key(thing, thing.ring.due)
+        assert "already" not in await w.call(f"planner.{action}", key=key)
+        assert "already" in await w.call("planner.snooze", key=key)
+        thing.ring = None
+        if not thing.repeats and (thing.kind, action) != ("todo", "dismiss"):
+            await _finished(w, thing)
+
+
+async def snooze(w):
+    if thing := _pick(w, lambda t: t.ring and t.kind != "event"):
+        minutes = w.random.choice([1, 9, 300, 1440, 4000])
+        found = await w.call("planner.snooze", key=_key(thing, thing.ring.due), minutes=minutes)
+        # A second that already names a firing is passed over.
+        assert 0 <= found["until"] - (w.model.now + minutes * MINUTE) <= 3 * SECOND
+        thing.ring, thing.snooze = None, found["until"]
+
+
+async def answer_ahead(w):
+    now = w.model.now
+    if thing := _pick(w, lambda t: t.repeats and not t.snooze):
+        ahead = [one for one in w.model.unmet(thing, now + 3 * DAY) if one[1] > now]
+        if ahead:
+            name, at = w.random.choice(ahead)
+            assert (await w.call("planner.done", key=_key(thing, at)))["firing"]["unrung"]
+            thing.met[name] = Met(at, now, False)
+
+
+async def finish(w):
+    if thing := _pick(w, lambda t: not t.repeats and t.kind != "event"):
+        if thing.kind == "todo" and w.random.random() < 0.5:
+            await w.call("tasks.complete", id=thing.id)
+        else:
+            await w.call("planner.done", item=thing.id)
+        await _finished(w, thing)
+
+
+async def move(w):
+    thing = _pick(w, lambda t: isinstance(t.rule, Once) and not t.series)
+    at = w.model.now + _span(w, 20)
+    if not thing or at == thing.rule.at or at in thing.met:
+        return
+    if thing.kind == "event":
+        await w.call("records.update", type="event", id=thing.id, data=_event_times(at))
+        thing.known = w.model.now
+    elif w.random.random() < 0.5:
+        await w.call("planner.update", item=thing.id, at=at)
+    elif thing.kind == "todo":
+        await w.call("tasks.edit", id=thing.id, due=at)
+    else:
+        await w.call("records.update", type="reminder", id=thing.id, data={"at": iso(at)})
+    thing.rule, thing.since, thing.looked_to = Once(at), 0, 0
+    thing.silence()
+
+
+async def rename(w):
+    if thing := _pick(w, lambda t: t.kind not in ("event", "todo")):
+        title = f"title {w.random.random()}"
+        await w.call("planner.update", item=thing.id, body=title)
+        await w.call("records.update", type="reminder", id=thing.id, data={"title": title})
+
+
+async def delete(w):
+    if thing := _pick(w, lambda t: True):
+        if thing.kind == "event" or (thing.kind != "todo" and w.random.random() < 0.5):
+            type = "event" if thing.kind == "event" else "reminder"
+            await w.call("records.delete", type=type, id=thing.id)
+        else:
+            await w.call("planner.delete", item=thing.id)
+        thing.state = "deleted"
+        thing.silence()
+
+
+async def pause_or_resume(w):
+    if thing := _pick(w, lambda t: True, "paused"):
+        await w.call("planner.update", item=thing.id, paused=False)
+        thing.state, thing.since = "open", w.model.now
+    elif thing := _pick(w, lambda t: t.repeats):
+        await w.call("planner.update", item=thing.id, paused=True)
+        thing.state = "paused"
+        thing.silence()
+
+
+async def travel(w):
+    zone = w.random.choice(ZONES)
+    await w.call("planner.settings", timezone=zone.key)
+    w.model.travel(zone)
+
+
+async def wait(w):
+    ms = _span(w, w.longest_wait_days)
+    w.lived_ms += ms
+    await w.story.clock.advance(ms)
+    w.model.advance(w.model.now + ms)
+
+
+async def wait_for_a_ring(w):
+    now = w.model.now
+    rounds = [at - t.lead for t in w.model.open_things() for _, at in w.model.unmet(t, now + DAY)]
+    to = min((at for at in rounds if at > now), default=now)
+    w.lived_ms += to - now
+    await w.story.run_until(to)
+    w.model.advance(to)
+
+
+async def jump(w):
+    to = w.model.now + w.random.choice([1, -1]) * (MINUTE + _span(w, 5))
+    await w.story.jump_to(to)
+    w.model.jump(to)
+
+
+async def jump_far_and_back(w):
+    for to in (w.model.now + w.random.randint(40, 900) * DAY, w.model.now + MINUTE):
+        await w.story.jump_to(to)
+        w.model.jump(to)
+
+
+async def restart(w):
+    to = w.model.now + w.random.choice([1, 1, 1, -1]) * (2 * MINUTE + _span(w, 5))
+    await w.story.restart(at=to)
+    w.model.jump(to)
+
+
+async def fail_writes(w):
+    """Nothing can be saved for some minutes, so nothing rings and every change is refused."""
+    ms = w.random.choice([1, 2, 6]) * MINUTE
+    w.disk.fails = lambda commit: True
+    await w.story.clock.advance(ms - SECOND)
+    with refused("unavailable"):
+        await w.call("planner.add", kind="timer", duration_ms=MINUTE)
+    w.disk.fails = lambda commit: False
+    await w.story.clock.advance(SECOND)
+    w.model.jump(w.model.now + ms)
+
+
+WEIGHTS = {
+    add: 14,
+    wait: 16,
+    wait_for_a_ring: 12,
+    answer: 8,
+    snooze: 6,
+    answer_ahead: 2,
+    finish: 4,
+    move: 4,
+    rename: 2,
+    delete: 2,
+    pause_or_resume: 2,
+    travel: 2,
+    jump: 4,
+    jump_far_and_back: 1,
+    restart: 2,
+    fail_writes: 1,
+}

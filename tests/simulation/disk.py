@@ -1,0 +1,31 @@
+"""A disk that fails when told to, under the real SQLite store."""
+
+import sqlite3
+from contextlib import contextmanager
+from functools import partial
+from unittest.mock import patch
+
+
+class Disk:
+    def __init__(self):
+        self.commits = 0
+        self.fails = lambda commit: False
+        """Whether the commit with this number fails."""
+
+    @contextmanager
+    def mounted(self):
+        disk = self
+
+        class Connection(sqlite3.Connection):
+            def execute(self, sql, *values):
+                if sql == "COMMIT":
+                    disk.commits += 1
+                    if disk.fails(disk.commits):
+                        raise sqlite3.OperationalError("disk I/O error")
+                # No power is cut here, so waiting for the drive would show nothing.
+                return super().execute(
+                    sql.replace("synchronous = FULL", "synchronous = OFF"), *values
+                )
+
+        with patch("sqlite3.connect", partial(sqlite3.connect, factory=Connection)):
+            yield self

@@ -1,0 +1,53 @@
+"""When things fall due, by brute force. It shares no code with the planner.
+
+A rule gives (name, time) for each round in a span. A name stays the same in every zone.
+"""
+
+from datetime import date, datetime, time, timedelta
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+
+def local(ms, zone):
+    return datetime.fromtimestamp(ms / 1000, zone)
+
+
+def instant(day, wall, zone):
+    return round(datetime.combine(day, wall, zone).timestamp() * 1000)
+
+
+class Once(NamedTuple):
+    at: int
+
+    def rounds(self, after, to, zone):
+        return [(self.at, self.at)] if after < self.at <= to else []
+
+
+class Every(NamedTuple):
+    start: int
+    step: int
+
+    def rounds(self, after, to, zone):
+        first = self.start + max((after - self.start) // self.step + 1, 0) * self.step
+        return ((at, at) for at in range(first, to + 1, self.step))
+
+
+class Wall(NamedTuple):
+    wall: time
+    zone: ZoneInfo | None
+    """None floats."""
+    weekdays: tuple[int, ...] = tuple(range(7))
+    """0 is Sunday."""
+    only: date | None = None
+
+    def rounds(self, after, to, zone):
+        zone = self.zone or zone
+        day, last = local(after, zone).date() - timedelta(1), local(to, zone).date()
+        if self.only:
+            day = last = self.only
+        while day <= last:
+            if day.isoweekday() % 7 in self.weekdays:
+                at = instant(day, self.wall, zone)
+                if after < at <= to:
+                    yield day, at
+            day += timedelta(1)

@@ -1,0 +1,39 @@
+"""`make soak`: simulate seed after seed, then kill a busy daemon again and again."""
+
+import argparse
+import asyncio
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tests.simulation.kills import kill_under_load
+from tests.simulation.world import simulate
+
+
+async def live(years, first):
+    days = rings = 0
+    for seeds, seed in enumerate(count(first), 1):
+        lived, rang = await simulate(seed)
+        days, rings = days + lived, rings + rang
+        over = days >= years * 365.25
+        if over or seeds % 50 == 0:
+            print(f"{seeds} seeds, {days / 365.25:.1f} years, {rings:,} rings", flush=True)
+        if over:
+            return
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--years", type=float, default=100, help="0 runs one seed")
+    parser.add_argument("--seed", type=int, default=0, help="the first seed")
+    parser.add_argument("--kills", type=int, default=200)
+    given = parser.parse_args()
+    asyncio.run(live(given.years, given.seed))
+    if given.kills:
+        with TemporaryDirectory() as folder:
+            adds, rings = kill_under_load(Path(folder), given.kills, given.seed)
+        print(f"{given.kills} kills, {adds:,} answered adds, {rings:,} rings")
+
+
+if __name__ == "__main__":
+    main()

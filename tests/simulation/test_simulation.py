@@ -1,0 +1,52 @@
+"""The planner does what the model says, and the model notices when it does not."""
+
+import pytest
+
+from tests.simulation.world import simulate
+from vyre_planner.engine import ringing, series, settling, waking, working_set
+from vyre_planner.store import loading, queue, upkeep
+
+
+@pytest.mark.parametrize("seed", range(8))
+async def test_the_planner_agrees_with_the_model(seed):
+    days, rings = await simulate(seed)
+    assert days > 0 and rings > 0
+
+
+def nothing(*arguments, **keywords):
+    return None
+
+
+def drop_a_failed_ring(self, request, error):
+    if request.answer:
+        request.answer.set_exception(error)
+
+
+async def load_nothing(*arguments):
+    return None
+
+
+FAULTS = {
+    "a deleted or moved item rings on": (ringing, "silence", nothing),
+    "nothing is too stale to ring": (waking, "is_too_late", nothing),
+    "no ring escalates": (waking, "next_ring", nothing),
+    "quiet hours hold nothing": (ringing, "release", lambda item, settings, ms: ms),
+    "alarms do not follow the zone": (settling, "follow_zone", nothing),
+    "a series stops": (series, "make_successor", nothing),
+    "a clock that goes back arms nothing": (upkeep, "rewind", nothing),
+    "a ring whose write fails is dropped": (queue.Queue, "_fail", drop_a_failed_ring),
+    "a start forgets what is ringing": (loading.Loader, "_load_under_way", load_nothing),
+    "far items are never loaded": (
+        working_set.WorkingSet,
+        "_is_far",
+        lambda _, item, now: (item.at or 0) > now + 10**8,
+    ),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+async def test_a_planted_fault_is_caught(monkeypatch, fault):
+    monkeypatch.setattr(*FAULTS[fault])
+    with pytest.raises(AssertionError):
+        for seed in range(30):
+            await simulate(seed)

@@ -1,0 +1,103 @@
+"""One seeded life of a Space, held against the model after every act."""
+
+import logging
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+
+from tests.simulation import acts, invariants
+from tests.simulation.disk import Disk
+from tests.simulation.model import RINGS, Model, Told
+from tests.simulation.pager import Pagers
+from tests.story import DAY, MINUTE, Story
+
+
+class World:
+    def __init__(self, seed, home, disk, longest_wait_days):
+        self.random, self.disk, self.longest_wait_days = Random(seed), disk, longest_wait_days
+        zone, self.pagers = self.random.choice(acts.ZONES), Pagers(Random(seed))
+        start = 1_798_761_600_000 + self.random.randrange(4 * 365 * 1440) * MINUTE
+        self.story = Story(home, start, zone.key, modules=[self.pagers])
+        self.model = Model(start, zone, quiet=self.random.random() < 0.5)
+        self.delivers = self.random.random() < 0.3
+        self.diary, self.seen, self.lived_ms, self.rings = [], 0, 0, 0
+
+    async def call(self, tool, **fields):
+        self.diary.append(f"    {tool} {fields}")
+        answer = await self.story.call(tool, fields)
+        if not tool.startswith("planner.") and self.random.random() < 0.2:
+            self.diary.append("    stop before the planner has followed it")
+            await self.story.restart()
+        return answer
+
+    async def live(self, steps):
+        quiet = "22:00-07:00" if self.model.quiet else None
+        await self.call("planner.settings", escalate_max=RINGS - 1, quiet=quiet)
+        if self.delivers:
+            await self.call("notify.settings", enabled=True)
+            await self.call("notify.channel.set", name="pager", type="pager", idempotent=True)
+        for act in self.random.choices(list(acts.WEIGHTS), list(acts.WEIGHTS.values()), k=steps):
+            self.diary.append(f"{self.model.now} {act.__name__}")
+            await act(self)
+            self.model.catch_up()
+            await self._agrees_with_the_model()
+            if self.random.random() < 0.02:
+                await invariants.the_working_set_equals_a_fresh_load(self.story)
+        await self._close_the_books()
+
+    async def _agrees_with_the_model(self):
+        ringing = {(r["item"], r["due"] * 1000) for r in await self.story.call("planner.ringing")}
+        told = []
+        while events := await self._news():
+            told += filter(None, map(_told, events))
+        expected, self.model.told = self.model.told, []
+        self.rings += sum(one.ring > 0 for one in told)
+        assert sorted(told) == sorted(expected), (
+            f"not expected: {sorted({*told} - {*expected})}; "
+            f"dropped: {sorted({*expected} - {*told})}"
+        )
+        should = {(thing.id, thing.ring.due) for thing in self.model.open_things() if thing.ring}
+        assert ringing == should, f"ringing is {ringing}, not {should}"
+
+    async def _news(self):
+        page = await self.story.call("events.read", type="planner.*", after=self.seen)
+        self.seen = page["last_event"]
+        return page["events"]
+
+    async def _close_the_books(self):
+        story = self.story
+        await invariants.the_working_set_equals_a_fresh_load(story)
+        if self.delivers:
+            await story.call("notify.run")
+        await story.restart(passive=True)
+        log = await story.log()
+        await invariants.the_log_replays_to_the_store(story, log)
+        if self.delivers:
+            await invariants.every_ring_has_a_delivery_that_says_what_became_of_it(
+                story, log, self.pagers.received
+            )
+
+
+def _told(event):
+    ring = event["payload"]
+    if event["type"] not in ("planner.fired", "planner.missed"):
+        return None
+    count = ring.get("ring", 0)
+    return Told(event["at"], ring["item"], ring["due"] * 1000, count, count == 1 and ring["missed"])
+
+
+async def simulate(seed, steps=150, longest_wait_days=10):
+    """The days lived through, jumps and downtime apart, and the number of rings."""
+    logging.disable(logging.ERROR)  # Drift and failed writes are logged, as they should be.
+    with TemporaryDirectory() as folder, Disk().mounted() as disk:
+        world = World(seed, Path(folder), disk, longest_wait_days)
+        try:
+            await world.story.start()
+            await world.live(steps)
+        except Exception as error:
+            error.add_note("\n".join([*world.diary[-40:], f"Seed {seed} fails."]))
+            raise
+        finally:
+            logging.disable(logging.NOTSET)
+            await world.story.stop()
+    return world.lived_ms / DAY, world.rings
