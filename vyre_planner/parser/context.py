@@ -41,9 +41,15 @@ PHRASAL_VERBS = words(
     "look looking glance aim priced valued sell selling cap capped multiply divide"
 )
 
+# A particle is its verb's when the day needs none: "put the washing on tomorrow".
+PARTICLE_VERBS = {
+    "on": words("put turn switch try log sign leave keep pass"),
+    "in": words("bring hand check log sign turn fill send plug let put take get drop pop call"),
+    "by": words("stop drop swing pop come"),
+}
+
 # Short names of days that are also words: "sun cream", "SAT prep".
 HOMOGRAPHS = words("sun sat wed mon")
-SUN_THINGS = words("cream screen block hat lotion glasses lounger salutation salutations nav")
 # What follows one of these is the thing arranged, with its own day: "cancel dinner on friday".
 ARRANGING_VERBS = words(
     "cancel book confirm reschedule postpone plan prepare prep reserve arrange organise "
@@ -53,7 +59,7 @@ ARRANGING_VERBS = words(
 # What follows these is often the name of a work: "watch 28 Days Later".
 MEDIA_VERBS = words("watch rewatch stream read play download")
 
-# A number after one of these is a label: "room 4".
+# A number after one of these is a label or a count: "room 4", "pages 3 and 4".
 LABELS = words(
     """room gate platform table seat row floor level flat apartment apt unit suite building block
     door desk bay dock bed ward lane court field pitch hall studio screen terminal track stand
@@ -62,7 +68,7 @@ LABELS = words(
     scene lesson module exercise question problem step phase stage round grade year week day
     number no size version v ticket invoice order bug pr item task case form box locker model
     figure sprint group team option plan type tier iphone windows python formula apollo top
-    buy get take bring add pack print pick make need feed pay send transfer spend lend owe x"""
+    buy get take bring add pack print pick make need feed pay send transfer spend lend owe x and or"""
 )
 
 IDIOMS = (

@@ -110,19 +110,18 @@ def _name(part: Part, first: Token, at: Setting) -> Claim:
         return Claim.SURE if led else Claim.LIKELY
     if _is_day_number(part) and not led and not at.follows:
         return Claim.TITLE
-    if _is_homograph(part, first) and (not at.attached or at.noun in context.SUN_THINGS):
+    leads_title = at.opens and not at.follows and at.kind in ("todo", "event")
+    spelled = part.end - part.start == 1 and first.typed.lower() in context.HOMOGRAPHS
+    if spelled and (leads_title or not at.attached):
         return Claim.TITLE
     if at.attached:
-        # "Event Sunday lunch on 5 may".
-        named = at.kind in ("todo", "event") and at.noun in context.TIMED_THINGS and not at.follows
-        return Claim.HINT if named and not led and part.meaning.day else Claim.LIKELY
+        if not (leads_title and not led and part.meaning.day and at.noun in context.TIMED_THINGS):
+            return Claim.LIKELY
+        # An event needs a day, so "Sunday lunch" gives one unless "on 5 may" follows.
+        return Claim.HINT if at.kind == "event" else Claim.TITLE
     if at.noun in context.TIMED_THINGS and not (led and part.meaning.clocks):
         return Claim.TITLE
     return Claim.DOUBT
-
-
-def _is_homograph(part: Part, first: Token) -> bool:
-    return part.end - part.start == 1 and first.typed.lower() in context.HOMOGRAPHS
 
 
 def _is_odd_hour(part: Part, first: Token) -> bool:

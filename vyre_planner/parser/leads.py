@@ -70,9 +70,9 @@ _LEADS = (
     ),
     (
         "alarm",
-        "wake woken up",
+        "wake woke up",
         f"(?:{_I_WILL}|(?:make|help|let) me|make sure (?:that )?i(?:['’]m| am)?) "
-        "(?:wake(?: up)?|get up|(?:be )?(?:up|awake|woken(?: up)?))",
+        "(?:wake(?: up)?|get up|(?:be )?(?:up|awake|a?woken(?: up)?|awakened|waked up))",
     ),
     ("alarm", "wake", rf"(?:ring|call|buzz)(?: me)? (?P<inner>\S.*?)\sto {_WAKE}"),
     ("todo", "do task", f"(?:{_MAKE}{_A})?(?:to-?do|to do|task)(?: item)?(?! list)"),

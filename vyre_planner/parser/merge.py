@@ -102,6 +102,8 @@ def _sum(said: Meaning, more: Meaning, together: bool) -> Meaning | None:
     """Both, if they fit. Parts that were not said together must fit beyond doubt."""
     if said is NOTHING:
         return more
+    if said.repeats or more.repeats:
+        said, more = _as_limits(said), _as_limits(more)
     both = said.plus(more)
     if both is None:
         return None
@@ -121,6 +123,13 @@ def _sum(said: Meaning, more: Meaning, together: bool) -> Meaning | None:
     if said.repeats and more.day and not isinstance(more.day, Weekdays | Dates):
         return None
     return both
+
+
+def _as_limits(meaning: Meaning) -> Meaning:
+    """To a repeat, "from 5 to 9 may" is its start and its end."""
+    if not meaning.last_day:
+        return meaning
+    return replace(meaning, day=None, last_day=None, start=meaning.day, until=meaning.last_day)
 
 
 def _halves_differ(meaning: Meaning) -> bool:

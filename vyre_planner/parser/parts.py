@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from vyre_planner.parser.chart import Edge
-from vyre_planner.parser.context import FUNCTION_WORDS, LABELS
+from vyre_planner.parser.context import FUNCTION_WORDS, LABELS, PARTICLE_VERBS
 from vyre_planner.parser.grammar import ENGLISH
 from vyre_planner.parser.grammar.zones import named_zones
 from vyre_planner.parser.meaning import Grip, Meaning
@@ -89,7 +89,18 @@ def _gives_way(part: Part, rival: Part | None, tokens: list[Token]) -> bool:
         return part.start > 0 and rival.end >= part.end + (part.grip is Grip.RANGE)
     if rival.end > part.end and part.grip in _WEAK:
         return True
+    if _opens_with_a_particle(part, tokens):
+        return rival.end >= part.end
     labelled = part.start > 0 and tokens[part.start - 1].key in LABELS
     if not labelled or tokens[part.start].shape != "digits":
         return False
     return rival.end > part.end or (rival.end == part.end and tokens[rival.start].shape != "word")
+
+
+def _opens_with_a_particle(part: Part, tokens: list[Token]) -> bool:
+    particle, onward = tokens[part.start].key, tokens[part.start + 1].key
+    if particle not in PARTICLE_VERBS or onward not in ("today", "tomorrow", "tonight", "this"):
+        return False
+    # "Drop the keys off by tomorrow" is a deadline.
+    before = tokens[max(0, part.start - (1 if particle == "by" else 5)) : part.start]
+    return any(token.key in PARTICLE_VERBS[particle] for token in before)

@@ -132,6 +132,8 @@ def _last_day(meaning: Meaning, start: When, now: Present) -> date:
 def _check_single(meaning: Meaning, now: Present) -> None:
     if (meaning.end or meaning.last_day) and now.kind != "event":
         raise Unplaced('is a range. Give one time, such as "at 3pm", or make it an event.')
+    if meaning.day and meaning.start not in (None, meaning.day):
+        raise Unplaced(_TWO_TIMES)
     if meaning.bound == "after" or (meaning.bound == "before" and now.kind != "todo"):
         raise Unplaced('does not say just when. Try "at 5pm" or "on friday".')
 

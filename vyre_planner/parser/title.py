@@ -7,13 +7,14 @@ from vyre_planner.parser.tokens import QUOTED
 _FLAGS = re.IGNORECASE | re.VERBOSE
 _LABEL = r"""(?:and\s+)?
     (?:called|named|labell?ed|titled|saying|(?:call|name|label)\s+it|with\s+the\s+(?:name|label))"""
-_ALARM = r"""(?:to\s+(?:wake\s+(?:me\s+)?up|wake\s+me|get\s+(?:me\s+)?up|go\s+off|ring|sound)
-    |to\s+remind\s+me|set\s+an\s+alarm|for\s+me|up)"""
+_ALARM = r"""(?:(?:to|(?:that|which)(?:\s+will)?|so(?:\s+that)?\s+i(?:\s+can)?)\s+
+        (?:(?:wakes?|gets?)\s+(?:me\s+)?up|wakes?\s+me|go(?:es)?\s+off|rings?|sounds?)
+    |(?:ring|sound|off)$|to\s+remind\s+me|set\s+an\s+alarm|for\s+me|up)"""
 _JOINING = {
     "reminder": re.compile(
         rf"(?:for\s+me\s+)?(?:{_LABEL}|to|that|about|of|for)(?:[\s:]+|$)", _FLAGS
     ),
-    "alarm": re.compile(rf"(?:{_ALARM}(?:\s+|$))?(?:(?:{_LABEL}|to|for)(?:[\s:]+|$))?", _FLAGS),
+    "alarm": re.compile(rf"(?:{_ALARM}(?:\s+|$))?(?:(?:{_LABEL}|to|for|of)(?:[\s:]+|$))?", _FLAGS),
     "timer": re.compile(rf"(?:for\s+me\b\s*)?(?:(?:{_LABEL}|to|for|of)(?:[\s:]+|$))?", _FLAGS),
     "event": re.compile(rf"(?:{_LABEL}|for)\s+", _FLAGS),
     "todo": re.compile(rf"(?:{_LABEL}|to)\s+", _FLAGS),

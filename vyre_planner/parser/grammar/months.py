@@ -48,6 +48,7 @@ def _days_of_month(days: tuple[int, ...], month: Month) -> Dates:
 
 
 @rule("CALENDAR", "the? NUMBER of|-|/|.? NAMED", "the? NUMBER of SOME_MONTH")
+@rule("CALENDAR", "day NUMBER of NAMED|SOME_MONTH")
 def _day_of_month(day: int, month: Month) -> Dates | None:
     return Dates((day,), month) if day < 100 else None
 

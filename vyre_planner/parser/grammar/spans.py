@@ -126,7 +126,12 @@ def _second_mark(count: int) -> Span:
 
 
 same(
-    "AHEAD", f"in|after|within {ABOUT}|another? SPAN", "in SPAN or so", "+ SPAN", "in SPAN '? time"
+    "AHEAD",
+    f"in|after|within {ABOUT}|another? SPAN",
+    "in|within the next SPAN",
+    "in SPAN or so",
+    "+ SPAN",
+    "in SPAN '? time",
 )
 same("AHEAD", "in|after? SPAN from right? now", "SPAN later|hence", f"in? {ABOUT} SPAN from now")
 

@@ -51,7 +51,8 @@ fixed(Grip.MODIFIER, _CLOCK, "later on?", "sometime|someday")
 fixed(Grip.HINT, Meaning(day=TODAY, clocks=_NO_CLOCK), "later on? today")
 fixed(Grip.FIRM, _CLOCK, "SPAN before|after|prior|early|earlier|beforehand", "in? SPAN in? advance")
 
-fixed(Grip.FIRM, _HOW_LONG, f"in|after|within a|the? next? {_SOME} UNIT", "in NUMBER or|to|- SPAN")
+# PLAIN, so that the length wins in "in twenty-one days".
+fixed(Grip.PLAIN, _HOW_LONG, f"in|after|within a|the? next? {_SOME} UNIT", "in NUMBER or|to|- SPAN")
 fixed(Grip.MODIFIER, _HOW_LONG, f"in {ABOUT}? NUMBER|DECIMAL|COLON", "in a few|couple")
 fixed(Grip.FIRM, Meaning(clocks=Vague('is in the past. Try "in 20 minutes".')), "in - SPAN")
 
@@ -90,13 +91,13 @@ fixed(
     f"every {_SOME} UNIT",
     "every so often",
     "every now and then|again",
-    "every NUMBER or|to|- SPAN",
     "twice|thrice a|an|per|every UNIT",
     "twice|thrice FREQUENCY",
     "NUMBER times|x a|an|per|every UNIT",
     "NUMBER times|x FREQUENCY",
     "every DAYPART and DAYPART",
 )
+fixed(Grip.PLAIN, _HOW_OFTEN, "every NUMBER or|to|- SPAN")
 fixed(Grip.MODIFIER, _HOW_OFTEN, "biweekly|bimonthly|biannually", "bi|semi -? FREQUENCY")
 fixed(Grip.MODIFIER, _HOW_OFTEN, "every NUMBER", "regularly|periodically")
 fixed(Grip.OPENING, _HOW_OFTEN, "every other?")

@@ -30,9 +30,7 @@ _TWO_STARTS = 'could begin on two days. Try "every day starting 5 may".'
 
 
 def with_extent(meaning: Meaning, now: Present) -> Meaning:
-    """The meaning, with a run of days as a start and an end: "daily in june", "from 5 to 9 may"."""
-    if meaning.last_day:
-        return replace(meaning, day=None, last_day=None, start=meaning.day, until=meaning.last_day)
+    """The meaning, with a week or a month as a start and an end: "daily in june"."""
     within = meaning.within
     if within is None or isinstance(meaning.day, Dates | Nth):
         return meaning

@@ -1,0 +1,92 @@
+"""What holds for any words, on seeded phrases."""
+
+import random
+from datetime import date, time, timedelta
+from itertools import islice
+from zoneinfo import ZoneInfo
+
+from tests.parser.reading import NOW, TZ, read
+from vyre_planner import parse
+from vyre_planner.parser.phrase import KINDS
+from vyre_planner.parser.vocabulary import SPELLINGS, SYMBOLS
+from vyre_planner.when.repeat import read_repeat, repeat_data
+from vyre_planner.when.rounds import anchor, rounds_of
+from vyre_planner.when.words import describe
+
+KNOWN = sorted({*SPELLINGS, *(word for words in SYMBOLS.values() for word in words)})
+PIECES = """at|on|in|by|for|from|to|until|every|every other|next|last|this|the|of|and|a|past|before
+|after|starting|except|ago|after done|times|0|1|2|5|12|13|24|31|60|730|2027|9999|99999999999|1st|2nd
+|31st|0th|7:30|0:00|24:00|7.30|1.5|1/2|0/0|25/12|2027-03-28|2027-03-28T02:30|0001-01-01|9999-12-31
+|5pm|12am|noon|midnight|tonight|tomorrow|friday|may|day|hours|months|UTC+14|Tokyo time|-|,|.|"|'|(
+|#tag|!!|FREQ=DAILY|²|İ|٣|🎂|\x00|\ud800""".replace("\n", "").split("|")
+LEADS = ("", "alarm", "timer", "remind me", "remind me about", "todo", "event", "/later", "note:")
+ZONES = ("UTC", "Europe/Berlin", "America/Santiago", "Australia/Lord_Howe", "Pacific/Kiritimati")
+# None is a word of time, of joining or of politeness.
+NOUNS = ("Zoë", "lamp", "kiwi", "Oslo", "piano", "🎂", "e-bike", "O'Neil")
+
+
+def jumbles(seed, count, extra=()):
+    dice = random.Random(seed)
+    for _ in range(count):
+        pools = dice.choices((PIECES, KNOWN, extra or PIECES), (6, 1, 2), k=dice.randint(1, 6))
+        yield dice, " ".join((dice.choice(LEADS), *map(dice.choice, pools)))
+
+
+def is_item(answer):
+    return bool(answer) and not answer.get("ambiguous")
+
+
+def test_no_text_raises_and_no_time_is_past():
+    timed = 0
+    for dice, text in jumbles(1, 6000):
+        now = NOW + dice.randrange(400 * 86_400_000)
+        answer = parse(text, now=now, tz=dice.choice(ZONES), kind=dice.choice((None, None, *KINDS)))
+        if is_item(answer) and answer["at"] is not None:
+            timed += 1
+            assert answer["at"] > now, text
+    assert timed > 300
+
+
+def test_case_and_spacing_change_nothing():
+    def gist(answer):
+        if not is_item(answer):
+            return bool(answer)
+        return answer | {"title": answer["title"].upper().split()}
+
+    for dice, text in jumbles(2, 1500):
+        gaps = (dice.choice((" ", "  ", "\t", "\u00a0")) for _ in text)
+        retyped = "".join(next(gaps) + word.upper() for word in text.split())
+        assert gist(read(f"{retyped}\r\n")) == gist(read(text)), text
+
+
+def test_the_words_of_a_title_are_never_lost():
+    kept = 0
+    for _, text in jumbles(3, 3000, NOUNS):
+        if is_item(answer := read(text)):
+            nouns = [word for word in text.split() if word in NOUNS]
+            kept += len(nouns)
+            assert all(answer["title"].count(noun) == nouns.count(noun) for noun in nouns), text
+    assert kept > 500
+
+
+def a_rule(dice):
+    every = dice.choice(("minute", "hour", "day", "weekday", "week", "month", "year"))
+    rule = {"every": every, "interval": dice.choice((1, 1, 2, 3, 12))}
+    if every == "week":
+        rule["days"] = dice.sample(range(7), dice.randint(1, 7))
+    elif every in ("month", "year"):
+        nth = {"nth": dice.choice((1, 2, 4, -1)), "days": dice.sample(range(7), dice.randint(1, 2))}
+        rule |= dice.choice(({}, {"day": dice.choice((1, 15, 31, -1))}, nth))
+    if dice.random() < 0.4:
+        rule["start"] = str(date(2027, 3, 4) + timedelta(dice.randrange(400)))
+    return read_repeat(rule | dice.choice(({}, {}, {"until": "2045-06-07"}, {"count": 5})))
+
+
+def test_a_repeat_as_it_is_printed_reads_back_as_the_same_rule():
+    dice, zone = random.Random(4), ZoneInfo(TZ)
+    for _ in range(600):
+        rule, wall = anchor(a_rule(dice), time(dice.randrange(24), dice.choice((0, 5))), zone, NOW)
+        words = describe(rule, wall)
+        answer = read(words, "reminder")
+        assert answer.get("repeat") == repeat_data(rule), words
+        assert answer["next"] == list(islice(rounds_of(rule, wall, zone).following(NOW), 3)), words
