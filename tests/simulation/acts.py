@@ -68,7 +68,7 @@ def _round_after(w, series, ms):
 
 async def add(w):
     if len(w.model.open_things()) >= _MOST_THINGS:
-        return await delete(w)
+        await delete(w)
     now, kind = w.model.now, w.random.choice(["alarm", "reminder", "timer", "todo", "event"])
     rule, fields = _plan(w, kind)
     series = None

@@ -29,8 +29,8 @@ class Loader:
 
     async def load(self) -> None:
         if not self._queue.idle:
-            mark = self._queue.saver.marks[CLOCK]
-            self._rang_to = mark["rang_to"] if mark else self._clock.now()
+            mark = self._queue.saver.marks[CLOCK] or {"rang_to": NEVER}
+            self._rang_to = min(mark["rang_to"], self._clock.now())
         await self._queue.alone(self._load_under_way)
         await self.slide()
 
