@@ -38,7 +38,8 @@ def run(phrases=PHRASES):
     for _ in range(ROUNDS):
         mine += seconds_each(ours, phrases)
         theirs += seconds_each(lambda text: dateparser.parse(text, settings=settings), phrases)
-    short, long = (median(seconds_each(ours, [_awkward(size)] * 9)) for size in (200, 2000))
+    by_turns = seconds_each(ours, [_awkward(200), _awkward(2000)] * 25)
+    short, long = median(by_turns[::2]), median(by_turns[1::2])
     return [
         Figure(
             "Parse, median call",

@@ -1,7 +1,8 @@
 """Score the parser on a file of cases: python -m tests.benchmarks.score_phrases CASES.jsonl
 
 Each line has `set`, `text`, `now` (local), `tz` and `expect`. A case is right if all that it
-expects is met, declined if the parser gives no time or says that it is ambiguous, and else wrong.
+expects is met, declined if the answer is null or ambiguous, and else wrong: so is an item whose
+time was left in its title, and a repeat where one time is expected.
 """
 
 import argparse
@@ -44,9 +45,10 @@ def verdict_on(case, answer):
     if answer is None or answer.get("ambiguous"):
         return "declined"
     seen = observed(answer, zone_of(case["tz"]))
-    return (
-        "right" if all(seen[name] == value for name, value in case["expect"].items()) else "wrong"
-    )
+    expect = case["expect"]
+    if "local" in expect or "date" in expect:
+        expect = {"occurrences": []} | expect
+    return "right" if all(seen[name] == value for name, value in expect.items()) else "wrong"
 
 
 def main():

@@ -13,6 +13,11 @@ from tests.parser.reading import read, table, when
     at 7 wake me                                   | alarm | Alarm | 4 Mar 07:00
     turn my alarm on for 6 am                      | alarm | Alarm | 4 Mar 06:00
     12 minute timer called Rice                    | timer | Rice | 0:12:00
+    gym alarm 6am                                  | alarm | gym | 4 Mar 06:00
+    can you remind me to eat at 1?                 | reminder | eat | 3 Mar 13:00
+    remind me of my 10:30 scan tomorrow            | reminder | my 10:30 scan | 4 Mar 10:30
+    remind me to let the cat in tonight            | reminder | let the cat in | 3 Mar 20:00
+    todo end of year tax no later than 30 april    | todo | end of year tax | 30 Apr
     let me know at 4pm to leave                    | reminder | leave | 3 Mar 16:00
     dentist at 2pm, remind me                      | reminder | dentist | 3 Mar 14:00
     remind me to buy flour when I get home         | reminder | buy flour when I get home | no time
@@ -71,6 +76,8 @@ def test_marks_leave_the_title(mark, priority):
         "buy sun cream",
         "sit in the sun",
         "join the climate march",
+        "plan saturday hike",
+        "read John 3:16",
         "get a second opinion",
         "thank every volunteer",
         "check in at the hotel",
@@ -90,6 +97,7 @@ def test_words_that_only_look_like_time_stay_in_the_title(title):
         f"todo {title}": "no time",
         f"remind me to {title} at 5pm": "3 Mar 17:00",
         f"remind me to {title} tomorrow": "4 Mar 09:00",
+        f"remind me to {title} on friday": "5 Mar 09:00",
         f"remind me on friday to {title}": "5 Mar 09:00",
     }.items():
         answer = read(text)

@@ -40,6 +40,8 @@ from tests.parser.reading import ms, read, table, when
     first day of next year           | 1 Jan 2028 09:00
     the night before christmas       | 24 Dec 20:00
     a year after christmas           | 25 Dec 2028 09:00
+    in twenty-one days               | 24 Mar 10:10
+    first sunday of 2028             | 2 Jan 2028 09:00
     in 3 business days               | 8 Mar 10:10
     in an hour or so                 | 3 Mar 11:10
     same time tomorrow               | 4 Mar 10:10

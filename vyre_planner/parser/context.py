@@ -12,7 +12,9 @@ FUNCTION_WORDS = words(
     """to that about of for with without at in on by from and or but so then if when because as
     re regarding the a an my our your his her their i i'm i'll i've we you he she it they me us
     please before after until unless via using over near again too instead sharp latest online
-    asap either anyway not don't do called named labelled labeled titled saying"""
+    asap either anyway not don't do called named labelled labeled titled saying outside
+    inside behind opposite across beside down up out off into onto through while where w downtown
+    upstairs downstairs there here abroad otherwise bring remember ask tell go be is will"""
 )
 # With no lead word, these make a remark of a phrase that opens with a time: "friday was fun".
 REMARKS = words("is was were are has had went seems feels felt looks will would isn't wasn't")
@@ -68,7 +70,8 @@ LABELS = words(
     scene lesson module exercise question problem step phase stage round grade year week day
     number no size version v ticket invoice order bug pr item task case form box locker model
     figure sprint group team option plan type tier iphone windows python formula apollo top
-    buy get take bring add pack print pick make need feed pay send transfer spend lend owe x and or"""
+    buy get take bring add pack print pick make need feed pay send transfer spend lend
+    owe x and or"""
 )
 
 IDIOMS = (
@@ -89,6 +92,8 @@ IDIOMS = (
     "good|coffee|parents|parents' morning|afternoon|evening|night",
     "midnight mass|snack|oil|feast|library|express",
     "high noon",
+    "ct scan",
+    "pt session|appointment|exercises",
     "daily mail|telegraph|show|mirror|express|planet",
     "7 -? eleven",
     "7 - 11",

@@ -39,7 +39,7 @@ class Setting(Struct, frozen=True):
     after: list[Token]
     """The title's next few words, if they follow at once."""
     verb: str
-    """The first word of the text, after any "to"."""
+    """The first word of the title, after any "to"."""
     next_part: Part | None
     """The part that follows at once, if one does."""
 
@@ -106,7 +106,7 @@ def _name(part: Part, first: Token, at: Setting) -> Claim:
         return Claim.TITLE
     if not at.noun:
         if not at.attached and _is_odd_hour(part, first):
-            return Claim.DOUBT
+            return Claim.TITLE if at.verb in context.MEDIA_VERBS and not led else Claim.DOUBT
         return Claim.SURE if led else Claim.LIKELY
     if _is_day_number(part) and not led and not at.follows:
         return Claim.TITLE
@@ -121,7 +121,9 @@ def _name(part: Part, first: Token, at: Setting) -> Claim:
         return Claim.HINT if at.kind == "event" else Claim.TITLE
     if at.noun in context.TIMED_THINGS and not (led and part.meaning.clocks):
         return Claim.TITLE
-    return Claim.DOUBT
+    # Between a verb and its object: "plan saturday hike".
+    modifies = at.before == at.verb and at.kind != "event" and not at.noun.endswith(("ly", "late"))
+    return Claim.TITLE if modifies and part.meaning.day and not led else Claim.DOUBT
 
 
 def _is_odd_hour(part: Part, first: Token) -> bool:
@@ -158,7 +160,11 @@ def _aside(part: Part, first: Token, at: Setting) -> Claim:
 
 
 def _hint(part: Part, first: Token, at: Setting) -> Claim:
-    return Claim.TITLE if at.noun in context.TIMED_THINGS and not at.opens else Claim.HINT
+    # "Ask for a day off".
+    describes = at.noun in context.TIMED_THINGS or (
+        at.noun and part.meaning.length and not at.follows
+    )
+    return Claim.TITLE if describes and not at.opens else Claim.HINT
 
 
 def _zone(part: Part, first: Token, at: Setting) -> Claim:
@@ -176,8 +182,12 @@ def _loose(part: Part, first: Token, at: Setting) -> Claim:
     if at.follows:
         if meaning.daypart:
             return Claim.HINT if at.noun else Claim.LIKELY
+        if meaning.within and at.after:
+            return Claim.TITLE
         doubtful = isinstance(meaning.clocks, tuple) and at.noun not in context.MEASURES
-        return Claim.LIKELY if not at.noun else Claim.DOUBT if doubtful else Claim.TITLE
+        if not at.noun or (doubtful and at.opens and first.shape == "decimal"):
+            return Claim.LIKELY
+        return Claim.DOUBT if doubtful else Claim.TITLE
     if at.opens:
         return Claim.DOUBT if _may_be_a_date(part, first, at) else _opening(part, first, at)
     if at.noun or at.before in context.LABELS or at.before.endswith("'s") or _is_letter(at.before):
@@ -223,7 +233,8 @@ def _opening(part: Part, first: Token, at: Setting) -> Claim:
     if part.meaning.length:
         return Claim.HINT
     if at.kind in ("todo", "event") and not at.follows:
-        return Claim.LIKELY if at.next_part and part.meaning.clocks else Claim.TITLE
+        timed = at.next_part and at.next_part.grip in (Grip.FIRM, Grip.PLAIN)
+        return Claim.LIKELY if timed and part.meaning.clocks else Claim.TITLE
     if not at.after or at.after[0].key in CONNECTORS[:3] or at.after[0].shape == "sign":
         return Claim.LIKELY
     return Claim.LIKELY if at.kind == "alarm" and part.meaning.clocks else Claim.TITLE

@@ -15,7 +15,8 @@ from vyre_planner.parser.vocabulary import words
 # These ask about an alarm or a timer, or ask to be rid of one.
 _NOT_MAKING = words(
     """cancel stop pause delete remove resume reset snooze change move add increase decrease extend
-    how what when which why is did don't dont not never the my"""
+    how what when which why is did don't dont not never the my buy order fix
+    check test disable dismiss skip silence clear no any"""
 )
 _WEAK = (Grip.LOOSE, Grip.OPENING, Grip.HINT)
 
@@ -39,8 +40,13 @@ def _holds(late: Lead) -> bool:
         return making and bool(lengths_in(late.body).spans)
     if late.asks:
         return not before or before[-1] not in ("to", "don't", "dont", "not", "never", "i")
+    labelled = len(before) == 1 and _NOT_MAKING.isdisjoint(before)
+    return _is_a_time(late.before) or (labelled and _is_a_time(late.body[len(late.before) :]))
+
+
+def _is_a_time(text: str) -> bool:
     try:
-        scanned = scan(late.before, "alarm")
+        scanned = scan(text, "alarm")
     except PlannerError:
         return False
     return bool(scanned.time) and not title_of(scanned.pieces(), "alarm")

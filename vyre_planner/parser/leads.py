@@ -10,7 +10,7 @@ from msgspec import Struct
 
 _PADDING = (
     "(?:please|pls|plz|kindly|hey|hi|hello|ok|okay|oh|um|so|and|also|just|now|olly|alexa|siri|vyre"
-    "|google|make sure (?:to|you)|do(?= set| remind| wake)"
+    "|google|make sure(?: to| you|(?: that)?(?= (?:an?|my|the) ))|do(?= set| remind| wake)"
     "|(?:can|could|would|will) (?:you|u)|go ahead and|is it possible to|let['’]?s"
     "|i(?: would like|['’]d like| want| need) you to)"
 )
@@ -30,8 +30,8 @@ _MY = "(?:(?:my|the|our|a) )?"
 # Words between the verb and the noun are read with the rest: "set a 10 minute pasta timer".
 _INNER = r"(?P<inner>(?:(?!(?:to|for|about|on|in|off|rid|set) )\S+ ){0,10}?)"
 _SET = (
-    r"(?: (?:for me|(?:in|on|to) my calendar|(?:should |to )?go off|on(?= for| at)"
-    r"|(?:(?:needs to|should|must|to) be )?set)\b)?"
+    r"(?: (?:for me|needed|required|ready|(?:in|on|to) my calendar|(?:should |to )?go off|on(?= for| at)"
+    r"|(?:(?:needs to|should|must|to) be |is )?set)\b)?"
 )
 _ADD = rf"(?:{_I_WANT} to )?(?:add|put|include|insert|write|stick|place|append)"
 _ADD_TO = rf"{_ADD} (?P<inner>\S.*?)\s(?:to|on|onto|in|into) {_MY}"
@@ -124,6 +124,7 @@ _LATE_LEADS = (
 _CUES = re.compile("|".join({word: 0 for _, cues, _ in _LEADS for word in cues.split()}))
 
 _OPENING = re.compile(rf"(?:{_PADDING}[\s,!]+){{1,6}}", re.IGNORECASE)
+_QUESTION = re.compile("can|could|would|will|possible")
 _COURTESY = re.compile(
     r"(?:(?:please|pls|plz|kindly|(?:can|could|would) you),? ){1,3}", re.IGNORECASE
 )
@@ -149,6 +150,8 @@ def lead_of(text: str, hint: str | None) -> Lead | None:
     if not _CUES.search(lower):
         return None
     start = padding.end() if (padding := _OPENING.match(text)) else 0
+    if _QUESTION.search(lower, 0, start):
+        text = text.removesuffix("?")
     for kind, cues, pattern in _LEADS:
         match = _matcher(cues, pattern, lower)
         found = match and match.match(text, start)

@@ -81,7 +81,9 @@ def _after_opening(live: list[Claimed], kind: str) -> list[Claimed]:
     for claimed in opening:
         if claimed.claim <= Claim.LIKELY:
             said = said.plus(claimed.part.meaning) or said
-    if said is NOTHING:
+    # A todo's or an event's title comes first, and may well open with "friday" or "end of year".
+    named = kind in ("todo", "event") and all(c.claim > Claim.SURE for c in opening)
+    if said is NOTHING or named:
         return live
     later = live[len(opening) :]
     if kind == "task" and (said.clocks or said.offset or said.repeats):

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from vyre_planner.parser.chart import Edge
-from vyre_planner.parser.context import FUNCTION_WORDS, LABELS, PARTICLE_VERBS
+from vyre_planner.parser.context import FUNCTION_WORDS, HOMOGRAPHS, LABELS, PARTICLE_VERBS
 from vyre_planner.parser.grammar import ENGLISH
 from vyre_planner.parser.grammar.zones import named_zones
 from vyre_planner.parser.meaning import Grip, Meaning
@@ -91,8 +91,10 @@ def _gives_way(part: Part, rival: Part | None, tokens: list[Token]) -> bool:
         return True
     if _opens_with_a_particle(part, tokens):
         return rival.end >= part.end
-    labelled = part.start > 0 and tokens[part.start - 1].key in LABELS
-    if not labelled or tokens[part.start].shape != "digits":
+    before = tokens[part.start - 1].key if part.start else ""
+    if before == "the" and tokens[part.start].typed.lower() in HOMOGRAPHS:
+        return True
+    if before not in LABELS or tokens[part.start].shape != "digits":
         return False
     return rival.end > part.end or (rival.end == part.end and tokens[rival.start].shape != "word")
 

@@ -59,7 +59,7 @@ def scan(text: str, kind: str) -> Scan:
     time = [claimed for claimed in claims if claimed.part.start in starts]
     passed_over = [claimed for claimed in claims if claimed.part.start not in starts]
     if kind in ("reminder", "alarm") and names_an_occasion(tokens, time):
-        meaning = _with_occasion(meaning, passed_over)
+        meaning = _with_occasion(meaning, passed_over, tokens)
     return Scan(text, tokens, meaning, time, passed_over)
 
 
@@ -68,21 +68,24 @@ def names_an_occasion(tokens: list[Token], time: list[Claimed]) -> bool:
     return tokens[0].key in ("about", "of", "for") and not (time and time[0].opens)
 
 
-def _with_occasion(said: Meaning, passed_over: list[Claimed]) -> Meaning:
+def _with_occasion(said: Meaning, passed_over: list[Claimed], tokens: list[Token]) -> Meaning:
     """ "About my 3pm meeting tomorrow" has no other clock, so it rings at that one."""
     if said.clocks or said.offset or said.stamp:
         return said
     whole: Meaning | None = said
     for claimed in passed_over:
-        if whole and claimed.part.grip in (Grip.IDIOM, Grip.PLAIN, Grip.NAME):
-            whole = whole.plus(claimed.part.meaning)
-    return whole if whole and isinstance(whole.clocks, tuple) and whole.clocks[0].half else said
+        part = claimed.part
+        # "At 10" may begin an address.
+        named = part.grip is Grip.NAME and tokens[part.start].key != "at"
+        if whole and (named or part.grip in (Grip.IDIOM, Grip.PLAIN)):
+            whole = whole.plus(part.meaning)
+    return whole if whole and isinstance(whole.clocks, tuple) else said
 
 
 def _claims(parts: list[Part], tokens: list[Token], kind: str) -> list[Claimed]:
     claims: list[Claimed] = []
     last: Claimed | None = None
-    verb = next((token.key for token in tokens[:2] if token.key not in CONNECTORS), "")
+    verb = _verb_of(tokens)
     for index, part in enumerate(parts):
         touches = _only_glue(tokens, last.part.end if last else 0, part.start)
         follows = touches and last is not None and last.claim <= Claim.HINT
@@ -99,7 +102,13 @@ def _claims(parts: list[Part], tokens: list[Token], kind: str) -> list[Claimed]:
         sealed = opens and not joined and _has_its_own_time(after)
         last = Claimed(part, claim, run, opens, follows, sealed)
         claims.append(last)
+        if opens and after and claim < Claim.TITLE:
+            verb = _verb_of(after)
     return claims
+
+
+def _verb_of(title: list[Token]) -> str:
+    return next((token.key for token in title[:2] if token.key not in CONNECTORS), "")
 
 
 def _has_its_own_time(words: list[Token]) -> bool:
@@ -111,8 +120,14 @@ def _only_glue(tokens: list[Token], start: int, end: int) -> bool:
     return start == end or all(token.key in _GLUE for token in tokens[start:end])
 
 
+def _go_together(first: Part, second: Part) -> bool:
+    one, other = first.meaning, second.meaning
+    day_and_clock = (one.day and (other.clocks or other.daypart)) or (one.clocks and other.day)
+    return bool(day_and_clock) and first.grip is not Grip.LOOSE and second.grip is not Grip.PLAIN
+
+
 def _word_before(part: Part, tokens: list[Token], last: Claimed | None) -> str:
-    if last and last.part.end == part.start and part.grip is not Grip.PLAIN:
+    if last and last.part.end == part.start and _go_together(last.part, part):
         # "My friday 3:30 class": what is named after one time may be named after two.
         start = last.part.start
         if last.claim is Claim.TITLE and start and tokens[start - 1].key in context.TOPICS:

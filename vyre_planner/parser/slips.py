@@ -110,7 +110,7 @@ def _belongs_before(word: Token, first: Token) -> bool:
 
 def _stray_after(end: int, title: dict[int, Token]) -> Token | None:
     """The last of the words after the time, if they speak of time and of nothing else."""
-    strays = []
+    strays: list[Token] = []
     while (token := title.get(end + len(strays))) and token.key not in CONNECTORS[:3]:
         if token.key not in _LINKS and token.key not in _TIME_WORDS and not _is_small(token):
             return None
@@ -133,7 +133,7 @@ def _check_place(scanned: Scan, index: int, title: dict[int, Token]) -> None:
     keys = [title[n].key if n in title else "" for n in range(index, index + 4)]
     if not keys[0] or not any(c.part.end == index and c.part.meaning.clocks for c in scanned.time):
         return
-    size = 3 if keys[1] == "/" and keys[0].isalpha() else 1
+    size = 3 if keys[1] == "/" and keys[0].isalpha() and keys[2] else 1
     if keys[size] in ("", "to") and (size == 3 or is_place(keys[0])):
         place = scanned.text[title[index].start : title[index + size - 1].end]
         raise ambiguous(

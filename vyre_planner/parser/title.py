@@ -9,7 +9,7 @@ _LABEL = r"""(?:and\s+)?
     (?:called|named|labell?ed|titled|saying|(?:call|name|label)\s+it|with\s+the\s+(?:name|label))"""
 _ALARM = r"""(?:(?:to|(?:that|which)(?:\s+will)?|so(?:\s+that)?\s+i(?:\s+can)?)\s+
         (?:(?:wakes?|gets?)\s+(?:me\s+)?up|wakes?\s+me|go(?:es)?\s+off|rings?|sounds?)
-    |(?:ring|sound|off)$|to\s+remind\s+me|set\s+an\s+alarm|for\s+me|up)"""
+    |(?:ring|sound|off|early)$|to\s+remind\s+me|set\s+an\s+alarm|for\s+me|up)"""
 _JOINING = {
     "reminder": re.compile(
         rf"(?:for\s+me\s+)?(?:{_LABEL}|to|that|about|of|for)(?:[\s:]+|$)", _FLAGS

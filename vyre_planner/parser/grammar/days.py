@@ -30,9 +30,10 @@ from vyre_planner.parser.vocabulary import FIXED_HOLIDAYS
 
 ANY_DAY = "DAY|DATE|FIGURES|HOLIDAY"
 
+fixed("BOUND", "by", "no|not later than", "deadline :|is?")
 same("DAY", "NEAR")
 same("DATE", "CALENDAR")
-fixed("DAY", Relative(2), "the? day after tomorrow")
+fixed("DAY", Relative(2), "the? day after tomorrow|next")
 fixed("DAY", Relative(1), "the? next|following day")
 fixed(
     "DAY", Shifted(TODAY, Span(workdays=1)), "the? next business|working day", "the? next weekday"

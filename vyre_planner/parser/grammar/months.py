@@ -153,6 +153,12 @@ def _nth_in(nth: Nth, month: Month) -> Nth:
     return replace(nth, month=month)
 
 
+@rule("DAY", "NTH of|in YEARS")
+def _nth_in_year(nth: Nth, year: Month) -> Nth | None:
+    number = 1 if nth.nths[0] > 0 else 12
+    return _nth_in(nth, _named_month(number, year)) if abs(nth.nths[0]) < 5 else None
+
+
 @rule("FIGURES", "PAIR")
 def _pair(pair: tuple[int, int]) -> Numeric | None:
     return Numeric(*pair) if max(pair) <= 32 else None

@@ -73,7 +73,7 @@ def _ascending(small: Term, large: Term) -> tuple[Term, ...] | None:
     return _descending(large, (small,))
 
 
-@rule("TERMS", "TERM and? MINUTES")
+@rule("TERMS", "TERM and? MINUTES", "TERM and NUMBER END")
 def _unit_implied(term: Term, count: int) -> tuple[Term, ...] | None:
     unit = _NEXT_DOWN.get(term.unit)
     return (term, Term(count, unit)) if unit and count < 60 else None

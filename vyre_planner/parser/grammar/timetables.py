@@ -37,7 +37,7 @@ def _plural(days: tuple[int, ...]) -> Weekdays:
     return Weekdays(days, recurs=True)
 
 
-@rule("LIST", "ITEM|RUN ,|/|+? and? on? ITEM|RUN|LIST")
+@rule("LIST", "ITEM|RUN ,|/|+? and? ITEM|RUN|LIST", "ITEM|RUN ,? and on ITEM|RUN|LIST")
 def _list(head: Weekdays, tail: Weekdays) -> Weekdays | None:
     days = listed(head.days, tail.days)
     # Two days might be just those two; three are a timetable.
