@@ -23,6 +23,13 @@ LEADS = ("", "alarm", "timer", "remind me", "remind me about", "todo", "event", 
 ZONES = ("UTC", "Europe/Berlin", "America/Santiago", "Australia/Lord_Howe", "Pacific/Kiritimati")
 # None is a word of time, of joining or of politeness.
 NOUNS = ("Zoë", "lamp", "kiwi", "Oslo", "piano", "🎂", "e-bike", "O'Neil")
+UNUSUAL_RULES = (
+    {"every": "day", "interval": 3, "from": "done"},
+    {"every": "month", "from": "done"},
+    {"rrule": "FREQ=MONTHLY;BYMONTHDAY=1,15"},
+    {"rrule": "FREQ=WEEKLY;INTERVAL=2;BYDAY=TU,SA", "until": "2029-01-01"},
+    {"rrule": "FREQ=DAILY;BYHOUR=8,20;BYMINUTE=0,30;BYSETPOS=1,4"},
+)
 
 
 def jumbles(seed, count, extra=()):
@@ -70,6 +77,8 @@ def test_the_words_of_a_title_are_never_lost():
 
 
 def a_rule(dice):
+    if dice.random() < 0.1:
+        return read_repeat(dice.choice(UNUSUAL_RULES))
     every = dice.choice(("minute", "hour", "day", "weekday", "week", "month", "year"))
     rule = {"every": every, "interval": dice.choice((1, 1, 2, 3, 12))}
     if every == "week":

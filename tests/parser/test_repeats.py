@@ -14,6 +14,7 @@ from tests.parser.reading import read, table, when
     friday nights at 1                       | 6 Mar, 13 Mar, 20 Mar 01:00
     every 3 weeks on thursday                | 4 Mar, 25 Mar, 15 Apr 09:00
     every 3 weeks                            | 24 Mar, 14 Apr, 5 May 09:00
+    every 3 weeks for 2 times                | 24 Mar, 14 Apr 09:00
     every month on the 31st                  | 31 Mar, 30 Apr, 31 May 09:00
     1st and 15th of every month              | 15 Mar, 1 Apr, 15 Apr 09:00
     last working day of each month           | 31 Mar, 30 Apr, 31 May 09:00

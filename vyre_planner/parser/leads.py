@@ -30,7 +30,8 @@ _MY = "(?:(?:my|the|our|a) )?"
 # Words between the verb and the noun are read with the rest: "set a 10 minute pasta timer".
 _INNER = r"(?P<inner>(?:(?!(?:to|for|about|on|in|off|rid|set) )\S+ ){0,10}?)"
 _SET = (
-    r"(?: (?:for me|needed|required|ready|(?:in|on|to) my calendar|(?:should |to )?go off|on(?= for| at)"
+    r"(?: (?:for me|needed|required|ready"
+    r"|(?:in|on|to) my calendar|(?:should |to )?go off|on(?= for| at)"
     r"|(?:(?:needs to|should|must|to) be |is )?set)\b)?"
 )
 _ADD = rf"(?:{_I_WANT} to )?(?:add|put|include|insert|write|stick|place|append)"

@@ -151,7 +151,7 @@ def _once(meaning: Meaning, when: When, now: Present) -> Item:
 
 
 def _repeating(meaning: Meaning, now: Present) -> Item:
-    rule, said_wall = rule_of(meaning, now)
+    rule, said_wall = rule_of(meaning, now, from_today=True)
     elapsed = rule.every in STEP_MS
     timeless = said_wall is None and not (elapsed or meaning.stamp or meaning.rrule)
     if timeless and now.kind == "alarm":
@@ -160,9 +160,6 @@ def _repeating(meaning: Meaning, now: Present) -> Item:
     if whole_days:
         # A date alone lasts all day, so today's round still counts.
         now = replace(now, ms=instant_of(now.local.date(), time(0), now.zone))
-    if rule.every in ("week", "month", "year") and not (rule.start or rule.days or rule.day):
-        # "Every 6 months" counts from today, and not from next month.
-        rule = replace(rule, start=now.local.date().isoformat())
     rule, wall = anchored(rule, said_wall, now)
     rounds = list(islice(rounds_of(rule, wall, now.zone).following(now.ms), 3))
     if not rounds:

@@ -83,6 +83,19 @@ def begun(rule: Repeat, wall: time | None, meaning: Meaning, now: Present) -> Re
     return replace(rule, start=start.isoformat()) if start else rule
 
 
+def counted_from_today(rule: Repeat, wall: time | None, now: Present) -> Repeat:
+    """ "Every 6 months" names no day, so it is first today or in six months, and not next month."""
+    dayless = rule.every in ("week", "month", "year") and not (rule.days or rule.day)
+    if rule.start or rule.interval == 1 or not dayless:
+        return rule
+    today = now.local.date()
+    rule, pinned_wall = anchored(replace(rule, start=today.isoformat()), wall, now)
+    if not _is_gone(today, wall, now):
+        return rule
+    first_ms = rounds_of(rule, pinned_wall, now.zone).after(now.ms) or now.ms
+    return replace(rule, start=local_of(first_ms, now.zone).date().isoformat())
+
+
 def _start(meaning: Meaning, wall: time | None, now: Present) -> date | None:
     today, said = now.local.date(), meaning.start
     if meaning.offset:
