@@ -91,7 +91,7 @@ async def fill(box, count):
 
 
 async def loaded_kb(browser, home, count):
-    """What a new device loads: its first screen, and with the schedule that it reads next."""
+    """What a new device reads: its first screen, and then the schedule that it can ring from."""
     box = await Box(browser, home).start()
     try:
         await fill(box, count)
@@ -102,11 +102,11 @@ async def loaded_kb(browser, home, count):
             page.expect_response("**/*.upcoming"),
         ):
             await page.goto((await box.grant())["url"])
-        sizes = [(r.url, len(await r.body())) for r in replies if "/events/" not in r.url]
+        sizes = [(r.url, len(await r.body())) for r in replies if "/v1/tools/" in r.url]
     finally:
         await box.close()
-    data = sum(size for url, size in sizes if "/v1/" in url and not url.endswith("upcoming"))
-    return data / 1000, sum(size for _, size in sizes) / 1000
+    schedule = sum(size for url, size in sizes if url.endswith("upcoming"))
+    return (sum(size for _, size in sizes) - schedule) / 1000, schedule / 1000
 
 
 async def measure(folder):
@@ -119,12 +119,12 @@ async def measure(folder):
         return figures
     async with chromium() as browser:
         small, large = [await loaded_kb(browser, folder / str(n), n) for n in (1000, 10_000)]
-    names = (
-        "The Deck's first screen with 10,000 items: its data",
-        "The same with the page's files and the 48-hour schedule",
-    )
-    sizes = zip(names, large, small, strict=True)
-    return figures + [Figure(*size, "kB", "<=1.1", "1,000 items") for size in sizes]
+    targets = {
+        "The Deck's first screen with 10,000 items: its data": "<=1.01",
+        "The 48-hour schedule, read once that screen is drawn": "",
+    }
+    sizes = zip(targets, large, small, strict=True)
+    return figures + [Figure(*size, "kB", targets[size[0]], "1,000 items") for size in sizes]
 
 
 def run():

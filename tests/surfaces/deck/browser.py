@@ -19,12 +19,23 @@ _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable
 _FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
+    # Each window would load its address bar's pages, which takes longer than most tests.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,"
+    "SpareRendererForSitePerProcess,PaintHolding,MediaRouter,OptimizationHints,AimEnabled,"
+    "LensOverlay,HttpsUpgrades,NetworkTimeServiceQuerying,PreconnectToSearch",
     "--disable-gpu",
     "--disable-quic",
     "--disable-sync",
     "--no-first-run",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+# Small and still, since every frame is drawn without a GPU.
+_DEVICE = {
+    "locale": "en-GB",
+    "timezone_id": "America/New_York",
+    "reduced_motion": "reduce",
+    "viewport": {"width": 900, "height": 640},
+}
 _PATIENCE_MS = 30_000
 
 
@@ -73,7 +84,7 @@ class Box(Story):
 
     async def stranger(self, worker=False, **options):
         """A page in a browser profile of its own, in another zone than the planner's."""
-        options = {"locale": "en-GB", "timezone_id": "America/New_York", **options}
+        options = _DEVICE | options
         workers = "allow" if worker else "block"
         context = await self.browser.new_context(service_workers=workers, **options)
         self._devices.push_async_callback(context.close)

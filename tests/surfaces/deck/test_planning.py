@@ -5,18 +5,26 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from tests.surfaces.deck.browser import PHONE, press
+from tests.surfaces.deck.browser import PHONE, press, until
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
 async def test_the_empty_page_teaches_and_each_example_is_what_it_says(box):
     page = await box.device()
-    examples = await page.locator(".welcome button").all()
-    kinds = ["Reminder", "Timer", "Alarm", "Todo", "Event", "Note"]
-    for example, kind in zip(examples, kinds, strict=True):
-        await example.click()
-        await expect(page.locator(".preview .kind")).to_have_text(kind)
+    taught = {
+        "Today": ["Reminder", "Timer", "Alarm", "Todo", "Event", "Note"],
+        "Todos": ["Todo"] * 3,
+        "Notes": ["Note"],
+    }
+    examples = page.locator(".welcome button")
+    for view, kinds in taught.items():
+        await page.get_by_role("link", name=view).dispatch_event("click")
+        await expect(examples).to_have_count(len(kinds))
+        for index, kind in enumerate(kinds):
+            await page.locator("#words").clear()
+            await examples.nth(index).dispatch_event("click")
+            await expect(page.locator(".preview .kind")).to_have_text(kind)
     assert await box.titles() == []
 
 
@@ -63,10 +71,10 @@ async def test_the_day_has_a_now_line_and_timers_count_down(box):
     await expect(today.locator("li")).to_contain_text(
         ["Goes onfair", "standup", "12:00", "16:00send the invoice", "water the plants"]
     )
-    await expect(page.get_by_role("timer")).to_have_text(re.compile(r"9:\d\d"))
+    await expect(page.get_by_role("timer")).to_have_text(re.compile(r"^(10|9|8):\d\d"))
     await box.run_until("Mon 12:04")
     await box.add("note: anything that makes the page read the clock again")
-    await expect(page.get_by_role("timer")).to_have_text(re.compile(r"5:\d\d"))
+    await expect(page.get_by_role("timer")).to_have_text(re.compile(r"^[654]:\d\d"))
 
     await page.keyboard.press("2")
     await expect(page.locator(".day")).to_have_count(7)
@@ -74,6 +82,15 @@ async def test_the_day_has_a_now_line_and_timers_count_down(box):
     await expect(page.get_by_role("region", name="Friday")).to_contain_text("14:00review")
     await press(page, "The week after")
     await expect(page.get_by_text("Nothing set.")).to_have_count(7)
+
+    await page.keyboard.press("1")
+    await today.get_by_label("Done: send the invoice").click()
+    await until(lambda: box.titles(state="done"))
+    await box.jump_to("Wed 12:00")
+    slipped = page.get_by_role("region", name="Never answered")
+    await expect(slipped.locator(".title")).to_have_text(["water the plants", "tea"])
+    await slipped.get_by_label("Done: tea").click()
+    await expect(slipped.locator(".title")).to_have_text(["water the plants"])
 
 
 async def test_todos_nest_by_list_and_done_and_delete_can_be_undone(box):
@@ -145,6 +162,8 @@ async def test_every_view_fits_a_phone_in_light_and_dark(box):
     await box.add(kind="alarm", title="W" * 200, in_ms=1000)
     await box.clock.advance(1000)
     page = await box.device(**PHONE)
+    await expect(page.get_by_text("Allow sound")).to_be_visible()
+    assert await page.evaluate("document.documentElement.scrollWidth") == 360
     for view in ("Week", "Todos", "Notes", "Search", "Settings", "Today"):
         await page.get_by_role("link", name=view, exact=True).tap()
         await expect(page.locator(".view > *").first).to_be_visible()

@@ -45,6 +45,7 @@ PRESS = f"""async (action) => {{
     dispatchEvent(event);
   }});
 }}"""
+IS_UNSUBSCRIBED = "PushManager.prototype.getSubscription().then((held) => !held)"
 AT_ONCE = """(payloads) => Promise.all(payloads.map((payload) => new Promise((finish) => {
   const event = new PushEvent("push", { data: JSON.stringify(payload) });
   event.waitUntil = (work) => work.then(finish, finish);
@@ -76,7 +77,8 @@ class PushService:
         await page.evaluate("navigator.serviceWorker.ready.then(() => {})")
         await page.evaluate(SUBSCRIBE, {"endpoint": url, "expirationTime": None, "keys": keys})
         await page.get_by_label("Push rings to this device").click()
-        await until(lambda: self._enabled(box))
+        await until(lambda: self.is_set(box, "notify.settings", "enabled"))
+        await expect(page.get_by_label("Push rings to this device")).to_be_checked()
         [self.worker] = page.context.service_workers
         self.devtools, self.registration = await page.context.new_cdp_session(page), asyncio.Queue()
         self.devtools.on("ServiceWorker.workerRegistrationUpdated", self._registered)
@@ -87,8 +89,8 @@ class PushService:
         for registration in update["registrations"]:
             self.registration.put_nowait(registration["registrationId"])
 
-    async def _enabled(self, box):
-        return (await box.call("notify.settings"))["enabled"]
+    async def is_set(self, box, tool, name):
+        return (await box.call(tool))[name]
 
     async def deliver(self):
         data = (await asyncio.wait_for(self.payloads.get(), 30)).decode()
@@ -143,6 +145,7 @@ async def test_a_push_shows_a_notification_and_an_answer_elsewhere_closes_it(box
 async def test_the_buttons_answer_and_an_answer_waits_while_the_box_is_away(box, push):
     page = push.page
     await page.get_by_label("Show titles in pushes").click()
+    await until(lambda: push.is_set(box, "push.settings", "planner_label"))
     await page.get_by_role("link", name="Today").click()
     alarm = await box.add("alarm 7am")
     await box.run_until("Mon 07:00")
@@ -164,6 +167,10 @@ async def test_the_buttons_answer_and_an_answer_waits_while_the_box_is_away(box,
         ("snooze", "deck"),
         ("done", "deck"),
     ]
+
+    [token] = (await box.call("tokens.list"))["tokens"]
+    await box.call("tokens.revoke", id=token["id"])
+    await until(lambda: page.evaluate(IS_UNSUBSCRIBED))
 
 
 async def test_a_tap_opens_the_ring_and_push_can_be_turned_off(box, push):

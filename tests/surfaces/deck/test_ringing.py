@@ -22,6 +22,13 @@ WATCH_SOUND = """() => {
     start.call(this);
   };
 }"""
+SOUND_TWICE = """async () => {
+  const { soundAlarm } = await import("/deck/app/sound.js");
+  soundAlarm(20);
+  while (!sounds.at(-1).ended) await new Promise((resume) => setTimeout(resume, 10));
+  soundAlarm(20);
+  return sounds.length;
+}"""
 
 
 async def prepared(box, **options):
@@ -49,6 +56,7 @@ async def test_two_pages_ring_and_an_answer_in_one_clears_the_other(box):
     await press(phone, "Done")
     await expect(laptop.locator(".banner")).to_have_count(0)
     await until(lambda: laptop.evaluate("sounds[0].ended"))
+    assert await laptop.evaluate(SOUND_TWICE) == 3
     [firing] = await box.firings(alarm)
     assert (firing["action"], firing["by"], firing["ring"]) == ("done", "deck", 2)
 

@@ -34,8 +34,8 @@ async def test_a_failed_delivery_shows_its_audit_and_can_be_sent_again(box, tmp_
     await expect(page.locator(".notice")).to_contain_text("1 delivery failed.")
     await page.get_by_role("link", name="Review").click()
     await page.get_by_text("Audit", exact=True).click()
-    await expect(page.locator(".audit caption")).to_have_text("stretch")
-    await expect(page.locator(".audit tr")).to_contain_text(["created", "failed"])
+    await expect(page.locator("article h3")).to_have_text("stretch")
+    await expect(page.locator(".audit li")).to_contain_text(["created", "failed"])
 
     folder.unlink()
     await page.get_by_label("Note").fill("moved the file")

@@ -24,7 +24,7 @@ export function ringBell() {
   noticed = new Map(rings.map((ring) => [ring.key, notice(ring, before.get(ring.key))]));
   for (const key of before.keys()) if (!noticed.has(key)) worker.then((w) => w && close(w, key));
   const loudUntil = [...noticed.values()].reduce((last, n) => Math.max(last, n.loudUntil), 0);
-  soundAlarm(loudUntil - now());
+  soundAlarm(loudUntil - Date.now());
   document.title = rings.length ? `(${rings.length}) ${rings[0].title} · Planner` : "Planner";
   armWake();
 }
@@ -36,7 +36,8 @@ function notice(ring, known) {
   const loud = LOUD.includes(ring.kind);
   if (!loud) chime();
   if (document.hidden && window.Notification?.permission === "granted") notify(ring);
-  return { count, loudUntil: loud ? now() + LOUD_MS : 0 };
+  // By this device's clock: the box's may be corrected at any moment, which must not cut it short.
+  return { count, loudUntil: loud ? Date.now() + LOUD_MS : 0 };
 }
 
 async function notify({ key, kind, title, due, own }) {

@@ -44,6 +44,12 @@ export async function turnPushOn() {
   }
 }
 
+/** With no token to tell the box. It hears from the push service, at its next push. */
+export async function dropPush() {
+  await (await subscription())?.unsubscribe();
+  await checkPush();
+}
+
 export async function turnPushOff() {
   const current = await subscription();
   if (!current) return;

@@ -2,6 +2,7 @@
 
 import { call } from "../box/api.js";
 import { addDays, today } from "../text/times.js";
+import { MINUTE, now } from "./clock.js";
 import { state } from "./state.js";
 
 const PAGE = 100;
@@ -50,12 +51,23 @@ export async function readOngoing() {
   return (await call("planner.agenda", { from: midnight, to: midnight })).entries;
 }
 
+async function readFailed() {
+  const failed = await optional("notify.deliveries", { state: "failed", limit: 20 * state.pages });
+  const titled = async (delivery) => {
+    const found = await optional("planner.get", { item: delivery.item });
+    return { ...delivery, title: found?.item.title };
+  };
+  return failed && { ...failed, deliveries: await Promise.all(failed.deliveries.map(titled)) };
+}
+
 export const READS = {
   today: () =>
     gathered({
-      earlier: call("planner.agenda", { from: today(), to: today(), next: NEXT }),
+      earlier: call("planner.agenda", { from: today(), to: Math.round(now()) + MINUTE, next: NEXT }),
       next: call("planner.agenda", { next: NEXT }),
       timers: listed({ kind: "timer" }, 8, 1),
+      alarms: listed({ kind: "alarm" }, 3, 1),
+      reminders: listed({ kind: "reminder" }, 5, 1),
       todos: listed({ kind: "todo" }, 12, 1).then(withSubtasks),
       notes: listed({ kind: "note", pinned: true }, 3, 1),
       opened: state.firing && optional("planner.get", { firing: state.firing }),
@@ -81,7 +93,7 @@ export const READS = {
     gathered({
       notify: optional("notify.settings"),
       push: optional("push.settings"),
-      failed: optional("notify.deliveries", { state: "failed", limit: 20 * state.pages }),
+      failed: readFailed(),
       tokens: call("tokens.list"),
     }),
 };

@@ -2,6 +2,7 @@
 
 import { call, post } from "../box/api.js";
 import { answers, device } from "../box/storage.js";
+import { dropPush } from "./push.js";
 import { state, update } from "./state.js";
 
 /** `offer` is `{code}` as typed, or the `{secret}` of a link. */
@@ -15,7 +16,7 @@ export async function signIn(offer) {
 
 export async function signedOut(why = "") {
   update({ phase: "signed-out", session: null, why, data: {}, settings: null, editor: null });
-  await Promise.all([device.remove("session"), device.remove("seen")]);
+  await Promise.all([device.remove("session"), device.remove("seen"), dropPush()]);
 }
 
 export async function signOut() {

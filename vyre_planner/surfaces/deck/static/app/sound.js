@@ -8,6 +8,7 @@ const BAR_S = 1.6;
 
 const audio = new AudioContext();
 let alarm = null;
+let alarmEndsAt = 0;
 let chimedAt = -Infinity;
 
 audio.onstatechange = () => update();
@@ -57,8 +58,10 @@ export function chime() {
 /** Sound the alarm for `ms` from now, or stop it. The audio thread loops it, in a hidden tab too. */
 export function soundAlarm(ms) {
   if (ms > 0 && sound.wanted && !sound.blocked) {
-    alarm ??= play(ALARM, true);
-    alarm.stop(audio.currentTime + ms / 1000);
+    // One that has run its time cannot be started again.
+    if (!alarm || audio.currentTime >= alarmEndsAt) alarm = play(ALARM, true);
+    alarmEndsAt = audio.currentTime + ms / 1000;
+    alarm.stop(alarmEndsAt);
   } else {
     alarm?.stop();
     alarm = null;

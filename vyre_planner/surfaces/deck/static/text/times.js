@@ -19,10 +19,12 @@ export const addDays = (day, count) => dayOf(Date.parse(day) + count * DAY, "UTC
 
 export const timeText = (ms) => format(ms, { timeStyle: "short" });
 
-export function dateText(day, style = "short") {
+export function dateText(day, parts = { weekday: "short", month: "short" }) {
   const year = day.slice(0, 4) === today().slice(0, 4) ? undefined : "numeric";
-  return format(Date.parse(day), { weekday: style, day: "numeric", month: style, year }, "UTC");
+  return format(Date.parse(day), { ...parts, day: "numeric", year }, "UTC");
 }
+
+export const weekdayText = (day) => format(Date.parse(day), { weekday: "long" }, "UTC");
 
 /** "Today", "Tomorrow" or "Yesterday", if it is one of them. */
 export function dayName(day) {

@@ -1,7 +1,6 @@
 // What waits for the person: acts that the Gate holds, and deliveries that failed.
 
 import { act, attempt } from "../app/actions.js";
-import { optional } from "../app/reads.js";
 import { state } from "../app/state.js";
 import { call } from "../box/api.js";
 import { momentText } from "../text/times.js";
@@ -57,17 +56,21 @@ async function readAudit({ id, item, key }) {
     rows.push(...page.filter((row) => row.key === key));
     after = page.at(-1).id;
   }
-  audits.set(id, { title: (await optional("planner.get", { item }))?.item.title, rows });
+  audits.set(id, rows);
 }
 
-function audit({ title, rows }) {
+function audit(rows) {
   const line = ({ at, event, actor, detail }) =>
-    h("tr", [momentText(at), event, actor, valueText(detail)].map((cell) => h("td", cell)));
-  return h("table.audit", title && h("caption", title), h("tbody", rows.map(line)));
+    h(
+      "li",
+      h("div.details", h("strong", event), h("span", momentText(at)), h("span", actor)),
+      valueText(detail),
+    );
+  return h("ol.audit", rows.map(line));
 }
 
 function failure(delivery) {
-  const { id, channel, error, attempts } = delivery;
+  const { id, title, channel, error, attempts } = delivery;
   const ontoggle = ({ target }) => target.open && attempt(() => readAudit(delivery));
   const redrive = ({ elements }) =>
     act("notify.redrive", { delivery: id, note: elements.note.value }, "Queued again.");
@@ -75,7 +78,8 @@ function failure(delivery) {
   return h(
     "article.card",
     { key: id },
-    h("h3", `To ${channel}, after ${counted(attempts, "attempt")}`),
+    h("h3", title ?? "An item that is gone"),
+    h("div.details", h("span", `to ${channel}`), h("span", counted(attempts, "attempt"))),
     h("p.problem", error),
     h("details", { ontoggle }, h("summary", "Audit"), audits.has(id) && audit(audits.get(id))),
     form(".buttons", {}, redrive, h("input", note), h("button", "Send again")),

@@ -48,7 +48,7 @@ export function form(look, props, submit, ...children) {
 }
 
 export function section(title, ...children) {
-  return h("section", { key: title, "aria-label": title }, h("h2", title), children);
+  return h("section", { key: title, "aria-label": title }, h("h2", title), h("div", children));
 }
 
 export const quiet = (...text) => h("p.quiet", text);

@@ -50,7 +50,7 @@ function device({ id, created }) {
     h(
       "div.words",
       mine ? "This device" : "Another device",
-      h("div.details", `signed in ${momentText(created)}`),
+      h("div.details", h("span", "signed in"), h("span", momentText(created))),
     ),
     button("Sign out", mine ? leave : revoke),
   );

@@ -35,7 +35,7 @@ function header() {
   };
   return h(
     "header",
-    h("h1", h("img", { src: "/deck/icons/icon.svg", alt: "", width: 26, height: 26 }), "Planner"),
+    h("h1", h("img", { src: "/deck/icons/icon.svg", alt: "", width: 26, height: 26 }), h("span", "Planner")),
     h("nav", { "aria-label": "Views" }, ["today", "week", "todos", "notes"].map(tab)),
     h("span.gap"),
     // Any click lets the page make sound, so this button needs to do nothing more.

@@ -1,10 +1,14 @@
 // Notes as cards: the pinned first, then the newest.
 
 import { markdown } from "../text/markdown.js";
-import { quiet, showMore } from "./controls.js";
+import { showMore } from "./controls.js";
 import { h } from "./dom.js";
 import { editButton, editorAt } from "./editor.js";
 import { traits } from "./row.js";
+import { welcome } from "./welcome.js";
+
+const ADVICE = "Write one above. Shift+Enter starts a new line, and markdown is drawn.";
+const EXAMPLES = [["note", "the door code is 4711"]];
 
 // The page is drawn each second while a timer runs, and a note may be long.
 const bodies = new WeakMap();
@@ -26,7 +30,7 @@ export function noteCard(note) {
 }
 
 export function notesView({ items, more }) {
-  if (!items.length) return quiet("No notes. Write one above; Shift+Enter starts a new line.");
+  if (!items.length) return welcome("No notes", ADVICE, EXAMPLES);
   const notes = items.toSorted((a, b) => b.pinned - a.pinned || b.created - a.created);
   return [h("div.cards", notes.map(noteCard)), more && showMore()];
 }

@@ -41,8 +41,7 @@ function details(item) {
   );
 }
 
-function mark(item) {
-  if (item.kind !== "todo" || item.deleted_at) return h(`span.kind.${item.kind}`, icon(item.kind));
+export function tick(item) {
   const checked = item.state !== "open";
   const onchange = () => (checked ? reopen : finish)(item);
   const props = { type: "checkbox", checked, onchange, "aria-label": `Done: ${item.title}` };
@@ -50,12 +49,20 @@ function mark(item) {
 }
 
 export function row(item, ...under) {
+  const ticks = item.kind === "todo" && !item.deleted_at;
+  return marked(item, ticks ? tick(item) : h(`span.kind.${item.kind}`, icon(item.kind)), under);
+}
+
+/** Any kind of item, with a todo's way to finish it. */
+export const tickedRow = (item) => marked(item, tick(item));
+
+function marked(item, mark, under) {
   const place = `row ${item.id}`;
   const title = item.deleted_at ? h("span.title", item.title) : editButton(place, item);
   const line = h(
     "div.row",
     { class: { finished: item.state !== "open" } },
-    mark(item),
+    mark,
     h("div.words", title, details(item)),
     item.deleted_at && button("Restore", () => restore(item)),
   );

@@ -26,5 +26,5 @@ export function searchBox() {
 
 export function searchView({ items, more }) {
   if (!items.length) return quiet("Nothing matches.");
-  return h("div.narrow", h("ul.rows", items.map((item) => row(item))), more && showMore());
+  return [h("ul.rows.found", items.map((item) => row(item))), more && showMore()];
 }

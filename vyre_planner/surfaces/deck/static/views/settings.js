@@ -48,7 +48,7 @@ function shortcuts() {
 
 export function settingsView(data) {
   return h(
-    "div.narrow",
+    "div.ruled",
     gate(),
     data.failed && failures(data.failed),
     thisDevice(data),

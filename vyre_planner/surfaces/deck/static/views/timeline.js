@@ -2,19 +2,22 @@
 
 import { now } from "../app/clock.js";
 import { safeLink } from "../text/markdown.js";
-import { dateText, dayName, dayOf, fromNowText, momentText, timeText, today } from "../text/times.js";
+import {
+  dateText, dayName, dayOf, fromNowText, momentText, timeText, today, weekdayText,
+} from "../text/times.js";
 import { KINDS } from "../text/words.js";
 import { quiet } from "./controls.js";
 import { h } from "./dom.js";
 import { editButton, editorAt } from "./editor.js";
 import { icon } from "./icons.js";
+import { tick } from "./row.js";
 
 export const keyOf = (entry) => `${entry.item} ${entry.start}`;
 
 /** The agenda lists todos apart. Those with a time of day belong on the timeline too. */
 export function todoEntries(todos) {
   const timed = todos.filter((todo) => todo.at && todo.state === "open");
-  return timed.map(({ id, kind, title, at }) => ({ item: id, kind, title, start: at }));
+  return timed.map((todo) => ({ item: todo.id, kind: "todo", title: todo.title, start: todo.at, todo }));
 }
 
 function isOn({ start, end }, day) {
@@ -22,12 +25,12 @@ function isOn({ start, end }, day) {
 }
 
 function entryRow(entry, day, isNext) {
-  const { kind, title, start, end, where, account } = entry;
+  const { kind, title, start, end, where, account, todo } = entry;
   const place = `entry ${day} ${keyOf(entry)}`;
   const ends = end > start && !entry.all_day && (dayOf(end) === day ? timeText : momentText)(end);
   const line = [
     h("time", entry.all_day ? "All day" : dayOf(start) < day ? "Goes on" : timeText(start)),
-    h(`span.kind.${kind}`, { title: KINDS[kind] }, icon(kind)),
+    todo ? tick(todo) : h(`span.kind.${kind}`, { title: KINDS[kind] }, icon(kind)),
     h(
       "div.words",
       account ? h("span.title", title) : editButton(place, { id: entry.item, title }),
@@ -60,13 +63,12 @@ function dayList(day, entries) {
 
 export function daySection(day, entries, whenEmpty, ...above) {
   const on = entries.filter((entry) => isOn(entry, day));
-  const [name, date] = [dayName(day), dateText(day, "long")];
+  const name = dayName(day) ?? weekdayText(day);
+  const date = dateText(day, { weekday: dayName(day) && "long", month: "long" });
   return h(
     "section.day",
-    { key: day, "aria-label": name ?? date },
-    h("h2", name ?? date, name && h("span", date)),
-    above,
-    dayList(day, on),
-    !on.length && !above.some(Boolean) && quiet(whenEmpty),
+    { key: day, "aria-label": name },
+    h("h2", name, h("span", date)),
+    h("div", above, dayList(day, on), !on.length && !above.some(Boolean) && quiet(whenEmpty)),
   );
 }

@@ -1,38 +1,29 @@
 // The first screen: timers, today and what comes next, with the soonest todos beside them.
 
 import { remove } from "../app/actions.js";
-import { now } from "../app/clock.js";
+import { MINUTE, now } from "../app/clock.js";
 import { go } from "../app/route.js";
+import { ringing } from "../app/rings.js";
 import { state } from "../app/state.js";
 import { countdownText, dayOf, momentText, timeText, today } from "../text/times.js";
-import { type } from "./composer.js";
-import { button, iconButton, section, viewLink } from "./controls.js";
+import { iconButton, section, viewLink } from "./controls.js";
 import { h } from "./dom.js";
-import { icon } from "./icons.js";
 import { noteCard } from "./notes.js";
+import { tickedRow } from "./row.js";
 import { daySection, keyOf, todoEntries } from "./timeline.js";
 import { todoTree } from "./todos.js";
+import { welcome } from "./welcome.js";
 
 const LATER = 8;
-const EXAMPLES = {
-  reminder: "remind me to call the bank tomorrow at 10",
-  timer: "pasta timer 9 min",
-  alarm: "alarm 7am on weekdays",
-  todo: "add milk to the shopping list",
-  event: "event lunch friday 12-1pm",
-  note: "note: the door code is 4711",
-};
-
-function welcome() {
-  const example = ([kind, words]) =>
-    h("li", button([h(`span.kind.${kind}`, icon(kind)), words], () => type(words)));
-  return h(
-    "section.welcome",
-    h("h2", "Nothing planned"),
-    h("p", "Type it as you would say it. You see what was understood before it is added."),
-    h("ul", Object.entries(EXAMPLES).map(example)),
-  );
-}
+const ADVICE = "Type it as you would say it. You see what was understood before it is added.";
+const EXAMPLES = [
+  ["reminder", "remind me to call the bank tomorrow at 10"],
+  ["timer", "pasta timer 9 min"],
+  ["alarm", "alarm 7am on weekdays"],
+  ["todo", "add milk to the shopping list"],
+  ["event", "event lunch tomorrow 12-1pm"],
+  ["note", "note: the door code is 4711"],
+];
 
 function timerCard(timer) {
   const left = timer.end - now();
@@ -60,6 +51,18 @@ function countdowns(timers) {
   const ending = timers.map((timer) => ({ ...timer, end: timer.snooze_until ?? timer.at }));
   const running = ending.filter((timer) => timer.end > now() && !timer.paused);
   return running.length > 0 && h("ul.countdowns", running.map(timerCard));
+}
+
+/** What rang, was never answered, and has left both the banners and the day's timeline. */
+function slipped({ alarms, reminders, timers }) {
+  const rings = new Set(ringing().map((ring) => ring.item));
+  const isOver = ({ kind, at, snooze_until, paused }) => {
+    const last = snooze_until ?? at;
+    return last && !paused && (kind === "timer" ? last < now() - MINUTE : dayOf(last) < today());
+  };
+  const items = [alarms, reminders, timers].flatMap((read) => read?.items ?? []);
+  const over = items.filter((item) => isOver(item) && !rings.has(item.id));
+  return over.length > 0 && section("Never answered", h("ul.rows", over.map(tickedRow)));
 }
 
 function days({ earlier, next, todos }) {
@@ -92,8 +95,11 @@ function opened(found) {
 
 export function todayView(data) {
   const { earlier, next, timers, todos, notes } = data;
-  const lists = [earlier.entries, next.entries, timers.items, todos.items, notes.items];
-  if ([state.ongoing, ...lists].every((list) => !list.length)) return [opened(data.opened), welcome()];
+  const lists = [state.ongoing, earlier.entries, next.entries, timers.items, todos.items, notes.items];
+  const unanswered = slipped(data);
+  if (!unanswered && lists.every((list) => !list.length)) {
+    return [opened(data.opened), welcome("Nothing planned", ADVICE, EXAMPLES)];
+  }
   const allTodos = todos.more && viewLink("todos", { class: { more: true } }, "All todos");
   return [
     opened(data.opened),
@@ -102,6 +108,7 @@ export function todayView(data) {
       h("div", countdowns(timers.items), days(data)),
       h(
         "aside",
+        unanswered,
         todos.items.length > 0 && section("Todos", todoTree(todos.items), allTodos),
         notes.items.length > 0 && section("Pinned", notes.items.map(noteCard)),
       ),

@@ -1,8 +1,15 @@
 // Todos by list, each with its subtasks under it.
 
-import { quiet, section, showMore } from "./controls.js";
+import { section, showMore } from "./controls.js";
 import { h } from "./dom.js";
 import { row } from "./row.js";
+import { welcome } from "./welcome.js";
+
+const EXAMPLES = [
+  ["todo", "file taxes by friday !high"],
+  ["todo", "add milk to the shopping list"],
+  ["todo", "water the plants every 3 days"],
+];
 
 function family(todos) {
   const ids = new Set(todos.map((todo) => todo.id));
@@ -26,10 +33,10 @@ export function todoTree(todos) {
 }
 
 export function todosView({ items, more }) {
-  if (!items.length) return quiet("No todos. Try “file taxes by friday !high” in the box above.");
+  if (!items.length) return welcome("No todos", "Add one above, with a date or a list.", EXAMPLES);
   const { roots, children } = family(items);
   const lists = [...Map.groupBy(roots, (todo) => todo.list ?? "")];
   lists.sort(([a], [b]) => a.localeCompare(b));
   const list = ([name, todos]) => section(name || "Todos", branch(todos, children, name));
-  return [h("div.cards", lists.map(list)), more && showMore()];
+  return [h("div.cards.lists", lists.map(list)), more && showMore()];
 }

@@ -19,10 +19,10 @@ export function weekView({ first, entries, todos }) {
   const cut = timed.length > limit;
   const due = (day) => {
     const dated = todos.filter((todo) => !todo.at && todo.due === day).slice(0, limit);
-    return dated.length > 0 && h("ul.rows.due", dated.map((todo) => row(todo)));
+    return dated.length > 0 && h("ul.rows.due", dated.map((todo) => row({ ...todo, due: null, date: null })));
   };
   return h(
-    "div.narrow",
+    "div.ruled",
     h(
       "div.buttons.pager",
       h("strong", `${dateText(first)} – ${dateText(days.at(-1))}`),
