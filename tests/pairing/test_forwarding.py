@@ -116,8 +116,8 @@ async def test_pairing_names_what_it_would_silence_and_parting_gives_it_back(pla
 
 async def test_a_bad_box_is_refused(planner, box, laptop):
     agents = (await box.call("tokens.create", {"caller": "mcp"}))["token"]
-    for token in ("wrong", agents):
-        with refused("denied"):
+    for token, why in (("wrong", "does not take"), (agents, "an agent's")):
+        with refused("denied", why):
             await planner.call("link.pair", url=box.url, token=token)
     with refused("bad_input", "own daemon"):
         await box.call("link.pair", url=box.url, token=box.token)

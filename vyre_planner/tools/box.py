@@ -5,9 +5,11 @@ from typing import Any, NamedTuple
 from vyre_planner.host import Json
 from vyre_planner.model.errors import PlannerError
 
-_CONNECT_S = 5
-_ANSWER_S = 120
-"""A calendar sync may take this long."""
+# An add is tried twice, and both tries end before a command gives up on its own daemon.
+_CONNECT_S = 4
+_ANSWER_S = 10
+_LONG_ANSWER_S = 300
+"""For a calendar's sync, an export or an import."""
 
 
 class Unanswered(PlannerError):
@@ -21,7 +23,8 @@ class Box(NamedTuple):
     async def call(self, tool: str, input: Json) -> Any:
         import httpx
 
-        timeout = httpx.Timeout(_ANSWER_S if ".calendar." in tool else 20, connect=_CONNECT_S)
+        is_quick = tool.rpartition(".")[0] in ("planner", "link")
+        timeout = httpx.Timeout(_ANSWER_S if is_quick else _LONG_ANSWER_S, connect=_CONNECT_S)
         # Loading the certificates takes longer than a call over plain HTTP, which needs none.
         secure = self.url.startswith("https:")
         try:

@@ -67,6 +67,7 @@ async def unpair(link: Link, input: Unpair, caller: Caller) -> Json:
 async def pair(link: Link, input: Pair, caller: Caller) -> Json:
     _check_at_the_machine(caller)
     box = Box(_address(input.url), _token(input.token))
+    await _check_token(box)
     await _check(box, link)
     silenced = [] if link.box else await _live_items(link.live)
     if silenced and not input.force:
@@ -100,9 +101,19 @@ def _token(text: str) -> str:
     return token
 
 
+async def _check_token(box: Box) -> None:
+    await box.call("planner.settings", {})
+    try:
+        # Agents' calls go with `as`, which only the person's token may send.
+        await box.call("planner.settings", {"as": {"source": "mcp"}})
+    except PlannerError as error:
+        if error.code != "denied":
+            raise
+        why = "That token is an agent's. Make the person's on the box: planner token create cli"
+        raise PlannerError("denied", why) from None
+
+
 async def _check(box: Box, link: Link) -> None:
-    # Agents' calls go with `as`, which only the person's token may send.
-    await box.call("planner.settings", {"as": {"source": "mcp"}})
     try:
         there = await box.call("link.status", {})
     except PlannerError as error:

@@ -5,6 +5,8 @@ import time
 import pytest
 
 from vyre_planner.surfaces.cli.answering import _id_first
+from vyre_planner.surfaces.cli.run import Run
+from vyre_planner.surfaces.cli.watching import TYPES, Printer
 
 
 def test_with_no_id_the_one_ring_is_meant(home, ringing):
@@ -62,6 +64,18 @@ def test_a_snooze_that_is_not_understood_leaves_it_ringing(home, ringing):
 def test_a_short_length_is_never_taken_for_an_id():
     rings = [{"item": "25maaaaaaaaa", "firing": "bbbbbbbbbbbb"}]
     assert _id_first(None, ["25m"], rings) == (None, ["25m"])
+
+
+def test_a_watcher_is_told_which_ring_was_answered(home, ringing, capsys):
+    ringing("stretch")
+    home.out("done")
+    events = home.one("call", "events.read", '{"type": "planner.*"}')["events"]
+    run = Run([str(home.path)], False)
+    run.json = False
+    Printer(run, lambda: "UTC").events(event for event in events if event["type"] in TYPES)
+    rang, answered = capsys.readouterr().out.splitlines()[:2]
+    assert "Ringing" in rang and "stretch" in rang
+    assert "Done" in answered and "stretch" in answered
 
 
 def test_done_twice_never_takes_the_next_round_but_skip_does(home):

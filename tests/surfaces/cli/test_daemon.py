@@ -70,10 +70,24 @@ def test_status_and_backup_work_beside_the_daemon(served, tmp_path):
     assert "stretch" in home.invoke("list", "--home", tmp_path).stdout
 
 
+def test_the_longest_note_goes_through_and_what_is_no_text_is_named(served):
+    home, daemon = served
+    [note] = objects(home.invoke("note", "faces", "--body", "😀" * 100_000).stdout)
+    daemon.call("planner.delete", {"item": note["id"]})
+    assert note["body"] == "😀" * 100_000
+    assert "not Unicode" in home.invoke("note", "caf\udce9").stderr
+
+
 def test_a_second_daemon_is_told_where_the_first_is(served):
     home, daemon = served
     second = home.run("serve", "--port", 0)
     assert second.returncode == 1 and daemon.url in second.stderr
+
+
+def test_a_daemon_that_cannot_ring_says_so(tmp_path):
+    with Home(tmp_path / "home", "[kernel]\npassive = true\n").serve() as daemon:
+        daemon.wait_for("Nothing will ring")
+        assert "passive = true" in daemon.stderr
 
 
 def test_a_port_that_is_taken_is_named(served, home):

@@ -44,6 +44,7 @@ def test_the_agenda_takes_a_day_or_a_span(home):
     assert "12:00–13:00  1 h" in home.words("agenda", "2031-03-04", "--busy")
     assert "lunch" in home.words("agenda", "--next", 1)
     assert "Nothing is planned" in home.words("agenda", "next week")
+    assert home.one("agenda", "--from", 1_930_500_000_000, "--days", 1)["title"] == "fair"
     assert "someday" in home.refusal("agenda", "someday")
 
 

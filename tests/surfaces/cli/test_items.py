@@ -48,7 +48,7 @@ def test_flags_give_the_fields(home):
         (["--at", "25:00"], 1, "25:00"),
         (["--at", "2001-01-01 09:00"], 1, "past"),
         (["--at", "8am", "--repeat", "now and then"], 1, "now and then"),
-        (["--at", "8am", "--repeat", "{oops"], 2, "--repeat"),
+        (["--at", "8am", "--repeat", "{oops"], 2, "is not JSON"),
         (["--priority", "9"], 1, "priority"),
         (["--priority", "soon"], 2, "soon"),
         (["--escalate-after", "90s"], 2, "whole minutes"),
@@ -66,8 +66,9 @@ def test_adding_nothing_is_a_usage_error(home):
 
 def test_an_add_is_echoed_with_the_next_three_rounds(home):
     line, rounds = home.words("add", "alarm 6:30 on weekdays").splitlines()
-    assert re.match(r"\w{4}  Alarm  Alarm  .*06:30.*weekday", line)
+    assert re.match(r"\w{4}  Alarm  \w.*06:30.*weekday", line)
     assert rounds.count("06:30") == 3
+    assert "Timer  1 h 30 min  " in home.words("timer", "90 min")
 
 
 def test_the_echo_keeps_a_date_a_date_and_names_another_zone(home):
@@ -141,6 +142,11 @@ def test_parse_shows_the_meaning_and_adds_nothing(home):
     assert home.one("parse", "remind me on 3/4 to pay")["ambiguous"]
     assert home.invoke("parse", "remind me on 3/4 to pay", terminal=True).returncode == 1
     assert home.titles() == []
+
+
+def test_parse_needs_no_store(home):
+    (home.path / "config.toml").write_text("[kernel]\nenabled = false\n")
+    assert "07:00" in home.words("parse", "alarm 7am")
 
 
 def test_call_reaches_any_tool(home):

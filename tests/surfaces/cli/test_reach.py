@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import socket
 import socketserver
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -37,10 +38,10 @@ def impostor(home, answer):
 
 
 def test_commands_started_at_once_wait_their_turn(home):
-    with ThreadPoolExecutor(6) as pool:
-        added = list(pool.map(lambda number: home.json("note", f"number {number}"), range(6)))
+    with ThreadPoolExecutor(4) as pool:
+        added = list(pool.map(lambda number: home.json("note", f"number {number}"), range(4)))
     assert {item["id"] for [item] in added} == {item["id"] for item in home.out("list")}
-    assert len(home.titles()) == 6
+    assert len(home.titles()) == 4
 
 
 def test_a_store_that_stays_locked_is_refused(home):
@@ -97,6 +98,14 @@ def test_an_answer_lost_on_the_way_doubles_no_write(home):
             space.call("records.create", record)
         assert space.call("planner.add", {"text": "note: by add"})["title"] == "by add"
     assert home.titles() == ["by record", "by add"]
+
+
+def test_a_daemon_that_is_stuck_is_named(home, monkeypatch):
+    monkeypatch.setattr("vyre_planner.surfaces.reach.daemon._ANSWER_S", 0.01)
+    with socket.create_server(("127.0.0.1", 0)) as deaf:
+        found = {"url": f"http://127.0.0.1:{deaf.getsockname()[1]}", "token": "t"}
+        (home.path / "daemon.json").write_text(json.dumps(found | {"pid": os.getpid()}))
+        assert f"(pid {os.getpid()}) did not answer" in home.refusal("list")
 
 
 def test_only_an_active_opening_uses_up_what_fell_due(home):

@@ -88,6 +88,8 @@ def _show_held(run: Run) -> None:
         run.emit(*held)
     elif not held:
         run.say(("The Gate holds nothing.", "dim"))
+    if box := run.space.box_url():
+        run.note(f"What an agent proposes waits at the box's Gate: {box}")
     for act in held:
         run.say((short(act["id"]), "dim"), (act["tool"], "bold"), "for", act["caller"])
         run.table(

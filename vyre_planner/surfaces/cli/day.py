@@ -175,7 +175,8 @@ def agenda(run: Run, words: tuple[str, ...], days: int | None, **flags: object) 
     """Show today, another day or several."""
     wanted = fields.given_fields(run.space, flags)
     if words or days:
-        day = " ".join(words) or str(wanted.get("from", ""))
+        start = wanted.get("from", "")
+        day = " ".join(words) or str(run.local.at(start).date() if type(start) is int else start)
         wanted = _days(run.local, day, days) | wanted
     found = run.call("planner.agenda", wanted)
     if "busy" in found:
@@ -206,7 +207,7 @@ def upcoming(run: Run, **flags: object) -> None:
         return [
             (short(ring["item"]), "dim"),
             lines.kind_cell(ring["kind"]),
-            ring["title"],
+            lines.title_of(ring),
             run.local.when(ring["at"]),
             ("snoozed" if ring.get("snoozed") else "", "dim"),
         ]

@@ -60,7 +60,10 @@ def _priority(text: str) -> int:
 
 
 def _repeat(text: str) -> Any:
-    return json.loads(text) if text.lstrip().startswith("{") else text
+    try:
+        return json.loads(text) if text.lstrip().startswith("{") else text
+    except (ValueError, RecursionError):
+        raise ValueError(f'{quoted(text)} is not JSON. Try words, such as "every day".') from None
 
 
 def _body(text: str) -> str:

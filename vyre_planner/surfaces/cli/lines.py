@@ -7,7 +7,7 @@ from datetime import date, time
 from vyre_planner.surfaces.cli.ids import short
 from vyre_planner.surfaces.cli.terminal import Cell
 from vyre_planner.surfaces.reach.space import Json
-from vyre_planner.surfaces.readable import Local
+from vyre_planner.surfaces.readable import Local, span_text
 
 _COLOURS = {"alarm": "red", "timer": "yellow", "reminder": "cyan", "todo": "green",
             "event": "magenta", "task": "blue"}  # fmt: skip
@@ -15,6 +15,13 @@ _COLOURS = {"alarm": "red", "timer": "yellow", "reminder": "cyan", "todo": "gree
 
 def kind_cell(kind: str) -> Cell:
     return "Job" if kind == "task" else kind.capitalize(), _COLOURS.get(kind, "dim")
+
+
+def title_of(one: Json) -> str:
+    """Empty if it only repeats the kind. A timer with no name goes by its length."""
+    if (title := one.get("title") or "") != kind_cell(one["kind"])[0]:
+        return title
+    return span_text(one["duration_ms"]) if one.get("duration_ms") else ""
 
 
 def repeat_text(item: Json) -> str:
@@ -78,7 +85,7 @@ def item_cells(item: Json, local: Local, id: str | None = None, depth: int = 0) 
     return [
         (short(item.get("id", "")) if id is None else id, "dim"),
         kind_cell(item["kind"]),
-        "  " * depth + (item.get("title") or ""),
+        "  " * depth + title_of(item),
         when_cell(item, local),
         (_marks(item, local), "red" if item.get("problem") else "dim"),
     ]
@@ -113,7 +120,7 @@ def ring_cells(ring: Json, local: Local) -> list[Cell]:
     return [
         (short(ring["item"]), "dim"),
         kind_cell(ring["kind"]),
-        (ring["title"], "bold"),
+        (title_of(ring), "bold"),
         f"starts {local.when(start)}" if start else local.when(ring["due"] * 1000),
         (", ".join(filter(None, notes)), "red"),
     ]
@@ -126,6 +133,6 @@ def entry_cells(entry: Json, local: Local, when: str) -> list[Cell]:
         (when, "dim" if is_over else "bold"),
         ("" if entry.get("account") else short(entry["item"]), "dim"),
         kind_cell(entry["kind"]),
-        (entry["title"], "dim" if is_over else ""),
+        (title_of(entry), "dim" if is_over else ""),
         ("  ".join(filter(None, notes)), "dim"),
     ]

@@ -1,6 +1,7 @@
 """The verbs that look at items and at words, and change nothing."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -60,7 +61,7 @@ def show(run: Run, id: str) -> None:
     if run.json:
         return run.emit(found)
     item, local = found["item"], run.local
-    run.say(lines.kind_cell(item["kind"]), (item["title"] or "", "bold"))
+    run.say(lines.kind_cell(item["kind"]), (lines.title_of(item), "bold"))
     run.table([(f"  {name}", "dim"), value] for name, value in _details(item, local))
     if item.get("body"):
         run.say()
@@ -111,7 +112,11 @@ def _firing_cells(firing: Json, local: Local) -> list[Cell]:
 def parse(run: Run, words: tuple[str, ...], **flags: Any) -> None:
     """Show how words would be read, and add nothing."""
     text = " ".join(words)
-    meaning = run.call("planner.parse", fields.given_fields(run.space, flags) | {"text": text})
+    given = fields.given_fields(run.space, flags) | {"text": text}
+    # Words are read on this machine, whose own zone need not be its box's, and with no store too.
+    with suppress(PlannerError):
+        given.setdefault("tz", run.local.zone_name)
+    meaning = run.call("planner.parse", given)
     if run.json:
         run.emit(meaning)
     elif meaning is None:
@@ -119,4 +124,5 @@ def parse(run: Run, words: tuple[str, ...], **flags: Any) -> None:
     elif meaning.get("ambiguous"):
         raise PlannerError("ambiguous", meaning["reason"])
     else:
+        run.local = Local(meaning.get("tz") or given.get("tz") or "UTC")
         echo(run, meaning)

@@ -1,5 +1,6 @@
 """A plain `planner list` without click, whose import takes longer than all the rest of it."""
 
+import gc
 import os
 
 
@@ -16,11 +17,14 @@ def ran_quickly(arguments: list[str]) -> bool:
     if not is_plain or "_PLANNER_COMPLETE" in os.environ:
         return False
 
+    # Collecting, on the way and again at exit, would be a tenth of so short a life.
+    gc.disable()
     from vyre_planner.surfaces.cli.listing import show_list
     from vyre_planner.surfaces.cli.run import Run
 
     with Run(homes, "--json" in arguments) as run:
         show_list(run, {})
+    gc.freeze()
     return True
 
 

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 from vyre_planner.model.errors import code_of
@@ -22,7 +23,6 @@ class Run:
         self.space = Space(self.home)
         self.json = json or not terminal.is_terminal(sys.stdout)
         self._json_errors, self._has_said = json, False
-        self._local: Local | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -44,13 +44,12 @@ class Run:
     def call(self, tool: str, input: Any = None) -> Any:
         return self.space.call(tool, input)
 
-    @property
+    @cached_property
     def local(self) -> "Local":
         """Words for times, in the zone of the settings: `run.local.when(ms)`."""
         from vyre_planner.surfaces.readable import Local
 
-        self._local = self._local or Local(self.call("planner.settings")["timezone"])
-        return self._local
+        return Local(self.call("planner.settings")["timezone"])
 
     def emit(self, *values: Any) -> None:
         """One JSON object a line, on a terminal too."""

@@ -12,6 +12,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from kernel_stub import Kernel, KernelError
+from kernel_stub.config import read_config
 from vyre_planner.model.errors import PlannerError
 from vyre_planner.surfaces import deck
 from vyre_planner.surfaces.cli.access import show_sign_in, sign_in
@@ -102,6 +103,7 @@ class Server:
             with suppress(Absent, Unanswered):
                 if daemon:
                     self._greet(url, sign_in(daemon), start.get("box"))
+                    _warn_if_silent(self._run)
                     printer = Printer(self._run, lambda: _zone_of(daemon))
                     printer.rings(start.get("ringing", ()))
                     for events in self._stream.events(TYPES, start.get("last_event")):
@@ -128,7 +130,8 @@ class Server:
         if box:
             return run.heading(f"Paired with {box}, which rings. To see it: {command} watch")
         run.heading("In another terminal, try:")
-        run.table([f"  {command} {words}", (f"# {does}", "dim")] for words, does in _NEXT.items())
+        for words, does in _NEXT.items():
+            run.say(f"  {command} {words:{max(map(len, _NEXT))}} ", (f"# {does}", "dim"))
         return run.say()
 
 
@@ -140,6 +143,14 @@ async def _starting_point(kernel: Kernel) -> Json:
     with suppress(KernelError):
         return dict(await kernel.call("planner.ringing", {"cursor": True}))
     return {}
+
+
+def _warn_if_silent(run: Run) -> None:
+    with suppress(KernelError):
+        kernel = read_config(run.home, {}).kernel
+        if kernel.passive or not kernel.enabled:
+            setting = "passive = true" if kernel.enabled else "enabled = false"
+            run.note(f"Nothing will ring while {run.home / 'config.toml'} has {setting}.")
 
 
 def _zone_of(daemon: Daemon) -> str:

@@ -3,6 +3,7 @@
 import json
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 
 import httpx
 
@@ -31,17 +32,14 @@ class Stream:
 
     def events(self, types: Sequence[str], after: int | None) -> Iterator[list[Json]]:
         """Events as they come, in order, until `stopped` is set."""
-        with httpx.Client(timeout=_TIMEOUT, trust_env=self._is_box) as client:
-            while not self.stopped.is_set():
-                query = {"type": ",".join(types), "after": "" if after is None else str(after)}
-                try:
-                    for events in self._connected(client, query):
-                        after = events[-1]["id"]
-                        yield events
-                except httpx.HTTPError:
-                    pass
-                if not self.stopped.wait(_RETRY_S):
-                    self._now_lost(True)
+        while not self.stopped.is_set():
+            query = {"type": ",".join(types), "after": "" if after is None else str(after)}
+            with suppress(httpx.HTTPError):
+                for events in self._connected(query):
+                    after = events[-1]["id"]
+                    yield events
+            if not self.stopped.wait(_RETRY_S):
+                self._now_lost(True)
 
     def _now_lost(self, is_lost: bool) -> None:
         if is_lost != self._is_lost:
@@ -51,12 +49,17 @@ class Stream:
             )
         self._is_lost = is_lost
 
-    def _connected(self, client: httpx.Client, query: dict[str, str]) -> Iterator[list[Json]]:
+    def _connected(self, query: dict[str, str]) -> Iterator[list[Json]]:
         if (daemon := self._locate()) is None:
             return
         url = daemon.url + ("/v1/link/events" if self._is_box else "/v1/events/stream")
         headers = {"Authorization": f"Bearer {daemon.token}"}
-        with client.stream("GET", url, params=query, headers=headers) as response:
+        # The same way as the calls go: a proxy from the environment would read a plain token.
+        secure = url.startswith("https:")
+        with httpx.stream(
+            "GET", url, params=query, headers=headers,
+            timeout=_TIMEOUT, verify=secure, trust_env=secure,
+        ) as response:  # fmt: skip
             if response.status_code == 403 or (response.status_code == 401 and self._is_box):
                 raise PlannerError(
                     "denied", f"{daemon.url} refuses the token. Make a new one there."

@@ -19,7 +19,7 @@ _UNSET = ("none", "null", "off", "")
 
 @verb("status", examples=["planner status", "planner status --json | jq -e .ok"])
 def status(run: Run) -> None:
-    """Show what is running, and anything that could keep a ring from you."""
+    """Show what is running, and what could keep a ring from you."""
     found = _status(run)
     if run.json:
         run.emit(found)
@@ -71,7 +71,9 @@ def _status_rows(run: Run, found: Json) -> Iterator[tuple[str, Cell]]:
         )
     if found["held"]:
         yield "Gate", (f"{found['held']} waiting for you. See: planner gate", "yellow")
-    if found["notify"]:
+    if found["box"]:
+        yield "Delivery", ("is the box's, as is the Gate. Run planner status there.", "dim")
+    elif found["notify"]:
         yield from _delivery_rows(found["notify"])
     for problem in found["problems"]:
         yield "Problem", (problem, "red")

@@ -33,6 +33,8 @@ class Printer:
     def __init__(self, run: Run, ask_zone: Callable[[], str]) -> None:
         self._run, self._ask_zone = run, ask_zone
         self._zone = "UTC" if run.json else ask_zone()
+        self._titles: dict[str, str] = {}
+        """Of what is ringing, by key: an answer's event has none."""
 
     def rings(self, rings: Iterable[Json]) -> None:
         self.events({"type": _FIRED, "payload": ring} for ring in rings)
@@ -48,22 +50,29 @@ class Printer:
         local = Local(self._zone)
         now: Cell = (f"{local.at(local.now_ms):%H:%M:%S}", "dim")
         for event in shown:
-            self._run.table([[now, *_cells(event, local)]])
+            self._run.table([[now, *_cells(event, self._title_of(event), local)]])
         if any(event["type"] == _FIRED for event in shown):
             terminal.bell()
         return None
 
+    def _title_of(self, event: Json) -> str:
+        if event["type"] == _FIRED:
+            self._titles[event["key"]] = event["title"]
+        is_over = event["type"] in ("planner.acked", "planner.missed")
+        return self._titles.pop(event["key"], "") if is_over else ""
 
-def _cells(event: Json, local: Local) -> list[Cell]:
+
+def _cells(event: Json, title: str, local: Local) -> list[Cell]:
     id: Cell = (short(event.get("item") or ""), "dim")
     match event["type"]:
         case "planner.fired":
             return [("Ringing", "alert"), *lines.ring_cells(event, local)]
         case "planner.acked":
             until = f"until {local.when(event['until'])}" if event.get("until") else ""
-            return [(f"{_ANSWERS[event['action']]:7}", "green"), id, until, f"by {event['by']}"]
+            answer: Cell = (f"{_ANSWERS[event['action']]:7}", "green")
+            return [answer, id, title, until, (f"by {event['by']}", "dim")]
         case "planner.missed":
-            return [("Missed ", "red"), id, f"due {local.when(event['due'] * 1000)}"]
+            return [("Missed ", "red"), id, title, f"due {local.when(event['due'] * 1000)}"]
         case "planner.task-run":
             outcome = ("Job ran", "green") if event["ok"] else ("Job failed", "red")
             return [outcome, id, str(event["result"] or "")[:200]]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
 
-from vyre_planner.model.errors import PlannerError
+from vyre_planner.model.errors import PlannerError, bad_input
 
 _CONNECT_S = 5
 _ANSWER_S = 30
@@ -24,6 +24,16 @@ class WrongToken(Absent):
 
 class Unanswered(Exception):
     """The request went out and no answer came. It may have been carried out."""
+
+
+def _encoded(body: Any) -> bytes:
+    try:
+        # Escaped, an emoji takes 12 bytes, and a note within its limit would be over the body's.
+        return json.dumps(body, ensure_ascii=False, allow_nan=False).encode()
+    except UnicodeError:
+        raise bad_input("That text is not Unicode. Give it in UTF-8.") from None
+    except ValueError:
+        raise bad_input("NaN and Infinity are not JSON. Give a number.") from None
 
 
 class Daemon:
@@ -80,7 +90,7 @@ class Daemon:
         return answer
 
     def _exchange(self, method: str, path: str, body: Any, wait_s: float) -> bytes:
-        content = b"" if body is None else json.dumps(body).encode()
+        content = b"" if body is None else _encoded(body)
         # HTTP/1.0, so that the answer is never chunked and ends when the connection does.
         head = (
             f"{method} {path} HTTP/1.0\r\nHost: {self.url.partition('//')[2]}\r\n"
@@ -92,6 +102,13 @@ class Daemon:
                 connection.settimeout(wait_s)
                 connection.sendall(head.encode() + content)
                 return reply.read()
+            except TimeoutError:
+                # It is there and stuck, so the store is no way in either.
+                why = (
+                    f"The daemon at {self.url} (pid {self.pid}) did not answer in {wait_s:g} s, "
+                    "so this may or may not be done. Resume or restart it, then look."
+                )
+                raise PlannerError("unavailable", why) from None
             except OSError:
                 raise Unanswered from None
 
