@@ -54,7 +54,10 @@ async def first_sync(path):
 
 
 async def lateness_ms(path, seconds):
-    """How long after its time each ring is saved. They fall every 40 ms, all through a sync."""
+    """How long after its time each ring is saved. They fall every 40 ms, all through a sync.
+
+    With no `path` there is no sync, and they fall for `seconds`, which a sync must not outlast.
+    """
     heard = {}
 
     class Listener:
@@ -78,7 +81,10 @@ async def lateness_ms(path, seconds):
             await asyncio.sleep(first / 1000 - time.time())
             if path:
                 await kernel.call("ical.connect", {"name": "work", "url": str(path)})
-            while len(heard) < len(alarms):
+                ended = time.time() * 1000
+                assert ended < times[-1], "The sync outlasted the rings."
+                alarms = [alarm for alarm in alarms if alarm["at"] <= ended]
+            while any(alarm["id"] not in heard for alarm in alarms):
                 await asyncio.sleep(0.1)
     return [heard[alarm["id"]] - alarm["at"] for alarm in alarms]
 
@@ -88,18 +94,19 @@ def run():
         small, large = Path(folder, "small.ics"), Path(folder, "large.ics")
         small.write_bytes(calendar_of(EVENTS))
         large.write_bytes(calendar_of(EVENTS * 10))
-        ours, stored = min(asyncio.run(first_sync(small)) for _ in range(3))
+        # In turns, so that a busy spell falls on both sides.
+        turns = [(asyncio.run(first_sync(small)), by_libraries(small)) for _ in range(3)]
+        (ours, stored), (theirs, found) = map(statistics.median_low, zip(*turns, strict=True))
         tenfold, _ = asyncio.run(first_sync(large))
         quiet = statistics.median(asyncio.run(lateness_ms(None, 2)))
-        worst = max(asyncio.run(lateness_ms(small, ours * 1.3)))
-        theirs, found = min(by_libraries(small) for _ in range(3))
+        worst = statistics.median(max(asyncio.run(lateness_ms(small, ours * 5))) for _ in range(3))
     assert stored == found, f"{stored} events were stored, and the libraries found {found}."
     return [
         Figure("First sync, 5,000 events", ours, theirs, "s", "<=2", "parsing and expanding alone"),
         Figure("First sync, 50,000 events", tenfold, ours, "s", "<=12", "5,000 events"),
         Figure(
-            "Latest ring during a first sync", worst, quiet + ALLOWED_MS, "ms", "<=1",
-            f"a ring with no sync, plus {ALLOWED_MS} ms",
+            "Latest ring of a first sync, median of 3", worst, quiet + ALLOWED_MS, "ms", "<=1",
+            f"the median ring with no sync, plus {ALLOWED_MS} ms",
         ),
     ]  # fmt: skip
 

@@ -1,16 +1,26 @@
 """Real peers on loopback: a web server that publishes a calendar, and Radicale."""
 
+import asyncio
 import hashlib
 import threading
 from contextlib import contextmanager
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from wsgiref.simple_server import WSGIRequestHandler, make_server
 
 import httpx
 import pytest
 
+from vyre_planner.ical.worker import answer_to
+
 SECRET = "private-3f9a1c"
 USER, PASSWORD = "nurse@example.org", "correct-horse"
+
+
+@pytest.fixture
+def worker_in_thread(monkeypatch):
+    """The real worker, less the start of a process for each job. The commands' tests have that."""
+    monkeypatch.setattr("vyre_planner.ical.child._output", partial(asyncio.to_thread, answer_to))
 
 
 @contextmanager

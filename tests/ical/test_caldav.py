@@ -1,8 +1,11 @@
 import icalendar
+import pytest
 
 from tests.ical.calendars import agenda, calendar, event, stored_titles, todo
 from tests.ical.conftest import PASSWORD, USER
 from tests.story import refused
+
+pytestmark = pytest.mark.usefixtures("worker_in_thread")
 
 INVITE = {
     "account": "home",

@@ -56,6 +56,12 @@ def test_a_calendar_over_the_daemons_limit_is_imported_in_parts(home, tmp_path):
     assert [item["parent"] for item in items].count(None) == 1
 
 
+def test_a_reader_that_outlasts_its_deadline_is_stopped(home, monkeypatch):
+    monkeypatch.setattr("vyre_planner.ical.child.DEADLINE_S", 0)
+    failed = home.invoke("import", "-", input=calendar(DAILY))
+    assert failed.returncode == 1 and "took over 0 s" in failed.stderr
+
+
 def test_a_json_export_saved_another_way_imports_with_no_loss(home, tmp_path):
     for words in ("alarm 7am every weekday", "note gloves are in bay 3", "todo order masks"):
         said(home, "add", words)

@@ -2,10 +2,13 @@ from datetime import UTC, datetime
 
 import httpx
 import icalendar
+import pytest
 import recurring_ical_events
 
 from tests.ical.calendars import agenda, calendar, connect_file, event
 from tests.story import DAY
+
+pytestmark = pytest.mark.usefixtures("worker_in_thread")
 
 RULES = [
     ("02:30", {"every": "day"}),

@@ -1,5 +1,9 @@
+import pytest
+
 from tests.ical.calendars import OUTLOOK_ZONE, agenda, alarm, calendar, event, todo
 from tests.story import refused
+
+pytestmark = pytest.mark.usefixtures("worker_in_thread")
 
 BERLIN = "TZID=Europe/Berlin"
 STANDUP = event(
@@ -38,15 +42,17 @@ async def test_a_todo_keeps_its_due_priority_categories_parent_and_state(planner
     assert await imported(planner, *components) == (0, 0, ["bad"])
 
 
-async def test_a_todo_rings_at_its_alarms(planner):
+async def test_a_todo_rings_at_its_alarms_and_keeps_its_due_time(planner):
     await imported(
         planner,
         todo("a", f"DUE;{BERLIN}:20270104T130000", alarm("TRIGGER;RELATED=END:-PT15M")),
         todo("b", "DUE;VALUE=DATE:20270105", alarm("TRIGGER;VALUE=DATE-TIME:20270105T080000Z")),
         todo("c", "DUE;VALUE=DATE:20270107", alarm("TRIGGER:-PT6H"), alarm("TRIGGER:-P2W")),
     )
-    assert await planner.upcoming(hours=72) == ["Mon 12:45", "Tue 09:00", "Wed 18:00"]
-    assert (await todos(planner))["c"]["due"] == "2027-01-07"
+    rings = ["Mon 12:45", "Mon 13:00", "Tue 09:00", "Wed 18:00"]
+    assert await planner.upcoming(hours=72) == rings
+    found = await todos(planner)
+    assert (found["a"]["wall"], found["c"]["due"]) == ("13:00", "2027-01-07")
 
 
 async def test_an_overdue_repeating_todo_comes_round_in_its_own_zone(planner):
@@ -89,6 +95,14 @@ async def test_a_repeat_in_a_custom_zone_takes_a_named_zone_that_matches(planner
     weekly = event("a", "DTSTART;TZID=Custom:20270310T090000", "RRULE:FREQ=WEEKLY;COUNT=2")
     await imported(planner, zone, weekly)
     assert await agenda(planner) == [("a", "03-10 14:00"), ("a", "03-17 13:00")]
+
+
+async def test_an_archives_field_names_may_be_in_any_case_but_none_is_dropped(planner):
+    note = {"ID": "aaaaaaaaaaaa", "Kind": "note", "Title": "gloves", "Body": "bay 3"}
+    misspelt = {"id": "bbbbbbbbbbbb", "kind": "note", "title": "masks", "bodi": "bay 4"}
+    answer = await planner.call("archive.import", format=1, items=[note, misspelt])
+    assert '"bodi"' in answer["skipped"][0]["reason"]
+    assert [one["body"] for one in await planner.call("planner.list")] == ["bay 3"]
 
 
 async def test_a_cut_off_file_imports_nothing(planner):

@@ -53,6 +53,13 @@ def starts(*components):
         ("/mozilla.org/20070129_1/Europe/Berlin", "10:00"),
         ('"tzone://Microsoft/Utc"', "12:00"),
         ("GMT+0300", "09:00"),
+        ("(UTC+01:00) Amsterdam, Berlin", "10:00"),
+        ("GMT+05:30", "06:30"),
+        ('"(UTC+05:30) Sri Jayawardenepura"', "06:30"),
+        ("Pacific Daylight Time", "19:00"),
+        ("Pacific Time (US & Canada)", "19:00"),
+        ("US-Eastern", "16:00"),
+        ("Europe/Berlin;", "10:00"),
     ],
 )
 def test_a_zone_that_the_file_does_not_define_is_known_by_its_name(tzid, july_noon):
@@ -66,6 +73,23 @@ def test_each_file_has_its_own_custom_zones():
     # 02:30 is skipped on the 14th, and moves forward.
     assert starts(east, meeting) == ["03-13T07:30", "03-14T07:30", "03-15T06:30"]
     assert starts(meeting, west) == ["03-13T10:30", "03-14T10:30", "03-15T09:30"]
+
+
+def test_a_zones_own_rules_may_be_lax_but_cannot_run_away():
+    zone = OUTLOOK_ZONE.format(name="Custom", winter="-05:00", summer="-04:00")
+    meeting = event("a", "DTSTART;TZID=Custom:20270701T120000")
+    assert starts(zone.replace("BYMONTH=3", "BYMONTH=3;"), meeting) == ["07-01T16:00"]
+    found, (reason,) = read(calendar(zone.replace("YEARLY", "MINUTELY"), meeting, GOOD))
+    assert len(found) == 1 and '"Custom"' in reason
+
+
+def test_whole_days_need_no_zone():
+    days = "DTSTART;VALUE=DATE:20270326", "RRULE:FREQ=DAILY;COUNT=3"
+    midnight = "TZID=Customized Time Zone:202703{}T000000".format
+    flagged = f"DTSTART;{midnight(30)}", "DURATION:P1D", "X-MICROSOFT-CDO-ALLDAYEVENT:TRUE"
+    series = event("a", *days, f"EXDATE;{midnight(27)}")
+    moved = event("a", f"RECURRENCE-ID;{midnight(28)}", *flagged)
+    assert starts(series, moved) == ["03-26T00:00", "03-30T00:00"]
 
 
 @pytest.mark.parametrize(
@@ -102,6 +126,8 @@ def test_starts_and_ends(lines, start, end, all_day):
         ("RRULE:FREQ=DAILY;UNTIL=20270328T070000Z;COUNT=9", "26 27 28"),
         ("RRULE:FREQ=DAILY;UNTIL=20270301T000000Z", ""),
         ("RRULE:FREQ=WEEKLY;BYDAY=MO, FR;COUNT=2", "26 29"),
+        ("RRULE:FREQ=WEEKLY\\;BYDAY=1MO\\,1FR\\;COUNT=2", "26 29"),
+        ("RRULE:RRULE:FREQ=DAILY;DTSTART=20270326T090000;COUNT=2", "26 27"),
         ("RRULE:FREQ=DAILY;COUNT=4\nEXDATE:20270326T080000Z,20270328T070000Z", "27 29"),
         ("RRULE:FREQ=DAILY;COUNT=3\nEXDATE;VALUE=DATE:20270327", "26 28"),
         ("RRULE:FREQ=DAILY;COUNT=4\nEXRULE:FREQ=WEEKLY;BYDAY=SA,SU", "26 29"),
@@ -162,6 +188,7 @@ def test_an_old_rule_costs_only_its_window():
         ("DTSTART:soon", '"SOON" cannot be read'),
         ("DTSTART:20270230T090000Z", "cannot be read"),
         ("DTSTART;TZID=Mars/Olympus:20270105T090000", '"Mars/Olympus" is unknown'),
+        ('DTSTART;TZID="(UTC+01:00) Olympus":20270105T090000', "is unknown"),
         ("DTSTART:99991231T090000Z\nDURATION:P9D", "out of range"),
         (f"{BERLIN}\nRRULE:FREQ=SECONDLY", "too often"),
         ("DTSTART:20170101T000000Z\nRRULE:FREQ=MINUTELY", "too often"),

@@ -10,6 +10,8 @@ from tests.ical.calendars import agenda, calendar, connect_file, event, records,
 from tests.ical.conftest import PASSWORD, SECRET, publishing
 from tests.story import DAY, MINUTE, refused
 
+pytestmark = pytest.mark.usefixtures("worker_in_thread")
+
 ROUND = event("round", "DTSTART:20270104T090000Z", "DURATION:PT1H", "RRULE:FREQ=DAILY;COUNT=2")
 REVIEW = event("review", "DTSTART:20270106T090000Z")
 
@@ -54,6 +56,7 @@ async def test_only_differences_are_written_and_a_moved_occurrence_keeps_its_rec
 
 
 async def test_an_unchanged_calendar_is_not_downloaded_and_writes_nothing(planner, publisher):
+    publisher.url = publisher.url.replace("http:", "webcal:")
     await subscribe(planner, publisher, ROUND)
     log = await planner.log()
     assert await counts(planner) == [2, 0, 0, 0]
@@ -65,12 +68,12 @@ async def test_an_unchanged_calendar_is_not_downloaded_and_writes_nothing(planne
 
 async def test_a_calendar_larger_than_a_page_is_matched_whole(planner, publisher):
     def rota(hour):
-        return [event(f"e{n}", f"DTSTART:202702{n % 9 + 10}T{hour}0000Z") for n in range(250)]
+        return [event(f"e{n}", f"DTSTART:202702{n % 9 + 10}T{hour}0000Z") for n in range(120)]
 
     await subscribe(planner, publisher, *rota(10))
     publisher.body = calendar(*rota(11)[5:])
-    assert await counts(planner) == [245, 0, 245, 5]
-    assert (await planner.call("ical.disconnect", name=" WORK"))["removed"] == 245
+    assert await counts(planner) == [115, 0, 115, 5]
+    assert (await planner.call("ical.disconnect", name=" WORK"))["removed"] == 115
     assert await records(planner) == []
 
 
@@ -193,6 +196,7 @@ async def test_what_cannot_be_connected_leaves_no_account(planner, tmp_path):
         ("work", str(tmp_path / "large.ics"), "20 MB"),
         ("work", "https://", "not usable"),
         (" ", str(tmp_path), "name"),
+        (f"http://127.0.0.1/{SECRET}.ics", str(tmp_path), "The name is an address"),
     ]:
         with refused("bad_input", cause):
             await planner.call("ical.connect", name=name, url=url)

@@ -12,7 +12,7 @@ from vyre_planner.ical.importing import Importer
 from vyre_planner.ical.invites import Invites
 from vyre_planner.ical.mirror import Counts
 from vyre_planner.ical.schedule import Schedule
-from vyre_planner.ical.sources.address import read_address
+from vyre_planner.ical.sources.address import is_path, read_address
 from vyre_planner.ical.sources.fetch import find_source
 from vyre_planner.ical.sync import Syncer
 from vyre_planner.model.errors import PlannerError, bad_input, quoted
@@ -102,6 +102,9 @@ def _check_person(caller: Caller) -> None:
 
 def _name(text: str) -> str:
     name = text.strip()
+    if not is_path(name):
+        # Not quoted, since a private address is a secret.
+        raise bad_input('The name is an address. Give a name, such as "work", and then the url.')
     # The agenda gives an account's name as an entry's source, where "planner" is taken.
     if not (0 < len(name) <= _LONGEST_NAME and name.isprintable()) or name.lower() == "planner":
         raise bad_input(

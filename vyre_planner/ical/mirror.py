@@ -4,18 +4,18 @@ Every read and write is small, so that a ring waits behind one of them at most.
 """
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from itertools import islice
 
 import msgspec
 
-from vyre_planner.host import Gateway, Json, Record
+from vyre_planner.host import Gateway, Json, Record, Transaction
 from vyre_planner.ical.jobs import Expanded, Run
 from vyre_planner.when.wall import iso_ms
 
 RINGING, AGENDA_ONLY = "ical", "ical:agenda"
 
-_PAGE = 100
+_PAGE = 50
 _OURS = (
     *("title", "starts_at", "ends_at", "all_day", "time_zone", "place", "people", "notes"),
     *("url", "busy", "rrule", "source", "calendar", "external_id"),
@@ -30,8 +30,11 @@ class Counts(msgspec.Struct):
 
 
 class Mirror:
-    def __init__(self, gateway: Gateway, account: str, ring: bool) -> None:
-        self._gateway = gateway
+    def __init__(
+        self, gateway: Gateway, account: str, ring: bool, followed: Callable[[], Awaitable[object]]
+    ) -> None:
+        """`followed` returns when the planner has taken in what has been written."""
+        self._gateway, self._followed = gateway, followed
         self._common = {"calendar": account, "source": RINGING if ring else AGENDA_ONLY}
         self._fields: list[Json] = []
         # Tuples of plain values, which the garbage collector does not have to walk.
@@ -84,7 +87,7 @@ class Mirror:
                 transaction.update("event", record.id, changes)
                 self._counts.changed += 1
         if writes:
-            await self._gateway.save(transaction)
+            await self._save(transaction)
 
     def _differences(
         self, records: Sequence[Record], unread: set[str]
@@ -108,5 +111,10 @@ class Mirror:
         transaction = self._gateway.transaction()
         for id in ids:
             transaction.create("event", self._data(id))
-        await self._gateway.save(transaction)
+        await self._save(transaction)
         self._counts.added += len(ids)
+
+    async def _save(self, transaction: Transaction) -> None:
+        await self._gateway.save(transaction)
+        # The planner follows earlier writes before it rings, so they must not pile up.
+        await self._followed()

@@ -1,6 +1,7 @@
 """Connecting, syncing and disconnecting. Nothing is written until a whole calendar is read."""
 
 import asyncio
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -101,11 +102,11 @@ class Syncer:
         # Saved first, so that a sync which is cut short is done again in full.
         account.synced = replace(account.synced, basis="")
         await self._accounts.save(account)
-        counts = await Mirror(self._gateway, account.name, account.ring).match(expanded)
+        # A read waits until the planner has followed our writes, and announced what they moved.
+        followed = partial(self._ask_planner, "planner.ringing")
+        counts = await Mirror(self._gateway, account.name, account.ring, followed).match(expanded)
         account.synced = replace(synced, events=counts.events, problems=_problems(expanded.skipped))
         await self._accounts.save(account)
-        # A read waits until the planner has followed these writes, and announced what they moved.
-        await self._ask_planner("planner.ringing")
         return counts
 
     async def _ask_planner(self, tool: str) -> Any:

@@ -11,26 +11,35 @@ from vyre_planner.model.errors import PlannerError
 
 
 def run(job: Job) -> object:
-    from vyre_planner.ical.ics import drafts, occurrences, writing
-
+    # Most jobs are over sooner than their imports, so each loads only its own.
     if isinstance(job, Expand):
-        return occurrences.expand(job)
+        from vyre_planner.ical.ics.occurrences import expand
+
+        return expand(job)
     if isinstance(job, Draft):
-        return drafts.draft(job)
+        from vyre_planner.ical.ics.drafts import draft
+
+        return draft(job)
+    from vyre_planner.ical.ics import writing
+
     return writing.export(job) if isinstance(job, Export) else writing.meeting(job)
 
 
-def main() -> None:
-    # Nearly all that is made here lives to the end, so frequent collections only cost time.
-    gc.set_threshold(100_000)
+def answer_to(encoded: bytes) -> bytes:
     try:
-        job = msgpack.decode(sys.stdin.buffer.read(), type=Job)
+        job = msgpack.decode(encoded, type=Job)
         answer = Answer(msgspec.Raw(msgpack.encode(run(job))))
     except PlannerError as error:
         answer = Answer(refusal=(error.code, error.message))
     except Exception as error:
         answer = Answer(refusal=("unavailable", f"The calendar reader failed: {error!r:.200}"))
-    sys.stdout.buffer.write(msgpack.encode(answer))
+    return msgpack.encode(answer)
+
+
+def main() -> None:
+    # Nearly all that is made here lives to the end, so frequent collections only cost time.
+    gc.set_threshold(100_000)
+    sys.stdout.buffer.write(answer_to(sys.stdin.buffer.read()))
 
 
 if __name__ == "__main__":

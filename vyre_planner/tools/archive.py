@@ -114,17 +114,22 @@ def _link(change: Change, item: Item) -> None:
             orphan.parent = item.id
 
 
-def _item_of(row: Any, change: Change) -> Item:
-    named = isinstance(row, dict) and all(
-        isinstance(row.get(n), str) for n in ("id", "kind", "title")
-    )
-    if not named:
+def _stored_in(row: Any) -> Json:
+    """A row's fields, however their names are cased. One that would be dropped is refused."""
+    stored = {k.strip().lower(): v for k, v in row.items()} if isinstance(row, dict) else {}
+    if not all(isinstance(stored.get(name), str) for name in ("id", "kind", "title")):
         raise bad_input(f"{quoted(row)} is no exported item. It needs an id, a kind and a title.")
-    stored = {name: value for name, value in row.items() if name in _FIELDS or name == "progress"}
+    if unknown := stored.keys() - _FIELDS - {"kind", "progress"}:
+        raise bad_input(f"{quoted(min(unknown))} is not a field of an item. Correct or remove it.")
+    return stored
+
+
+def _item_of(row: Any, change: Change) -> Item:
+    stored = _stored_in(row)
     head = {
-        "id": row["id"].strip().lower(),
-        **checked({"kind": row["kind"]}),
-        "title": row["title"],
+        "id": stored["id"].strip().lower(),
+        **checked({"kind": stored["kind"]}),
+        "title": stored["title"],
     }
     item = item_from(head, stored)
     if item.problem:

@@ -45,16 +45,29 @@ def _todo(uid: str, blocks: list[Block], zones: Zones) -> Wanted:
     # Finishing a repeat would make its next round, and the file says that there is none.
     rule = "" if done else block.raw("RRULE")
     due, alarms = _due_and_alarms(entry, rule)
-    # A todo has one time, at which it rings. So an alarm on its day becomes that time, and one
-    # on an earlier day a reminder of its own.
-    at = next((one for one in alarms if due is None or _day(one) == _day(due)), due)
+    at = _todo_time(due, alarms, repeats=bool(rule))
     words = _words(entry)
     items = {"": {"kind": "todo", **words, **(_repeating(at, rule) if at else {})}}
     if at and not (rule or done):
         reminder = {"kind": "reminder", "title": words["title"]}
-        early = (one for one in alarms[:_MOST_ALARMS] if _day(one) < _day(at))
+        early = (one for one in alarms[:_MOST_ALARMS] if _is_before(one, at))
         items |= {stamp_of(one): reminder | _time(one, None) for one in early}
     return Wanted(uid, items, parent_of(block), done)
+
+
+def _todo_time(due: Moment | None, alarms: list[datetime], repeats: bool) -> Moment | None:
+    """A todo has one time, at which it rings, and its earlier alarms become reminders.
+
+    An alarm on its day is that time if it has no other, or if it repeats: a repeating reminder
+    would ring on whether or not the todo is done.
+    """
+    if isinstance(due, datetime) and not repeats:
+        return due
+    return next((one for one in alarms if due is None or _day(one) == _day(due)), due)
+
+
+def _is_before(alarm: datetime, at: Moment) -> bool:
+    return alarm < at if isinstance(at, datetime) else alarm.date() < at
 
 
 def _due_and_alarms(entry: Entry, rule: str) -> tuple[Moment | None, list[datetime]]:

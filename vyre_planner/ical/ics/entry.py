@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from functools import lru_cache
 
 from icalendar import Parameters, vDuration
 from icalendar.parser import Contentline, split_on_unescaped_comma, unescape_backslash
@@ -15,6 +16,7 @@ Moment = date | datetime
 """A whole day, or a time with its zone."""
 
 _MOMENT = re.compile(r"\d{4}-?\d\d-?\d\d([T ]\d\d:?\d\d.*)?")
+_BARE_ZONE = re.compile(r'^([^:"]*;TZID=)([^";]{0,100}:[^";]{0,100})(?=:\d{8})', re.IGNORECASE)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MS = timedelta(milliseconds=1)
 
@@ -57,8 +59,11 @@ class Entry:
     def values(self, name: str) -> Iterator[tuple[Parameters, str]]:
         """Each line of a property that is not empty: its parameters, and its value, escaped."""
         for line in self.block.lines.get(name, ()):
+            # Some programs do not quote a zone with a colon in its name: "(UTC+01:00) Berlin".
+            line = _BARE_ZONE.sub(r'\1"\2"', line)
+            value = value_of(line)
             try:
-                _, parameters, value = Contentline(line).raw_parts()  # type: ignore[no-untyped-call]
+                parameters = _parameters(line[: len(line) - len(value)])
             except ValueError:
                 raise bad_input(f"Its line {quoted(line)} cannot be read.") from None
             if value.strip():
@@ -71,50 +76,56 @@ class Entry:
         lists = (split_on_unescaped_comma(value) for _, value in self.values(name))
         return [text.strip() for texts in lists for text in texts if text.strip()]
 
-    def moment(self, name: str, zone: tzinfo | None = None) -> Moment | None:
-        return next((start for start, _ in self.periods(name, zone)), None)
+    def moment(self, name: str, zone: tzinfo | None = None, zoned: bool = True) -> Moment | None:
+        return next((start for start, _ in self.periods(name, zone, zoned)), None)
 
     def periods(
-        self, name: str, zone: tzinfo | None = None
+        self, name: str, zone: tzinfo | None = None, zoned: bool = True
     ) -> Iterator[tuple[Moment, Moment | None]]:
         """Every time that a property lists, with its end if it is a period.
 
-        A time that names no zone is in `zone`, or else in the viewer's.
+        A time that names no zone is in `zone`, or else in the viewer's. Where only the day
+        matters, `zoned` is false: the zone that a time names is then not needed, or looked up.
         """
         for parameters, listed in self.values(name):
+            tzid = parameters.get("TZID") if zoned else None
             for period in filter(str.strip, listed.upper().split(",")):
                 first, _, last = period.partition("/")
-                start = self._moment(name, first, parameters, zone)
+                start = self._moment(name, first, tzid, zone)
                 if "P" in last:
                     yield start, later(start, self._duration(name, last))
                 else:
-                    yield start, self._moment(name, last, parameters, zone) if last else None
+                    yield start, self._moment(name, last, tzid, zone) if last else None
 
     def duration(self, name: str) -> timedelta | None:
         return self._duration(name, self.word(name)) if self.word(name) else None
 
     def span(self) -> tuple[Moment, Moment]:
         """An event's start and end: both days, the end exclusive, or both times."""
-        start = self.moment("DTSTART") or self.moment("RECURRENCE-ID")
+        # Outlook may write an all-day event as two midnights and a flag.
+        if self.word("X-MICROSOFT-CDO-ALLDAYEVENT") == "TRUE":
+            start, end = (_timed(moment, None) for moment in self._span(zoned=False))
+            if start.time() == end.time() == time() and start < end:
+                return start.date(), end.date()
+        return self._span(zoned=True)
+
+    def _span(self, zoned: bool) -> tuple[Moment, Moment]:
+        start = self.moment("DTSTART", None, zoned) or self.moment("RECURRENCE-ID", None, zoned)
         if start is None:
             raise bad_input("It has no start (DTSTART).")
-        end = self.moment("DTEND", getattr(start, "tzinfo", None))
+        end = self.moment("DTEND", getattr(start, "tzinfo", None), zoned)
         length = timedelta() if end else self.duration("DURATION") or timedelta()
         if isinstance(start, datetime) or isinstance(end, datetime) or length.seconds:
             zone = getattr(start, "tzinfo", None) or getattr(end, "tzinfo", self.zones.floating)
             start = _timed(start, zone)
             first, last = sorted([start, _timed(end or later(start, length), zone)], key=ms_of)
-            return self._whole_days(first, last) or (first, last)
+            return first, last
         first_day, last_day = sorted([start, end or start + length])
         return first_day, max(last_day, first_day + timedelta(days=1))
 
-    def _whole_days(self, start: datetime, end: datetime) -> tuple[date, date] | None:
-        """Outlook may write an all-day event as two midnights and a flag."""
-        flagged = self.word("X-MICROSOFT-CDO-ALLDAYEVENT") == "TRUE"
-        midnights = start.time() == end.time() == time() and start < end
-        return (start.date(), end.date()) if flagged and midnights else None
-
-    def _moment(self, name: str, text: str, parameters: Parameters, zone: tzinfo | None) -> Moment:
+    def _moment(
+        self, name: str, text: str, tzid: str | list[str] | None, zone: tzinfo | None
+    ) -> Moment:
         text = text.strip()
         try:
             shape = _MOMENT.fullmatch(text if "T" in text else text.removesuffix("Z"))
@@ -125,7 +136,7 @@ class Entry:
             return moment.date()
         if moment.tzinfo:
             return moment
-        if tzid := parameters.get("TZID"):
+        if tzid:
             # An unquoted name with commas in it comes as a list.
             zone = self.zones.named(tzid if isinstance(tzid, str) else ",".join(tzid))
         return moment.replace(tzinfo=zone or self.zones.floating)
@@ -136,6 +147,14 @@ class Entry:
         except ValueError:
             raise _unreadable(name, text, "PT1H") from None
         return length
+
+
+@lru_cache(maxsize=1024)
+def _parameters(head: str) -> Parameters:
+    """Of a line up to its value. The slowest step of all, and a file has few different ones."""
+    parameters: Parameters
+    _, parameters, _ = Contentline(re.sub(";:$", ":", head)).raw_parts()  # type: ignore[no-untyped-call]
+    return parameters
 
 
 def later(start: Moment, length: timedelta) -> Moment:

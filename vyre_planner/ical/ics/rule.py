@@ -1,5 +1,6 @@
 """A file's RRULE as wall times, at a cost that neither its age nor a runaway can raise."""
 
+import re
 from collections.abc import Iterator
 from datetime import datetime, time, timedelta, tzinfo
 from itertools import islice, takewhile
@@ -30,9 +31,7 @@ class Rule:
     """`zone` is None for a rule of whole days."""
 
     def __init__(self, text: str, start: datetime, zone: tzinfo | None) -> None:
-        # Files are laxer than the RFC: spaces, empty parts, and COUNT together with UNTIL.
-        said = [part for part in "".join(text.upper().split()).split(";") if _counts(part)]
-        parts = {name: value for name, _, value in (part.partition("=") for part in said)}
+        parts = _parts(text)
         self.start, self._said = start, text
         self.count = self._count(parts.pop("COUNT", "-1"))
         self.until = _until(parts.pop("UNTIL"), zone) if "UNTIL" in parts else None
@@ -68,8 +67,18 @@ class Rule:
         return max(int(text), 1)
 
 
+def _parts(text: str) -> dict[str, str]:
+    """Files are laxer than the RFC: spaces, escapes, empty parts, and COUNT along with UNTIL."""
+    said = re.sub(r"[\s\\]", "", text.upper()).removeprefix("RRULE:").split(";")
+    parts = {name: value for name, _, value in (p.partition("=") for p in said if _counts(p))}
+    if parts.get("FREQ") == "WEEKLY" and "BYDAY" in parts:
+        parts["BYDAY"] = re.sub(r"[-+]?\d+", "", parts["BYDAY"])  # A week has one of each day.
+    return parts
+
+
 def _counts(part: str) -> bool:
-    return bool(part) and not (part.endswith("=") or part.startswith("X-") or part in _DEFAULTS)
+    is_idle = part.endswith("=") or part.startswith(("X-", "DTSTART=")) or part in _DEFAULTS
+    return bool(part) and not is_idle
 
 
 def _until(text: str, zone: tzinfo | None) -> datetime:

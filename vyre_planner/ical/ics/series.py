@@ -48,7 +48,7 @@ class Series:
         return datetime.combine(moment.date() + timedelta(days=is_east), time())
 
     def replaced_by(self, change: Entry) -> datetime:
-        return self.wall(change.moment("RECURRENCE-ID", self.zone) or self.start)
+        return self.wall(change.moment("RECURRENCE-ID", self.zone, bool(self.zone)) or self.start)
 
     def moment(self, wall: datetime) -> Moment:
         return wall.replace(tzinfo=self.zone) if self.zone else wall.date()
@@ -71,7 +71,7 @@ class Series:
         return [Rule(text, self.first, self.zone) for text in dict.fromkeys(texts)]
 
     def _periods(self, name: str) -> Iterator[tuple[Moment, Moment | None]]:
-        return self.master.periods(name, self.zone) if self.master else iter(())
+        return self.master.periods(name, self.zone, bool(self.zone)) if self.master else iter(())
 
 
 def length_of(start: date, end: date) -> timedelta:

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import cache, lru_cache
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 from dateutil.tz import tzical
 from icalendar import vText
@@ -13,11 +13,14 @@ from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 
 from vyre_planner.ical.ics.outline import Block, value_of
 from vyre_planner.model.errors import PlannerError, bad_input, quoted
-from vyre_planner.when.zones import zone_of
+from vyre_planner.when.zones import zone_names, zone_of
 
 _WINDOWS = {name.casefold(): key for name, key in WINDOWS_TO_OLSON.items()}
 _OFFSET = re.compile(r"\(?(?:UTC|GMT) ?(?:([+-])(\d\d?)[:.]?([0-5]\d)?)?\)?(.*)", re.IGNORECASE)
 _ONSET = ("DTSTART", "RRULE", "RDATE", "TZOFFSETFROM", "TZOFFSETTO")
+# dateutil walks every onset since the first, and cannot be stopped. Real ones come once a year.
+_ENDLESS_ONSETS = re.compile(r"FREQ=(?!YEARLY)|BY(HOUR|MINUTE|SECOND)=\d+,")
+_WINDOWS_ENDING = re.compile(r"( standard| daylight)?( time)?( \(us & canada\))?$")
 # Places in Outlook's labels that are named neither by a Windows zone nor by an IANA one.
 _PLACES = {"brasilia": "America/Sao_Paulo", "coordinated universal": "UTC"}
 _DAY = timedelta(days=1)
@@ -112,8 +115,9 @@ def _defined_by(name: str, block: Block) -> tzinfo | None:
     lines = ["BEGIN:VTIMEZONE", "TZID:file"]
     for onset in block.blocks:
         lines += [f"BEGIN:{onset.name}", *_onset_lines(onset), f"END:{onset.name}"]
+    text = "\n".join([*lines, "END:VTIMEZONE"])
     try:
-        rules = tzical(io.StringIO("\n".join([*lines, "END:VTIMEZONE"]))).get()
+        rules = None if _ENDLESS_ONSETS.search(text) else tzical(io.StringIO(text)).get()
     except (ValueError, TypeError, IndexError):
         return None
     return rules and FileZone(name, rules)
@@ -122,7 +126,8 @@ def _defined_by(name: str, block: Block) -> tzinfo | None:
 def _onset_lines(onset: Block) -> list[str]:
     given = [(name, value_of(line)) for name in _ONSET for line in onset.lines.get(name, ())]
     # An onset is a wall time, and dateutil refuses to compare one with an UNTIL in UTC.
-    return [f"{name}:{re.sub(r'[ Z]', '', value.upper())}" for name, value in given if value]
+    lax = r"[ Z:]|;\s*$"
+    return [f"{name}:{re.sub(lax, '', value.upper())}" for name, value in given if value]
 
 
 def _by_name(name: str) -> tzinfo | None:
@@ -134,25 +139,36 @@ def _by_name(name: str) -> tzinfo | None:
         return _labelled(-offset if sign == "-" else offset, places) if offset < _DAY else None
     # Some programs put their own name first: "/mozilla.org/20070129_1/Europe/Berlin".
     steps = name.split("/")
-    tails = ("/".join(steps[-count:]) for count in (3, 2, 1))
-    return next(filter(None, map(_iana, tails)), None)
+    tails = ["/".join(steps[-count:]) for count in (3, 2, 1)]
+    keys = (*tails, name.replace("-", "/", 1), _windows_key(_plain(name)))
+    return next(filter(None, map(_iana, filter(None, keys))), None)
+
+
+def _windows_key(name: str) -> str | None:
+    """For "Pacific Daylight Time" or "Pacific Time (US & Canada)", as for its standard name."""
+    return _WINDOWS.get(_WINDOWS_ENDING.sub("", name) + " standard time")
 
 
 def _labelled(offset: timedelta, places: str) -> tzinfo | None:
     """Outlook's "(UTC+01:00) Amsterdam, Berlin": the first place that has this standard time."""
     if not places.strip():
         return timezone(offset)
-    year = date.today().year
     for place in re.split(r"[,;:(/]| - ", places.casefold().replace("í", "i")):
-        place = re.sub(r"( standard)? time$", "", place.strip(" )"))
-        keys = (_PLACES.get(place), _WINDOWS.get(f"{place} standard time"), _cities().get(place))
+        place = _WINDOWS_ENDING.sub("", place.strip(" )"))
+        keys = (_PLACES.get(place), _windows_key(place), _cities().get(place))
         for zone in filter(None, map(_iana, filter(None, keys))):
-            if offset in [zone.utcoffset(datetime(year, month, 15)) for month in (1, 7)]:
+            if offset in _offsets(zone):
                 return zone
-    return None
+    # Where no place with this time changes its clocks, it does not matter which is meant.
+    alike = (_offsets(zone) for zone in filter(None, map(_iana, _WINDOWS.values())))
+    return None if any(offset in both and len(both) > 1 for both in alike) else timezone(offset)
+
+
+def _offsets(zone: ZoneInfo) -> set[timedelta | None]:
+    """In this year's winter and summer."""
+    return {zone.utcoffset(datetime(date.today().year, month, 15)) for month in (1, 7)}
 
 
 @cache
 def _cities() -> dict[str, str]:
-    keys = sorted(available_timezones())
-    return {key.rpartition("/")[2].replace("_", " ").casefold(): key for key in keys}
+    return {key.rpartition("/")[2].replace("_", " ").casefold(): key for key in zone_names()}

@@ -46,12 +46,18 @@ def read_address(text: str, username: str | None, password: str | None) -> Addre
             return Address(unquote(parts.path))
         if parts.scheme in _SCHEMES and parts.hostname and parts.port != 0:
             host = parts.netloc.rpartition("@")[2]
-            url = parts._replace(scheme=_SCHEMES[parts.scheme], netloc=host, fragment="").geturl()
+            url = parts._replace(scheme=_scheme(parts), netloc=host, fragment="").geturl()
             username = (username or unquote(parts.username or "")).strip()
             return Address(url, username or None, password or unquote(parts.password or "") or None)
     except (ValueError, RuntimeError):
         pass
     raise bad_input("The url is not usable. Give a file's path, or an https or webcal address.")
+
+
+def _scheme(parts: SplitResult) -> str:
+    # A server on this machine has no certificate, and nothing sent to it crosses a network.
+    is_here = parts.hostname in ("localhost", "127.0.0.1", "::1")
+    return "http" if parts.scheme == "webcal" and is_here else _SCHEMES[parts.scheme]
 
 
 def _site(parts: SplitResult) -> str:
