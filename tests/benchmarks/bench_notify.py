@@ -128,8 +128,13 @@ async def empty_pass_ms(url, channels):
 
 
 async def measure(url):
-    plain, posts = plain_s(url), "httpx posting 2,000 requests"
-    grouped, single = await pass_s(url, DELIVERIES, 1), await pass_s(url, 1, DELIVERIES)
+    # In turns, so that a busy spell falls on every side.
+    turns = [
+        (plain_s(url), await pass_s(url, DELIVERIES, 1), await pass_s(url, 1, DELIVERIES))
+        for _ in range(3)
+    ]
+    plain, grouped, single = map(statistics.median, zip(*turns, strict=True))
+    posts = "httpx posting 2,000 requests"
     alone, beside = await delay_ms(False), await delay_ms(True)
     short, long = await empty_pass_ms(url, 20), await empty_pass_ms(url, 200)
     return [

@@ -37,10 +37,10 @@ class Request:
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        peer = self.server.peer
-        request = Request(
-            self.path, self.headers, self.rfile.read(int(self.headers["content-length"]))
-        )
+        peer, length = self.server.peer, int(self.headers["content-length"])
+        request = Request(self.path, self.headers, self.rfile.read(length))
+        if len(request.body) < length:
+            return None  # The sender was stopped between the headers and the body.
         answer = peer.answer(request)
         peer.requests.append(request)
         if answer == STALL:

@@ -33,6 +33,16 @@ async def test_neither_a_retry_nor_a_redrive_follows_an_ending(ward, hook, endin
     assert (len(hook.requests), delivery["state"], bool(delivery["error"])) == (1, "skipped", True)
 
 
+async def test_a_ring_answered_before_its_retry_is_not_sent_again(open_ward, peer):
+    ward, hook = await open_ward(tz="America/Phoenix"), peer(503)
+    await ward.channel("hook", hook)
+    [item] = await ward.ring("pills", escalate_max=3)
+    await ward.done(item)
+    await ward.wait(HOUR)
+    assert len(hook.requests) == 1
+    assert await ward.steps() == ["created", "attempt", "deferred", "ack", "skipped"]
+
+
 @pytest.mark.parametrize(("answer", "state"), [(200, "delivered"), (503, "skipped")])
 async def test_an_answer_during_a_send_leaves_the_send_to_say_how_it_ended(
     ward, hook, answer, state

@@ -10,7 +10,7 @@ import time
 import pytest
 
 from kernel_stub import FakeClock, Kernel
-from tests.notify.peers import STALL, Ntfy
+from tests.notify.peers import STALL, Hook, Ntfy
 from tests.surfaces.processes import Home, objects, until
 
 
@@ -86,7 +86,7 @@ def test_a_failure_is_the_exit_status_and_can_be_redriven(home, peer):
     home.out(f"redrive {failed['id'][:4]} --note 'it is back'")
     assert (home.verdicts(), len(hook.ids), len(set(hook.ids))) == (["ok"], 3, 1)
     assert home.out(f"audit {item['id'][:4]}")[-1]["event"] == "delivered"
-    assert "it is back (by cli)" in home.words("audit")
+    assert "it is back (by cli)" in home.words(f"audit {failed['id'][:4]}")
 
 
 def test_a_given_channel_gets_each_ring_once_with_delivery_off(home):
@@ -107,9 +107,25 @@ def test_one_bad_home_does_not_stop_the_others(home, tmp_path, peer):
     hook, bad = home.hook(peer()), Cron(tmp_path / "bad")
     home.due("pills")
     (bad.path / "space.db").write_text("not a store" * 100)
-    done = home.invoke("deliver", "--home", bad.path, "--home", home.path)
+    typo = tmp_path / "typo"
+    done = home.invoke("deliver", "--home", bad.path, "--home", typo, "--home", home.path)
     assert (done.returncode, str(bad.path) in done.stderr, hook.titles) == (1, True, [["pills"]])
+    assert f"{typo}: There is no such folder" in done.stderr and not typo.exists()
     assert objects(done.stdout)[0]["home"] == str(home.path)
+
+
+def test_a_home_that_hangs_does_not_hold_up_the_next(home, tmp_path, peer, monkeypatch):
+    class Next(Hook):
+        def answer(self, request):
+            hanging.go.set()
+            return 200
+
+    monkeypatch.setattr("vyre_planner.surfaces.cli.homes._PATIENCE_S", 0.2)
+    other, hanging = Cron(tmp_path / "other"), home.hook(peer(STALL))
+    other.hook(peer(kind=Next))
+    home.due("pills")
+    other.due("tea")
+    assert home.verdicts(f"deliver --home {home.path} --home {other.path}") == ["ok", "ok"]
 
 
 def test_overlapping_runs_send_nothing_twice(home, peer):
@@ -142,8 +158,8 @@ def test_a_kill_between_the_send_and_the_mark_ends_in_a_resend_under_the_same_id
 
 
 DYING = """
-import asyncio, os, sys
-from kernel_stub import Kernel
+import asyncio, os, sys, time
+from kernel_stub import FakeClock, Kernel
 from vyre_planner.host import hookimpl
 
 class Killer:
@@ -156,11 +172,10 @@ class Killer:
         context.gateway.watch([sys.argv[2]], lambda _: os.kill(os.getpid(), 9))
 
 async def main():
-    config = {"notify": {"automatic": False}}
-    async with Kernel.open(sys.argv[1], config=config, modules=[Killer()]) as kernel:
+    config, clock = {"notify": {"automatic": False}}, FakeClock(int(time.time() - 2) * 1000)
+    async with Kernel.open(sys.argv[1], clock=clock, config=config, modules=[Killer()]) as kernel:
         await kernel.call("planner.add", {"kind": "timer", "title": "pills", "in_ms": 1000})
-        while not await kernel.call("planner.ringing"):
-            await asyncio.sleep(0.02)
+        await clock.advance(1000)
         await kernel.call("notify.run")
 
 asyncio.run(main())

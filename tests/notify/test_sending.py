@@ -99,6 +99,13 @@ async def test_a_run_reports_each_result_once(ward, hook, peer):
     assert await ward.call("notify.run") == {"results": []}
 
 
+async def test_a_run_does_not_report_a_failure_that_has_been_redriven(ward, hook):
+    hook.answers.append(400)
+    await ward.ring("pills")
+    await ward.redrive(await ward.delivery())
+    assert [result["verdict"] for result in (await ward.call("notify.run"))["results"]] == ["ok"]
+
+
 async def test_a_pass_keeps_to_its_budget_and_the_next_follows(ward, hook):
     await ward.set(budget=2)
     await ward.ring(*"abcde")
@@ -124,7 +131,10 @@ async def test_no_more_sends_than_the_concurrency_start_together(ward, peer, mon
 
 
 @pytest.mark.parametrize("concurrency", [8, 1])
-async def test_a_hanging_channel_holds_up_no_other_and_no_ring(ward, peer, concurrency):
+async def test_a_hanging_channel_holds_up_no_other_and_no_ring(
+    ward, peer, concurrency, monkeypatch
+):
+    monkeypatch.setattr("vyre_planner.notify.flights._PATIENCE_S", 600 if concurrency > 1 else 0.05)
     dead, alive = peer(usual=STALL), peer()
     await ward.set(concurrency=concurrency, timeout_ms=10 * MINUTE)
     await ward.channel("dead", dead)

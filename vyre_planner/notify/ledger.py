@@ -157,4 +157,6 @@ class Ledger:
         transaction.update(DELIVERY, delivery.id, delivery.stored())
         transaction.emit("notify.redriven", delivery.event(note))
         await self._gateway.save(transaction)
+        # The person has seen to this failure, so the next pass must not report it as news.
+        self.results = deque(one for one in self.results if one["delivery"] != delivery.id)
         self.queue.put(delivery, self._clock.now())

@@ -4,16 +4,14 @@ Only `deliver` sends, so that it alone has to report on what was sent.
 """
 
 import os
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Sequence
 
 import click
 
-from vyre_planner.model.errors import PlannerError, code_of
+from vyre_planner.model.errors import PlannerError
 from vyre_planner.surfaces.cli import ids
 from vyre_planner.surfaces.cli.frame import verb
+from vyre_planner.surfaces.cli.homes import each_home, one_pass
 from vyre_planner.surfaces.cli.run import Run
 from vyre_planner.surfaces.cli.terminal import Cell
 from vyre_planner.surfaces.reach.space import Json, Space
@@ -25,32 +23,6 @@ _PAGE = 1000
 
 def styled(word: str) -> Cell:
     return word, _STYLES.get(word, "dim")
-
-
-@contextmanager
-def _one_pass(home: Path) -> Iterator[Space]:
-    with Space(home, active=True) as space:
-        try:
-            yield space
-        finally:
-            space.idle()  # A job that fell due is under way, and runs at most once.
-
-
-def _each_home(run: Run, work: Callable[[Space, Json], bool]) -> None:
-    """A home that fails is reported and left for the next run, and the others go on."""
-    well, several = True, len(run.homes) > 1
-    for home in run.homes:
-        try:
-            with _one_pass(home) as space:
-                well &= work(space, {"home": str(home)} if several else {})
-        except BrokenPipeError:
-            raise
-        except Exception as error:
-            named = PlannerError(code_of(error) or "unavailable", f"{home}: {error}")
-            run.complain(named if several else error)
-            well = False
-    if not well:
-        sys.exit(1)
 
 
 @verb("due", homes=True, examples=["planner due | jq -r .title"])
@@ -68,7 +40,7 @@ def due(run: Run) -> None:
                 run.emit(ring | where)
         return True
 
-    _each_home(run, work)
+    each_home(run, work)
 
 
 @verb("escalate", homes=True, examples=["planner escalate"])
@@ -77,15 +49,20 @@ def escalate(run: Run) -> None:
 
     def work(space: Space, where: Json) -> bool:
         rings = [ring | where for ring in space.own_events("planner.fired") if ring["ring"] > 1]
-        run.rows(rings, _escalation, "Nothing moved up.")
+        run.rows(rings, _escalation, _about(where, "Nothing moved up."))
         return True
 
-    _each_home(run, work)
+    each_home(run, work)
 
 
 def _escalation(ring: Json) -> Sequence[Cell]:
     level = f"ring {ring['ring']}", "yellow"
-    return [(ids.short(ring["item"]), "dim"), level, ring.get("role") or "", ring["title"]]
+    id, role = (ids.short(ring["item"]), "dim"), ring.get("role") or ""
+    return [id, level, role, ring["title"], ring.get("home", "")]
+
+
+def _about(where: Json, words: str) -> str:
+    return f"{where['home']}: {words}" if where else words
 
 
 @verb(
@@ -126,12 +103,12 @@ def deliver(
         results = [result | where for result in answer["results"]]
         is_off = not (results or channel or space.call("notify.settings")["enabled"])
         off = "Delivery is off. Run planner notify setup, or give --channel."
-        run.rows(results, _result, off if is_off else "Nothing is waiting.")
+        run.rows(results, _result, _about(where, off if is_off else "Nothing is waiting."))
         if problems := space.problems() or ([answer["problem"]] if "problem" in answer else []):
             raise PlannerError("unavailable", " ".join(problems))
         return all(result["verdict"] != "failed" for result in results)
 
-    _each_home(run, work)
+    each_home(run, work)
 
 
 def _through(space: Space, channel: str, command: str | None, path: str | None) -> Json:
@@ -164,7 +141,7 @@ def _result(result: Json) -> Sequence[Cell]:
 @click.option("--note", required=True, help="Why. It goes in the audit.")
 def redrive(run: Run, id: str, note: str) -> None:
     """Queue a failed delivery again."""
-    with _one_pass(run.home) as space:
+    with one_pass(run.home) as space:
         if len(id.strip()) < 12:
             failed = space.call("notify.deliveries", {"state": "failed"})["deliveries"]
             see = "planner notify deliveries --state failed"
@@ -177,17 +154,23 @@ def redrive(run: Run, id: str, note: str) -> None:
 @verb("audit", examples=["planner audit", "planner audit k3f9"])
 @click.argument("id", required=False)
 def audit(run: Run, id: str | None) -> None:
-    """Show what became of every ring, or of one item's."""
-    with _one_pass(run.home) as space:
-        asked: Json = {"limit": _PAGE} | ({"item": ids.item_id(space, id)} if id else {})
+    """Show what became of every ring, or of one item's. ID may be one of its deliveries."""
+    with one_pass(run.home) as space:
+        asked: Json = {"limit": _PAGE} | ({"item": _item_id(space, id)} if id else {})
         rows: list[Json] = []
         while page := space.call("notify.audit", asked)["rows"]:
             rows += page
             asked["after"] = page[-1]["id"]
         local = Local(space.call("planner.settings")["timezone"])
-    run.rows(
-        rows, lambda row: _audit_row(local, row), "Nothing has been delivered or answered yet."
-    )
+    empty = "Nothing has been delivered or answered" + (" under that id." if id else " yet.")
+    run.rows(rows, lambda row: _audit_row(local, row), empty)
+
+
+def _item_id(space: Space, given: str) -> str:
+    # A connected calendar's event has deliveries too, but is in no list of items.
+    items = {one["id"]: one["item"] for one in space.call("notify.deliveries")["deliveries"]}
+    id = ids.item_id(space, given, {*items, *items.values()})
+    return str(items.get(id, id))
 
 
 def _audit_row(local: Local, row: Json) -> Sequence[Cell]:
