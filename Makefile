@@ -2,6 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
+# Packages are installed uncompiled, which is quicker, so each run must keep what it compiles.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test bench soak
 
 run: $(VENV)/.has-all

@@ -18,6 +18,13 @@ _NO_ONES_FAULT = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_READONLY")
 # A disk may refuse one large write and take a small one. When it refuses several, it is full.
 _DISK, _DISK_TRIES = ("SQLITE_FULL", "SQLITE_IOERR"), 3
 
+_ADD_RECORDS = "INSERT INTO records VALUES {}"
+_ADD_EVENTS = "INSERT INTO events VALUES {}"
+_CHANGE_RECORDS = (
+    "UPDATE records SET (version, updated, deleted, data) = (column1, column2, column3, column4) "
+    "FROM (VALUES {}) WHERE seq = column5"
+)
+
 
 def fetch(db: sqlite3.Connection, ids: Iterable[str]) -> dict[str, Record]:
     sql = f"SELECT {COLUMNS} FROM records WHERE id IN (SELECT value FROM json_each(?))"
@@ -25,15 +32,15 @@ def fetch(db: sqlite3.Connection, ids: Iterable[str]) -> dict[str, Record]:
     return {record.id: record for record in records_of(db.execute(sql, [wanted]).fetchall())}
 
 
-def _insert(db: sqlite3.Connection, table: str, rows: Sequence[Sequence[Any]]) -> None:
-    # Each statement gives up the GIL and may wait for it, so one carries many rows.
+def _write_rows(db: sqlite3.Connection, sql: str, rows: Sequence[Sequence[Any]]) -> None:
+    # Each statement opens every index, and gives up the GIL, so one carries many rows.
     # Their numbers are powers of two, which keeps the statements few enough to stay prepared.
     done = 0
     while done < len(rows):
         size = 1 << min(len(rows) - done, 256).bit_length() - 1
         marks = ",".join([f"({','.join('?' * len(rows[0]))})"] * size)
         values = list(chain.from_iterable(rows[done : done + size]))
-        db.execute(f"INSERT INTO {table} VALUES {marks}", values)
+        db.execute(sql.format(marks), values)
         done += size
 
 
@@ -70,10 +77,19 @@ class Batcher:
         return outcomes, events
 
     def _commit(self, batch: Sequence[Transaction], now: int) -> tuple[list[Outcome], list[Event]]:
-        ids = [write[2] for transaction in batch for write in transaction.writes if write[2]]
-        known: dict[str, Record | None] = dict.fromkeys(ids)
-        known.update(fetch(self.db, known))
+        named = [(write[0], write[2]) for one in batch for write in one.writes if write[2]]
+        known: dict[str, Record | None] = dict.fromkeys(id for _, id in named)
+        # A new record's id is nearly always free, so it is read only if the index objects.
+        old = {id for act, id in named if act != "create"}
+        try:
+            return self._save(batch, now, known | fetch(self.db, old) if old else dict(known))
+        except sqlite3.IntegrityError:
+            self.db.rollback()
+            return self._save(batch, now, known | fetch(self.db, known))
 
+    def _save(
+        self, batch: Sequence[Transaction], now: int, known: dict[str, Record | None]
+    ) -> tuple[list[Outcome], list[Event]]:
         def stored(id: str) -> Record | None:
             if id not in known:
                 known[id] = fetch(self.db, [id]).get(id)
@@ -119,10 +135,8 @@ class Batcher:
         for id, event in enumerate(events, self.last_event + 1):
             event.id = id
         db.execute("BEGIN IMMEDIATE")
-        _insert(db, "records", new)
-        if changed:
-            sql = "UPDATE records SET version = ?, updated = ?, deleted = ?, data = ? WHERE seq = ?"
-            db.executemany(sql, changed)
+        _write_rows(db, _ADD_RECORDS, new)
+        _write_rows(db, _CHANGE_RECORDS, changed)
         for source, field, target in links:
             db.execute("DELETE FROM links WHERE source = ? AND field = ?", (source, field))
             if target:
@@ -131,7 +145,7 @@ class Batcher:
             (e.id, e.type, e.at, e.actor, e.writer or "", ",".join(e.fields), e.text)
             for e in events
         ]
-        _insert(db, "events", rows)
+        _write_rows(db, _ADD_EVENTS, rows)
         db.execute("COMMIT")
         self._last_seq = seq
         self.last_event += len(events)
@@ -156,7 +170,7 @@ class Batcher:
                 text = encode({"id": source, "version": record.version}).decode()
                 id, type = self.last_event + len(events) + 1, f"{record.type}.updated"
                 events.append(Event(id, type, now, "kernel", None, [field], text))
-                _insert(db, "events", [(id, type, now, "kernel", "", field, text)])
+                _write_rows(db, _ADD_EVENTS, [(id, type, now, "kernel", "", field, text)])
             db.execute(f"DELETE FROM links WHERE target {among}", [gone])
         self.last_event += len(events)
         return events

@@ -16,7 +16,8 @@ def _row(figure, y):
     colour = "#2f7d5b" if figure.met else "#b5483a"
     return (
         f'<text x="16" y="{y + 14}">{escape(figure.name)}</text>'
-        f'<rect x="{min(x, _EVEN_X)}" y="{y}" width="{abs(x - _EVEN_X)}" height="18" fill="{colour}"/>'
+        f'<rect x="{min(x, _EVEN_X)}" y="{y}" width="{abs(x - _EVEN_X)}" height="18" '
+        f'fill="{colour}"/>'
         f'<path d="M{goal} {y - 3}v24" stroke="#222" stroke-width="2"/>'
         f'<text x="{max(x, goal, _EVEN_X) + 8}" y="{y + 14}">{ratio:,.1f}x</text>'
     )

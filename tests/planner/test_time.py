@@ -50,6 +50,8 @@ async def test_waking_late_each_day_makes_no_drift(open_planner):
         ({"every": "month", "day": 31}, ["31 Jan", "28 Feb", "31 Mar"]),
         ({"every": "month", "day": -1}, ["31 Jan", "28 Feb", "31 Mar"]),
         ({"rrule": "FREQ=MONTHLY;BYMONTHDAY=31"}, ["31 Jan", "31 Mar", "31 May"]),
+        ({"every": "month", "interval": 3}, ["02 Apr", "02 Jul", "02 Oct"]),
+        ({"every": "week", "interval": 2}, ["16 Jan", "30 Jan", "13 Feb"]),
         ({"every": "weekday"}, ["04 Jan", "05 Jan", "06 Jan"]),
         ({"every": "week", "interval": 2, "days": [0, 3]}, ["03 Jan", "13 Jan", "17 Jan"]),
         ({"every": "day", "start": "2027-02-01", "count": 2}, ["01 Feb", "02 Feb"]),

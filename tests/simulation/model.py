@@ -135,6 +135,9 @@ class Model:
                 was = local(thing.since, self.zone)
                 thing.since = min(instant(was.date(), was.time(), zone), self.now)
                 thing.looked_to = 0
+                for name, met in thing.met.items():
+                    if not isinstance(name, Snooze):
+                        thing.met[name] = met._replace(time=instant(name, thing.rule.wall, zone))
         self.zone = zone
         self.catch_up()
 

@@ -101,8 +101,10 @@ class Change:
         if saved and saved.id not in self.firings:
             self.firings_before[saved.id] = saved
             self.firings[saved.id] = replace(saved)
-        own = (firing for firing in self.firings.values() if firing.item == item.id)
-        return next((firing for firing in own if firing.state == "ringing"), None)
+        for firing in self.firings.values():
+            if firing.item == item.id and firing.state == "ringing":
+                return firing
+        return None
 
     def new_firing(self, item: Item, due_s: int, state: str) -> Firing:
         firing = Firing(

@@ -104,8 +104,7 @@ class Follower:
         change = await self._decided(desk, list(news.values()))
         if transaction := self._saver.transaction_of(change, desk.marks):
             change.marks[marks.CURSOR] = cursor = {"event": taken[-1][1].id}
-            exists = self._saver.marks[marks.CURSOR] is not None
-            self._saver.write_mark(transaction, marks.CURSOR, cursor, exists)
+            self._saver.write_kept_mark(transaction, marks.CURSOR, cursor)
         records = await self._shelf.gateway.save(transaction) if transaction else {}
         self._saver.apply(change, records, self._clock.now())
 

@@ -19,7 +19,6 @@ from vyre_planner.engine.working_set import NEVER, WorkingSet
 from vyre_planner.host import Context, Json, Transaction
 from vyre_planner.model.errors import PlannerError, code_of
 from vyre_planner.model.who import Who
-from vyre_planner.store import marks
 from vyre_planner.store.desk import Desk, Later, Missing
 from vyre_planner.store.follower import Follower
 from vyre_planner.store.saving import Saver
@@ -33,8 +32,6 @@ T = TypeVar("T")
 RETRY_MS = 2 * SECOND
 _BATCH = 500
 _RACES = 50
-# Start-up reads the log from the saved cursor, so the cursor is never left far behind.
-_CURSOR_LAG = 2000
 
 
 @dataclass(slots=True)
@@ -236,16 +233,7 @@ class Queue:
         return self._working.wake(request.ring or "", self._clock.now() + wait_ms)
 
     def _due_marks(self, now: int | None) -> dict[str, Json]:
-        """The marks that ride along with a commit when they have fallen behind."""
-        kept, last_event = self.saver.marks, self._shelf.gateway.last_event
-        due: dict[str, Json] = {}
-        lag = last_event - (kept[marks.CURSOR] or {"event": 0})["event"]
-        if lag > _CURSOR_LAG and not self.follower.inbox:
-            due[marks.CURSOR] = {"event": last_event}
-        clock = kept[marks.CLOCK] or {"at": 0, "rang_to": now}
-        if now is not None and now > clock["at"] + MINUTE:
-            due[marks.CLOCK] = {"at": now, "rang_to": clock["rang_to"] if self.idle else now}
-        return due
+        return self.saver.due_marks(now, followed=not self.follower.inbox, idle=self.idle)
 
     async def _commit(self, decided: list[Decided], riders: dict[str, Json]) -> list[Request]:
         """Gives the requests that lost a race."""
@@ -254,7 +242,7 @@ class Queue:
         if riders:
             transactions.append(gateway.transaction())
             for name, data in riders.items():
-                saver.write_mark(transactions[-1], name, data, saver.marks[name] is not None)
+                saver.write_kept_mark(transactions[-1], name, data)
         self._shown_to = gateway.last_event
         try:
             outcomes = await gateway.commit(transactions)

@@ -9,6 +9,10 @@ from vyre_planner.host import Context, Gateway, Json, Record, Transaction
 from vyre_planner.store import marks
 from vyre_planner.store.reading import STATE_OF_TASK
 from vyre_planner.store.writing import FIRING, type_of, write_firing, write_item
+from vyre_planner.when.wall import MINUTE
+
+# Start-up reads the log from the saved cursor, so the cursor is never left far behind.
+_CURSOR_LAG = 2000
 
 
 class Saver:
@@ -45,12 +49,27 @@ class Saver:
         for firing in change.forgotten:
             transaction.delete(FIRING, firing.id)
         for name, data in change.marks.items():
-            self.write_mark(transaction, name, data, known[name] is not None)
+            self._write_mark(transaction, name, data, known[name] is not None)
         for type, payload in change.events:
             transaction.emit(type, payload)
         return transaction
 
-    def write_mark(self, transaction: Transaction, name: str, data: Json, exists: bool) -> None:
+    def due_marks(self, now: int | None, *, followed: bool, idle: bool) -> dict[str, Json]:
+        """The marks that ride along with a commit when they have fallen behind."""
+        due: dict[str, Json] = {}
+        last_event = self._gateway.last_event
+        cursor = self.marks[marks.CURSOR] or {"event": 0}
+        if followed and last_event > cursor["event"] + _CURSOR_LAG:
+            due[marks.CURSOR] = {"event": last_event}
+        clock = self.marks[marks.CLOCK] or {"at": 0, "rang_to": now}
+        if now is not None and now > clock["at"] + MINUTE:
+            due[marks.CLOCK] = {"at": now, "rang_to": clock["rang_to"] if idle else now}
+        return due
+
+    def write_kept_mark(self, transaction: Transaction, name: str, data: Json) -> None:
+        self._write_mark(transaction, name, data, self.marks[name] is not None)
+
+    def _write_mark(self, transaction: Transaction, name: str, data: Json, exists: bool) -> None:
         if exists:
             transaction.update(marks.STATE, marks.mark_id(name), {"data": data})
         else:

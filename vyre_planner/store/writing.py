@@ -1,8 +1,11 @@
 """Items as records and Tasks. Only what differs is written, so no one else's edit is undone."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Set
+from itertools import compress
+from operator import ne
 
 import msgspec
+from msgspec.structs import astuple
 
 from vyre_planner.engine import moments
 from vyre_planner.host import Json, Transaction
@@ -35,7 +38,7 @@ def type_of(item: Item) -> str:
     return {"note": "note", "todo": "task", "event": "event"}.get(item.kind, "reminder")
 
 
-def fields_of(item: Item, names: Iterable[str]) -> Json:
+def fields_of(item: Item, names: Container[str]) -> Json:
     """Those of `names` that are set, and the item's progress."""
     every: Json = msgspec.to_builtins(item)
     data = {name: value for name, value in every.items() if name in names}
@@ -46,15 +49,23 @@ def fields_of(item: Item, names: Iterable[str]) -> Json:
     return data
 
 
-def _record(item: Item) -> Json:
-    data = fields_of(item, _REMINDER_FIELDS)
-    data["state"] = item.state
+def _record(item: Item, names: Set[str] = _REMINDER_FIELDS) -> Json:
+    data = fields_of(item, names)
+    if "state" in names:
+        data["state"] = item.state
     for name in _DATETIMES:
         if name in data:
             data[name] = iso_text(data[name])
     if item.kind == "note":
-        del data["kind"]
+        data.pop("kind", None)
     return data
+
+
+def _record_changes(old: Item, item: Item) -> Json:
+    differing = set(compress(Item.__struct_fields__, map(ne, astuple(old), astuple(item))))
+    names = differing & _REMINDER_FIELDS
+    data = dict.fromkeys(names if _PROGRESS.isdisjoint(differing) else (*names, "progress"))
+    return data and data | _record(item, names)
 
 
 def _task(item: Item) -> Json:
@@ -143,16 +154,17 @@ def _create(
 def _change_record(
     transaction: Transaction, type: str, old: Item, item: Item, next_fire: int | None
 ) -> None:
-    encode = _event if type == "event" else _record
-    before, after = encode(old), encode(item)
-    data = {} if item.account else _difference(before, after)
-    if data and type != "event":
-        if old.partial:
-            data = {n: v for n, v in after.items() if n not in item.faults} | data
-        if type == "reminder":
+    if type == "event":
+        data = {} if item.account else _difference(_event(old), _event(item))
+    else:
+        data = _record_changes(old, item)
+        if data and old.partial:
+            data = _record(item, _REMINDER_FIELDS - {*item.faults}) | data
+        if data and type == "reminder":
             data["next_fire"] = next_fire
-    if type != "event":
-        data |= {name: after.get(name) for name in old.faults if name not in item.faults}
+        for name in old.faults:
+            if name not in item.faults:
+                data[name] = _record(item).get(name)
     transaction.expect(type, item.id, old.version)
     if old.deleted_at is not None and item.deleted_at is None:
         transaction.restore(type, item.id)

@@ -142,7 +142,7 @@ def _pin_days(
         raise _never(rule)
     rule_given, rule = rule, _spelled_out(rule, start.date())
     if given is None:
-        start = _first_round(rule, start, zone, now_ms)
+        start = _first_round(rule_given, start, zone, now_ms)
         if rule.every == "year" and not (rule.day or rule.nth) and start.day != now.day:
             rule = replace(rule, day=now.day)  # 29 February, first met in a common year.
     pinned, wall = replace(rule, start=start.date().isoformat()), start.time()
@@ -201,7 +201,9 @@ def _first_round(rule: Repeat, today: datetime, zone: ZoneInfo, now_ms: int) -> 
         if found is None:
             raise _never(rule)
         return found
-    days = days_of(replace(rule, interval=1), today.date())
+    # "Every 6 months" names no day, so it is first today or in six months, and not next month.
+    dayless = rule.every in ("week", "month", "year") and not (rule.days or rule.day)
+    days = days_of(rule if dayless else replace(rule, interval=1), today.date())
     passed = ms_of(today, zone) <= now_ms
     day = days.day_at(days.index_from(today.toordinal() + passed))
     return datetime.combine(date.fromordinal(day), today.time())
