@@ -9,10 +9,12 @@ import tempfile
 import threading
 import time
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from unittest.mock import patch
 
 from tests.benchmarks.figures import Figure, show
-from tests.surfaces.processes import PLANNER, Home
+from tests.surfaces.processes import Home
+from vyre_planner.surfaces.cli.program import program
+from vyre_planner.surfaces.reach.home import default_home
 
 ITEMS = 100
 ROUNDS = 40
@@ -49,18 +51,21 @@ def medians_ms(runs):
 
 def run():
     with tempfile.TemporaryDirectory() as folder, terminal() as screen:
-        home = Home(Path(folder) / "home")
+        # As people run it: the installed command, which finds the usual home by itself.
+        with patch.dict(os.environ, {"HOME": folder}):
+            os.environ.pop("XDG_DATA_HOME", None)
+            home = Home(default_home())
+        env = {name: value for name, value in home.env.items() if name != "PLANNER_HOME"}
         # An installed package has its bytecode. A checkout may be set never to keep any.
-        env = home.env | {"PYTHONPYCACHEPREFIX": f"{folder}/bytecode"}
-        env.pop("PYTHONDONTWRITEBYTECODE", None)
+        env["PYTHONPYCACHEPREFIX"] = f"{folder}/bytecode"
         with home.serve() as daemon:
             for number in range(ITEMS):
                 daemon.call("planner.add", {"text": f"remind me in {number + 1} hours to stretch"})
             bare, piped, shown = medians_ms(
                 [
                     ([sys.executable, "-c", "pass"], env, subprocess.PIPE),
-                    ([*PLANNER, "list"], env, subprocess.PIPE),
-                    ([*PLANNER, "list"], env, screen),
+                    ([program(), "list"], env, subprocess.PIPE),
+                    ([program(), "list"], env, screen),
                 ]
             )
     return [

@@ -5,6 +5,7 @@ import shlex
 import subprocess
 
 import click
+import platformdirs
 import pytest
 
 from tests.surfaces.processes import PLANNER, Home, objects
@@ -57,7 +58,9 @@ def test_the_home_is_the_flag_then_the_variable_then_the_data_folder(monkeypatch
     monkeypatch.setenv("PLANNER_HOME", "~/named")
     assert (home_of("~/given"), home_of()) == (tmp_path / "given", tmp_path / "named")
     monkeypatch.delenv("PLANNER_HOME")
-    assert home_of().name == "vyre-planner" and home_of().is_relative_to(tmp_path)
+    assert home_of() == platformdirs.user_data_path("vyre-planner", appauthor=False)
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    assert home_of() == platformdirs.user_data_path("vyre-planner", appauthor=False)
 
 
 def test_a_mistyped_verb_is_a_usage_error_that_names_the_nearest(home):

@@ -56,6 +56,11 @@ async def test_words_are_previewed_and_added_by_keyboard_alone(box):
     await page.keyboard.press("Enter")
     await expect(page.get_by_label("Done: oat milk")).to_be_visible()
 
+    await words.fill("Soup\n\n- leeks at 6pm\n- stock")
+    await page.keyboard.press("Enter")
+    [note] = await until(lambda: box.call("planner.list", kind="note"))
+    assert (note["title"], note["body"]) == ("Soup", "- leeks at 6pm\n- stock")
+
 
 async def test_the_day_has_a_now_line_and_timers_count_down(box):
     await box.add("event standup today 9-9:30am")

@@ -47,9 +47,16 @@ def bell() -> None:
 
 
 def painted(cell: Cell, stream: TextIO | None = None) -> str:
+    return _styled(cell, _takes_colour(stream or sys.stdout))
+
+
+def _takes_colour(stream: TextIO) -> bool:
+    return not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb" and stream.isatty()
+
+
+def _styled(cell: Cell, in_colour: bool) -> str:
     text, style = (cell, "") if isinstance(cell, str) else cell
-    plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
-    if text and style and not plain and (stream or sys.stdout).isatty():
+    if text and style and in_colour:
         return f"\x1b[{_STYLES[style]}m{safe(text)}\x1b[0m"
     return safe(text)
 
@@ -71,9 +78,10 @@ def aligned(rows: Iterable[Sequence[Cell]]) -> list[str]:
         for column, (_, width) in enumerate(row):
             if width:
                 widths[column] = max(widths.get(column, 0), min(width, _WIDEST))
+    in_colour = _takes_colour(sys.stdout)
     return [
         "  ".join(
-            painted(cell) + " " * (widths[column] - width)
+            _styled(cell, in_colour) + " " * (widths[column] - width)
             for column, (cell, width) in enumerate(row)
             if column in widths
         ).rstrip()

@@ -1,10 +1,14 @@
 """Which folder holds the Space."""
 
 import os
+import sys
 from pathlib import Path
 
 
 def default_home() -> Path:
+    # The usual answer, without an import that costs half a Python start.
+    if sys.platform == "linux" and "XDG_DATA_HOME" not in os.environ:
+        return Path.home() / ".local/share/vyre-planner"
     import platformdirs
 
     return Path(platformdirs.user_data_dir("vyre-planner", appauthor=False))

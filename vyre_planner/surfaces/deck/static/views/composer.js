@@ -53,8 +53,15 @@ async function revise(text, kind) {
   update();
 }
 
+/** The first line is the words to read. Any further lines are the item's body, as typed. */
+function partsOf(typed) {
+  const [text, ...lines] = typed.trim().split("\n");
+  return { text, body: lines.join("\n").trim() || undefined };
+}
+
 /** `hint` in the answer is the kind to add it as, where the words name none themselves. */
-async function understand(text, chosen) {
+async function understand(typed, chosen) {
+  const { text } = partsOf(typed);
   const parse = (kind) => call("planner.parse", { text, kind });
   const named = await parse();
   if (named) return named;
@@ -71,7 +78,7 @@ async function add() {
   try {
     const { hint } = await understand(mine.text, mine.kind);
     // The key makes a second Enter, after a reply that was lost, the same add.
-    const input = { text: mine.text, kind: hint, idempotency_key: mine.key };
+    const input = { ...partsOf(mine.text), kind: hint, idempotency_key: mine.key };
     const item = await call("planner.add", input);
     if (draft === mine) revise((box.value = ""));
     const added = [`Added: ${item.title}`, whenText(item)[0], item.warning];

@@ -7,7 +7,7 @@ import { editButton, editorAt } from "./editor.js";
 import { traits } from "./row.js";
 import { welcome } from "./welcome.js";
 
-const ADVICE = "Write one above. Shift+Enter starts a new line, and markdown is drawn.";
+const ADVICE = "Write one above. After its title, Shift+Enter starts the text, in markdown.";
 const EXAMPLES = [["note", "the door code is 4711"]];
 
 // The page is drawn each second while a timer runs, and a note may be long.

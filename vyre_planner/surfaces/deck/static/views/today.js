@@ -5,7 +5,7 @@ import { MINUTE, now } from "../app/clock.js";
 import { go } from "../app/route.js";
 import { ringing } from "../app/rings.js";
 import { state } from "../app/state.js";
-import { countdownText, dayOf, momentText, timeText, today } from "../text/times.js";
+import { addDays, countdownText, dayOf, momentText, timeText, today } from "../text/times.js";
 import { iconButton, section, viewLink } from "./controls.js";
 import { h } from "./dom.js";
 import { noteCard } from "./notes.js";
@@ -71,7 +71,9 @@ function days({ earlier, next, todos }) {
   const entries = [...new Map(all.map((entry) => [keyOf(entry), entry])).values()]
     .filter((entry) => entry.kind !== "timer") // They have their dials.
     .sort((a, b) => a.start - b.start);
-  const later = entries.filter((entry) => dayOf(entry.start) > today()).slice(0, LATER);
+  const ahead = entries.filter((entry) => dayOf(entry.start) > today()).slice(0, LATER);
+  // Past a week there is only the very next thing, or one repeat would fill the page.
+  const later = ahead.filter((entry, index) => !index || dayOf(entry.start) < addDays(today(), 7));
   const laterDays = new Set(later.map((entry) => dayOf(entry.start)));
   return [
     daySection(today(), entries, "Nothing is set for today."),
