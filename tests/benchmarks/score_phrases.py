@@ -33,6 +33,7 @@ def observed(answer, zone):
     local = "" if answer["at"] is None else f"{local_of(answer['at'], zone):%Y-%m-%dT%H:%M}"
     return {
         "kind": answer["kind"],
+        "title": answer["title"],
         "local": local,
         "date": local[:10] or answer.get("date"),
         "wall": local[11:],

@@ -10,6 +10,13 @@ from tests.parser.reading import read, table, when
     """
     Could you set a recurring alarm for 7am daily? | alarm | Alarm | 4 Mar, 5 Mar, 6 Mar 07:00
     I wanna wake up at 8am                         | alarm | Alarm | 4 Mar 08:00
+    don't forget to wake me at 6                   | alarm | Alarm | 4 Mar 06:00
+    tell me when it is 4pm                         | reminder | Reminder | 3 Mar 16:00
+    remind me at 6 to drive home                   | reminder | drive home | 3 Mar 18:00
+    remind me to eat at 5 on the way               | reminder | eat on the way | 3 Mar 17:00
+    7am daily walk the dog | reminder | walk the dog | 4 Mar, 5 Mar, 6 Mar 07:00
+    7am daily call with Ida                        | reminder | daily call with Ida | 4 Mar 07:00
+    todo friday call mum                           | todo | call mum | 5 Mar
     at 7 wake me                                   | alarm | Alarm | 4 Mar 07:00
     turn my alarm on for 6 am                      | alarm | Alarm | 4 Mar 06:00
     12 minute timer called Rice                    | timer | Rice | 0:12:00
@@ -74,6 +81,17 @@ def test_marks_leave_the_title(mark, priority):
         "book room 4",
         "ask May about the Sunday Times",
         "buy sun cream",
+        "listen to Radio 4",
+        "list the flat",
+        "set the thermostat at 19",
+        "bake at 350",
+        "walk 30 minutes",
+        "soak overnight oats",
+        "get next day delivery",
+        "call Mrs Friday",
+        "ring Tom at 555 1234",
+        "try the second one",
+        "buy stamps at 50p",
         "sit in the sun",
         "join the climate march",
         "plan saturday hike",

@@ -31,6 +31,11 @@ from vyre_planner.model.errors import PlannerError
     tomorrow when I get home     | at what time
     tomorrow at 5pn              | Write "pm"
     in 2 hous                    | Write "hours"
+    10 mins                      | Write "in 10 mins"
+    friday after next            | next week or the one after
+    2030 9 feb                   | a year or a time
+    630 tonight                  | a time or part of the title
+    19.30                        | a time or part of the title
     in 5                         | how long
     twice a day                  | when to ring
     at 9am Narnia time           | no time zone
@@ -52,6 +57,8 @@ def test_words_that_name_no_one_time_are_ambiguous(words, reason):
     timer 90                                  | timer 10 min
     timer 5 to 10 minutes                     | not one length
     timer 1 month                             | no fixed length
+    remind me to set the oven at 6            | a time or part of the title
+    remind me to ask Wednesday at 5pm         | a time or part of the title
     todo                                      | has no words
     remind me about friday's party at 3pm     | Say the day too
     remind me to book the 3pm train tomorrow  | Say when

@@ -10,6 +10,9 @@ from tests.parser.reading import read, table, when
     """
     every night at 11                        | 3 Mar, 4 Mar, 5 Mar 23:00
     every day of the week at 7am             | 4 Mar, 5 Mar, 6 Mar 07:00
+    once daily at 7am                        | 4 Mar, 5 Mar, 6 Mar 07:00
+    every tues. and thurs.                   | 4 Mar, 9 Mar, 11 Mar 09:00
+    on day 12 of every month                 | 12 Mar, 12 Apr, 12 May 09:00
     MWF at 7am                               | 5 Mar, 8 Mar, 10 Mar 07:00
     friday nights at 1                       | 6 Mar, 13 Mar, 20 Mar 01:00
     every 3 weeks on thursday                | 4 Mar, 25 Mar, 15 Apr 09:00

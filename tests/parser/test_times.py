@@ -7,6 +7,16 @@ from tests.parser.reading import ms, read, table, when
     "words expected",
     """
     at 11                            | 3 Mar 11:00
+    7 : 45 pm                        | 3 Mar 19:45
+    12:20 midnight                   | 4 Mar 00:20
+    2028 9 feb                       | 9 Feb 2028 09:00
+    24 / 06 / 2027                   | 24 Jun 09:00
+    20270624T1815                    | 24 Jun 18:15
+    thurs. 11th                      | 11 Mar 09:00
+    nearest friday to 1 june         | 4 Jun 09:00
+    the monday closest to 1 june     | 31 May 09:00
+    in 3 quarters of an hour         | 3 Mar 10:55
+    friday in 2 weeks                | 19 Mar 09:00
     at 10                            | 3 Mar 22:00
     12am                             | 4 Mar 00:00
     12 p.m.                          | 3 Mar 12:00

@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from tests.story import refused
 
 
@@ -26,6 +28,24 @@ async def test_words_with_no_lead_are_a_reminder_or_a_note(planner):
     assert (reminder["kind"], planner.text(reminder["at"])) == ("reminder", "Tue 18:00")
     assert (await planner.add("the key is under pot 3"))["kind"] == "note"
     assert (await planner.add("remind me to buy flour"))["kind"] == "todo"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "wake me at half past six on weekdays",
+        "pasta timer for an hour and a half",
+        "remind me in 90 days to renew",
+        "remind me to call Aki every other friday at 9am Tokyo time",
+        "todo file taxes by friday !high #money",
+        "event lunch friday 12-1pm",
+        "/later every 2 hours check the build",
+    ],
+)
+async def test_add_stores_what_parse_answers(planner, text):
+    parsed, item = await planner.call("planner.parse", text=text), await planner.add(text)
+    for name in ("kind", "title", "at", "end", "due", "repeat"):
+        assert item.get(name) == parsed.get(name), name
 
 
 async def test_add_refuses_what_is_ambiguous(planner):

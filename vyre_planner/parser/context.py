@@ -29,19 +29,39 @@ TIMED_THINGS = words(
     notes minutes agenda slides invoice invoices payment delivery order schedule plans crossword
     routine group crew team shoes suit dress best outfit invite invites card cards"""
 )
+# Those that are verbs when an object follows: "at 7 daily walk the dog".
+ALSO_VERBS = words("call review report walk run order schedule show practice sync invite invoice")
+OBJECTS = words("the a an my our your his her their me us it you")
 # What a figure measures or numbers: "at 5 percent", "on the 4th floor", "at 10 High Street".
 MEASURES = words(
     """percent % degrees ° c f mph kph km miles mile metres meters feet foot ft inches inch cm mm
     kg g grams lb lbs pounds pound oz ml litres liters cup cups tsp tbsp dollars euros cents pence
     bucks each people guests places stores shops different floor floors level shelf row page line
     try attempt draft edition chapter grade birthday anniversary round time hole item step
-    quarter half century amendment version aisle"""
+    quarter half century amendment version aisle ratio scale"""
 )
 STREETS = words("street st road rd avenue ave lane drive boulevard blvd square way court place")
 # A preposition after one of these belongs to the verb: "look at 5 houses".
 PHRASAL_VERBS = words(
     "look looking glance aim priced valued sell selling cap capped multiply divide"
 )
+
+# A figure after "at" may be what one of these is set to: "keep the thermostat at 19".
+SETTING_VERBS = words("set keep leave hold put maintain sell buy")
+GAUGES = words(
+    """thermostat heating heater boiler radiator aircon ac temperature temp oven fridge freezer
+    volume brightness speed pressure humidity price rate limit budget shares stock"""
+)
+HEATING_VERBS = words("bake roast preheat wash")
+
+# These need an object, so a day straight after one may be a name: "ask Wednesday".
+PERSONAL_VERBS = words("ask tell thank invite feed congratulate")
+HONORIFICS = words("mr mrs ms")
+SUBJECTS = words("i you he she we they who")
+# A figure after "by" may be by how much: "raise the rent by 10".
+CHANGING_VERBS = words("increase decrease reduce raise lower extend shorten")
+# A length after one of these says how long, and not when: "the drive takes 2 hours".
+LASTING = words("take takes took last lasts lasted need needs spend spent only least most just")
 
 # A particle is its verb's when the day needs none: "put the washing on tomorrow".
 PARTICLE_VERBS = {
@@ -69,6 +89,7 @@ LABELS = words(
     chapter page pages verse psalm section part volume vol book issue episode season series act
     scene lesson module exercise question problem step phase stage round grade year week day
     number no size version v ticket invoice order bug pr item task case form box locker model
+    radio bbc motel pier war score rule law article league division
     figure sprint group team option plan type tier iphone windows python formula apollo top
     buy get take bring add pack print pick make need feed pay send transfer spend lend
     owe x and or"""
@@ -100,6 +121,9 @@ IDIOMS = (
     "1:1|24/7|50/50|20/20",
     "1|one -? on -? 1|one",
     "in one|1 piece|go",
+    "the ORDINAL one",
+    "every one",
+    "at|on PACKED PACKED",
 )
 
 # Words one slip away from a time word that are words in their own right.

@@ -1,6 +1,7 @@
 """Whether a part is the time or the title, judged from its grip and the words on either side."""
 
 from enum import IntEnum
+from itertools import takewhile
 
 from msgspec import Struct
 
@@ -55,6 +56,17 @@ class Setting(Struct, frozen=True):
         word = self.after[0]
         return word.key if word.shape != "sign" or word.key in context.MEASURES else ""
 
+    @property
+    def names_a_thing(self) -> bool:
+        """Whether that word is named after its time: "daily call", but not "daily call mum"."""
+        if self.noun not in context.TIMED_THINGS:
+            return False
+        if not (self.attached and self.noun in context.ALSO_VERBS and len(self.after) > 1):
+            return True
+        onward = self.after[1]
+        ends = onward.key in context.FUNCTION_WORDS and onward.key not in context.OBJECTS
+        return ends or onward.shape == "sign" or onward.key in context.TIMED_THINGS
+
 
 def claim_of(part: Part, first: Token, at: Setting) -> Claim:
     if part.grip is Grip.IDIOM:
@@ -72,7 +84,8 @@ def _could_be_a_work(part: Part, at: Setting) -> bool:
     if part.meaning.every or part.grip not in (Grip.FIRM, Grip.PLAIN, Grip.NAME):
         return False
     long = part.end - part.start > 2 and not part.meaning.clocks
-    return long or bool(at.noun) or (part.grip is Grip.NAME and bool(at.after))
+    one_word = part.grip is Grip.NAME or (part.end - part.start == 1 and part.meaning.clocks)
+    return long or bool(at.noun) or bool(one_word and at.after)
 
 
 def _firm(part: Part, first: Token, at: Setting) -> Claim:
@@ -81,7 +94,7 @@ def _firm(part: Part, first: Token, at: Setting) -> Claim:
     # "On the 4th floor", "work on friday slides".
     if _is_day_number(part):
         return _name(part, first, at)
-    return Claim.DOUBT if at.noun in context.TIMED_THINGS and not at.attached else Claim.SURE
+    return Claim.DOUBT if at.names_a_thing and not at.attached else Claim.SURE
 
 
 def _is_day_number(part: Part) -> bool:
@@ -94,7 +107,7 @@ def _is_topic(at: Setting) -> bool:
 
 
 def _plain(part: Part, first: Token, at: Setting) -> Claim:
-    describes = part.meaning.clocks and not at.attached and at.noun in context.TIMED_THINGS
+    describes = part.meaning.clocks and not at.attached and at.names_a_thing
     return Claim.TITLE if describes else Claim.SURE
 
 
@@ -104,6 +117,10 @@ def _name(part: Part, first: Token, at: Setting) -> Claim:
         return Claim.TITLE if at.noun else Claim.DOUBT
     if at.noun in context.MEASURES or _is_address(part, at):
         return Claim.TITLE
+    if first.key == "at" and (claim := _as_a_setting(part, at)):
+        return claim
+    if part.end - part.start == 1 and part.meaning.day and (claim := _as_a_person(first, at)):
+        return claim
     if not at.noun:
         if not at.attached and _is_odd_hour(part, first):
             return Claim.TITLE if at.verb in context.MEDIA_VERBS and not led else Claim.DOUBT
@@ -115,15 +132,35 @@ def _name(part: Part, first: Token, at: Setting) -> Claim:
     if spelled and (leads_title or not at.attached):
         return Claim.TITLE
     if at.attached:
-        if not (leads_title and not led and part.meaning.day and at.noun in context.TIMED_THINGS):
+        if not (leads_title and not led and part.meaning.day and at.names_a_thing):
             return Claim.LIKELY
         # An event needs a day, so "Sunday lunch" gives one unless "on 5 may" follows.
         return Claim.HINT if at.kind == "event" else Claim.TITLE
-    if at.noun in context.TIMED_THINGS and not (led and part.meaning.clocks):
+    if at.names_a_thing and not (led and part.meaning.clocks):
         return Claim.TITLE
     # Between a verb and its object: "plan saturday hike".
     modifies = at.before == at.verb and at.kind != "event" and not at.noun.endswith(("ly", "late"))
     return Claim.TITLE if modifies and part.meaning.day and not led else Claim.DOUBT
+
+
+def _as_a_person(day: Token, at: Setting) -> Claim | None:
+    """ "Mrs Friday" and "where he sat" have no day, and "ask Wednesday" may."""
+    if at.before in context.HONORIFICS:
+        return Claim.TITLE
+    if at.before in context.SUBJECTS and day.typed.lower() in context.HOMOGRAPHS:
+        return Claim.TITLE
+    return Claim.DOUBT if at.before in context.PERSONAL_VERBS and not at.noun else None
+
+
+def _as_a_setting(part: Part, at: Setting) -> Claim | None:
+    """ "Set the thermostat at 19" and "bake at 180" have no time, and "set the oven at 6" may."""
+    clocks = part.meaning.clocks
+    if not isinstance(clocks, tuple) or part.end - part.start > 2:
+        return None
+    if at.verb in context.SETTING_VERBS and at.before in context.GAUGES:
+        return Claim.TITLE if clocks[0].hour > 12 and not clocks[0].minute else Claim.DOUBT
+    no_clock = clocks[0].hour > 24 or (clocks[0].packed and clocks[0].minute % 15 != 0)
+    return Claim.TITLE if at.verb in context.HEATING_VERBS and no_clock else None
 
 
 def _is_odd_hour(part: Part, first: Token) -> bool:
@@ -136,17 +173,21 @@ def _is_odd_hour(part: Part, first: Token) -> bool:
 
 
 def _is_address(part: Part, at: Setting) -> bool:
-    return bool(part.meaning.clocks) and any(word.key in context.STREETS for word in at.after)
+    """As "at 10 High Street" is, and "at 6 on the way" is not."""
+    name = takewhile(lambda key: key not in context.FUNCTION_WORDS, (t.key for t in at.after))
+    return bool(part.meaning.clocks) and not context.STREETS.isdisjoint(name)
 
 
 def _modifier(part: Part, first: Token, at: Setting) -> Claim:
     if at.before in context.PHRASAL_VERBS and part.meaning.bound:
         return Claim.TITLE
+    if first.key == "by" and part.meaning.clocks and at.verb in context.CHANGING_VERBS:
+        return Claim.TITLE if at.noun or at.before == at.verb else Claim.DOUBT
     if not at.noun and not (at.after and at.after[0].key == "of"):
         day = part.meaning.day
         fraction = isinstance(day, Numeric) and max(day.first, day.second) <= 12
         return Claim.TITLE if fraction and at.before in context.LABELS else Claim.LIKELY
-    if at.noun in context.MEASURES or at.noun in context.TIMED_THINGS:
+    if at.noun in context.MEASURES or at.names_a_thing:
         return Claim.TITLE
     if at.follows or (at.opens and at.kind not in ("todo", "event")):
         return Claim.LIKELY
@@ -160,11 +201,14 @@ def _aside(part: Part, first: Token, at: Setting) -> Claim:
 
 
 def _hint(part: Part, first: Token, at: Setting) -> Claim:
-    # "Ask for a day off".
-    describes = at.noun in context.TIMED_THINGS or (
-        at.noun and part.meaning.length and not at.follows
-    )
-    return Claim.TITLE if describes and not at.opens else Claim.HINT
+    if at.opens:
+        return Claim.HINT
+    if at.names_a_thing or (first.key == "after" and at.before == "look"):
+        return Claim.TITLE
+    # "Overnight oats", "ask for 2 days off".
+    counts = part.meaning.length and at.after and at.after[0].key in ("off", "of")
+    describes = at.noun and (part.meaning.length or part.end - part.start == 1)
+    return Claim.TITLE if (counts or describes) and not at.follows else Claim.HINT
 
 
 def _zone(part: Part, first: Token, at: Setting) -> Claim:
@@ -212,12 +256,15 @@ def _is_letter(word: str) -> bool:
 def _stray_number(part: Part, first: Token, at: Setting) -> Claim:
     """ "Call mum 8 tonight" has an hour, "watch Rocky 4 tonight" has none, and some could have."""
     clocks, onward = part.meaning.clocks, at.next_part
-    if not isinstance(clocks, tuple) or first.key == "one" or not 1 <= clocks[0].hour <= 12:
+    if not isinstance(clocks, tuple) or first.key == "one":
         return Claim.TITLE
-    if clocks[0].packed or (
-        at.verb in context.MEDIA_VERBS and not (onward and onward.meaning.daypart)
-    ):
+    if at.verb in context.MEDIA_VERBS and not (onward and onward.meaning.daypart):
         return Claim.TITLE
+    if clocks[0].packed or not 1 <= clocks[0].hour <= 12:
+        # "Call mum 19.30" and "call mum 630 tonight", but not "pay Sam 19.30".
+        timely = clocks[0].hour < 24 and clocks[0].minute in (15, 30, 45)
+        shown = onward or first.shape == "decimal" or first.key[0] == "0"
+        return Claim.DOUBT if timely and shown and at.verb not in context.LABELS else Claim.TITLE
     if onward and onward.meaning.daypart:
         return Claim.LIKELY if 6 <= clocks[0].hour < 12 else Claim.TITLE
     beside_day = onward and onward.meaning.day

@@ -10,19 +10,23 @@ from msgspec import Struct
 
 _PADDING = (
     "(?:please|pls|plz|kindly|hey|hi|hello|ok|okay|oh|um|so|and|also|just|now|olly|alexa|siri|vyre"
-    "|google|make sure(?: to| you|(?: that)?(?= (?:an?|my|the) ))|do(?= set| remind| wake)"
-    "|(?:can|could|would|will) (?:you|u)|go ahead and|is it possible to|let['’]?s"
+    "|google|cortana|assistant|good (?:morning|evening|night)"
+    "|(?:make|be) sure(?: to| you|(?: that)?(?= (?:an?|my|the) ))"
+    "|(?:do|help me|computer|echo)(?=,? (?:set|remind|wake|add|create) )"
+    "|(?:remember|do(?:n['’]?t| not) forget) to(?= wake me| set an alarm (?:for|at) )"
+    "|(?:can|could|would|will) (?:you|u)(?: mind)?|you (?:need to|have to|must|should)"
+    "|go ahead and|is it possible(?: for you)? to|let['’]?s"
     "|i(?: would like|['’]d like| want| need) you to)"
 )
 _I_WANT = "i(?: want| need| have| would like|['’]d like| wish| require)"
 _I_WILL = f"(?:{_I_WANT} to|i wanna|i(?:['’]ve)? (?:gotta|got to)|i must|i should|need to)"
 _VERB = (
-    "(?:(?:the )?set|setup|create|make|add|start|put|place|schedule|ring|give|get|new|begin|run"
+    "(?:(?:the )?set|setting|setup|create|make|add|start|put|place|schedule|ring|give|get|new|begin|run"
     "|program|activate|enable|sound|send|need|have|book|mark"
     "|(?:turn|switch)(?= on| (?:my|the) alarm on)"
     # "Fix an alarm" asks for one, where "fix the alarm" does not.
     "|(?:keep|fix|arrange|prepare|do|assign|save|enter|insert|signal|trigger|raise|issue|provide"
-    "|generate|initiate|establish|play|request)(?= an? ))(?: up| on| in)?(?: me)?"
+    "|generate|initiate|establish|play|request|include)(?= an? ))(?: up| on| in)?(?: me)?"
 )
 _MAKE = f"(?:(?:{_I_WILL} |(?:can|could|may) i )?{_VERB}|(?!i have){_I_WANT}) "
 _A = "(?:(?:an?|the|my|one|another) )?(?:(?:new|recurring|repeating|early|quick) )?"
@@ -31,7 +35,7 @@ _MY = "(?:(?:my|the|our|a) )?"
 _INNER = r"(?P<inner>(?:(?!(?:to|for|about|on|in|off|rid|set) )\S+ ){0,10}?)"
 _SET = (
     r"(?: (?:for me|needed|required|ready"
-    r"|(?:in|on|to) my calendar|(?:should |to )?go off|on(?= for| at)"
+    r"|(?:in|on|to) (?:my |the )?calendar|(?:should |to )?go off|on(?= for| at)"
     r"|(?:(?:needs to|should|must|to) be |is )?set)\b)?"
 )
 _ADD = rf"(?:{_I_WANT} to )?(?:add|put|include|insert|write|stick|place|append)"
@@ -41,6 +45,8 @@ _TODO = r"(?:to[-\s]?do(?:['’]?s)?|tasks?)"
 _LIST = (
     rf"(?:(?P<day>today|tomorrow)['’]?s )?{_NAME}(?:{_TODO}(?: list)?|list(?: of things to do)?)"
 )
+# The noun, and not the verb of "todo list the flat".
+_THE_LIST = r" lists?\b(?! (?:the|my|our|an?|all) )"
 _REMIND = "(?:remind|notify|alert|ping|nudge|buzz) (?:me|us)(?: again)?"
 _WAKE = "(?:wake|awaken|alarm|get(?= me up)) (?:me|us)(?: up)?"
 _WAKE_UP = r"wake[-\s]?up"
@@ -59,9 +65,11 @@ _LEADS = (
         f"(?:(?:{_MAKE}|take |write ){_A})?(?:quick )?note(?: to self| down)?(?: that)?",
     ),
     ("note", "down", "(?:jot|write) down(?: that)?"),
+    ("alarm", "alarm", f"{_REMIND} (?:with|by|using) (?:an? )?alarm"),
     ("reminder", "remind notify alert ping nudge buzz", f"{_REMIND}|remind"),
     ("reminder", "remember tell", rf"(?:(?:{_I_WANT} to |help me )?remember|tell me)(?= to\b)"),
     ("reminder", "know tell", r"(?:let me know|tell me)(?= (?:at|in|on|tomorrow|tonight|every)\b)"),
+    ("reminder", "know tell", "(?:let me know|tell me) when it(?: is|['’]?s)(?= \\d| noon)"),
     ("reminder", "forget", _FORGET),
     ("reminder", "reminded notified alerted", f"{_I_WANT} to be (?:reminded|notified|alerted)"),
     (
@@ -76,13 +84,13 @@ _LEADS = (
         "(?:wake(?: up)?|get up|(?:be )?(?:up|awake|a?woken(?: up)?|awakened|waked up))",
     ),
     ("alarm", "wake", rf"(?:ring|call|buzz)(?: me)? (?P<inner>\S.*?)\sto {_WAKE}"),
-    ("todo", "do task", f"(?:{_MAKE}{_A})?(?:to-?do|to do|task)(?: item)?(?! list)"),
+    ("todo", "do task", f"(?:{_MAKE}{_A})?(?:to-?do|to do|task)(?: item)?(?!{_THE_LIST})"),
     ("event", "event", f"(?:{_MAKE}{_A})?(?:calendar )?event(?! reminder)"),
     ("event", "calendar", rf"calendar(?=\s*:)|{_ADD} (?:to|on|in) {_MY}calendar"),
     ("reminder", "reminder", f"(?:{_MAKE})?{_A}(?:calendar |event )?reminders?(?! alarm){_SET}"),
     ("event", "calendar diary", f"{_ADD_TO}(?:calendar|diary)"),
     ("todo", "list do task", f"{_ADD} (?:to|on) {_MY}{_LIST}"),
-    ("todo", "list", f"(?:(?:on|to|in) )?{_MY}{_LIST}(?:[,:]? {_ADD}|(?=:))"),
+    ("todo", "list", f"(?:(?:on|to|in) )?{_MY}{_LIST}(?:(?:[,:]| should)? {_ADD}|(?=:))"),
     (
         "todo",
         "added put",
@@ -130,7 +138,8 @@ _COURTESY = re.compile(
     r"(?:(?:please|pls|plz|kindly|(?:can|could|would) you),? ){1,3}", re.IGNORECASE
 )
 _THANKS = re.compile(
-    r"(?<!\bsay)[ ,] ?(?:please|pls|plz|thanks|thank you|thx)[.!?]*$", re.IGNORECASE
+    r"(?<!\bsay)(?<!\bwrite)(?<!\bsend)[ ,] ?(?:please|pls|plz|thanks|thank you|thx)[.!?]*$",
+    re.IGNORECASE,
 )
 
 

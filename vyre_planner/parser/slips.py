@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from vyre_planner.model.errors import quoted
-from vyre_planner.parser.context import FUNCTION_WORDS, NOT_TYPOS
+from vyre_planner.parser.context import FUNCTION_WORDS, LASTING, NOT_TYPOS, REMARKS
 from vyre_planner.parser.grammar.zones import is_place
 from vyre_planner.parser.judge import CONNECTORS
 from vyre_planner.parser.meaning import NOTHING, TODAY, Clock, Grip, Unplaced, ambiguous
@@ -13,14 +13,18 @@ from vyre_planner.parser.tokens import FIGURES, Token
 from vyre_planner.parser.vocabulary import MONTHS, SYMBOLS, UNITS, WEEKDAYS, words
 
 _OPENERS = words("at on in next every after before when by around once")
-_AMOUNTS = frozenset(word for symbol in ("NUMBER", "FRACTION", "SHARE") for word in SYMBOLS[symbol])
+_AMOUNTS = frozenset(
+    word for symbol in ("NUMBER", "FRACTION", "FIGURED", "SHARE") for word in SYMBOLS[symbol]
+)
 _TIME_WORDS = words(
     "past ago oclock ish last every other end start middle early late tonight"
 ).union(*(known for symbol, known in SYMBOLS.items() if symbol not in ("BOUND", "DAY_OWNS")))
 # Left beside a time, these were meant as part of it.
 _BEFORE_A_TIME = words("past next last every other until half quarter except not")
 _LINKS = words("and or but a an the at on in for from until after before all most , ; / - + .")
-_MISTYPED_HALF = re.compile("am(?!p)|pm|[ap]n$")
+_BEING = words("be am is are i'm running")
+_BEFORE_A_LENGTH = (FUNCTION_WORDS - words("it me us again up out off")) | LASTING | REMARKS
+_MISTYPED_HALF = re.compile("am(?!p(?!m))|pm|[ap]n$")
 _UNREAD = 'has words of time that I cannot read. Try "tomorrow at 6pm", or put the title in quotes.'
 
 
@@ -57,6 +61,7 @@ def check_title(scanned: Scan, kind: str) -> None:
         _check_some_title(scanned, list(title.values()))
         _check_clocks(scanned)
         _check_days(scanned)
+        _check_length(scanned)
     if kind != "todo" and scanned.meaning is NOTHING and scanned.tokens[0].key in _OPENERS:
         complaint = 'has no time that I can read. Try "at 6pm" or "in 20 minutes".'
         raise Unplaced(complaint).about(scanned.text)
@@ -94,6 +99,7 @@ def _check_edges(scanned: Scan, start: int, end: int, title: dict[int, Token]) -
     """For a piece of the time that was left over: "at 7 and 8", "9 o'clock past"."""
     first, before = scanned.tokens[start], title.get(start - 1)
     hazy = before and before.key in ("late", "early" if start == 1 else "")
+    hazy = hazy and not (start > 1 and scanned.tokens[start - 2].key in _BEING)
     if before and (_belongs_before(before, first) or (hazy and not scanned.meaning.clocks)):
         raise Unplaced(_UNREAD).about(scanned.text[before.start : scanned.tokens[end - 1].end])
     if stray := _stray_after(end, title):
@@ -164,6 +170,21 @@ def _check_clocks(scanned: Scan) -> None:
         if claimed.part.grip is not Grip.LOOSE and isinstance(clock, Clock) and clock.half:
             complaint = 'reads as part of the title. Say when, such as "at 2:45pm".'
             raise Unplaced(complaint).about(scanned.words_of(claimed))
+
+
+def _check_length(scanned: Scan) -> None:
+    """ "Check the oven 10 mins" may lack an "in", where "walk 10 mins" lacks nothing."""
+    if scanned.meaning is not NOTHING or not scanned.passed_over:
+        return
+    last, tokens = scanned.passed_over[-1], scanned.tokens
+    part, length = last.part, last.part.meaning.length
+    if part.grip is not Grip.OPENING or not (length and length.ms):
+        return
+    closes = all(token.shape == "sign" for token in tokens[part.end :])
+    before = [token.key for token in tokens[: part.start] if token.key not in CONNECTORS]
+    if closes and len(before) > 1 and before[-1] not in _BEFORE_A_LENGTH:
+        said = scanned.words_of(last)
+        raise Unplaced(f'could be a time. Write "in {said}", or put it in quotes.').about(said)
 
 
 def _check_days(scanned: Scan) -> None:

@@ -22,7 +22,8 @@ _TOKEN = re.compile(
   | (?P<word>[ap]\.m\b\.? | 2(?:day|moro|mrw|nite)\b | [^\W\d_½¼¾]+(?:['’][^\W\d_]+)*)
   | (?P<stamp>\d{{4}}-\d\d-\d\d
         (?: t\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:z|[-+]\d\d(?::?\d\d)?)?
-          | \ \d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:z|\+\d\d:?\d\d) ))
+          | \ \d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:z|\+\d\d:?\d\d) )
+      | \d{{8}}t\d{{4}}(?:\d\d)?z?\b)
   | (?P<triple>\d{{1,4}}(?P<mark>[-/.])\d\d?(?P=mark)\d{{1,4}}(?![\d:]))
   | (?P<colon>\d+:\d+(?::\d+)?)
   | (?P<pair>\d+/\d+)

@@ -36,7 +36,7 @@ _SPELLINGS = {
     "december": "dec",
     "second": "sec",
     "seconds": "secs",
-    "minute": "min",
+    "minute": "min mn",
     "minutes": "mins",
     "hour": "hr",
     "hours": "hrs",
@@ -83,7 +83,8 @@ ORDINALS = {
     **_numbered("eighteenth nineteenth twentieth", 18),
     "thirtieth": 30,
 }
-FRACTIONS = {"half": 1 / 2, "quarter": 1 / 4, "½": 1 / 2, "¼": 1 / 4, "¾": 3 / 4}
+FRACTIONS = {"half": 1 / 2, "quarter": 1 / 4}
+FRACTION_SIGNS = {"½": 1 / 2, "¼": 1 / 4, "¾": 3 / 4}
 SHARES = {"half": 2, "halves": 2, "third": 3, "thirds": 3, "quarter": 4, "quarters": 4}
 
 WEEKDAYS = _numbered("monday tuesday wednesday thursday friday saturday sunday", 0)
@@ -145,6 +146,7 @@ SYMBOLS: dict[str, dict[str, object]] = {
     "MINUTES": {**TEENS, **TENS},
     "ORDINAL": {**ORDINALS},
     "FRACTION": {**FRACTIONS},
+    "FIGURED": {**FRACTION_SIGNS},
     "SHARE": {**SHARES},
     "UNIT": {**UNITS},
     "OWNED": {f"{unit}'s": unit for unit in _UNITS},

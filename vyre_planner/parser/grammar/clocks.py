@@ -83,11 +83,27 @@ same("HALF", ". HALF_WORD")
 
 
 @rule("TIME", "HOUR|FACE|COLON|PACKED HALF", "HOUR|FACE|COLON in the HALF", "HOUR HALF -? ish")
-@rule("SHORT", "HOUR|COLON|PACKED INITIAL")
 def _with_half(clock: Clock, half: Half) -> Clock:
     # "15:30 pm" says the same thing twice, where "15 pm" is a slip.
     twice = half == "pm" and clock.hour > 12 and (clock.half or clock.minute)
     return replace(clock, half="24h" if twice else half)
+
+
+@rule("SHORT", "HOUR|COLON|PACKED INITIAL")
+def _with_letter(clock: Clock, half: Half) -> Clock | None:
+    # "50p" is a price.
+    return _with_half(clock, half) if clock.hour <= 24 else None
+
+
+@rule("TIME", "NUMBER :|;|,|-|. MINUTES HALF")
+def _loosely_typed(hour: int, minute: int, half: Half) -> Clock | None:
+    # Up to 12, the second number is an hour of its own: "7-10pm".
+    return Clock(hour, minute, half=half) if hour <= 12 and not 0 < minute <= 12 else None
+
+
+@rule("TIME", "COLON NOON")
+def _just_past_twelve(clock: Clock, twelve: Clock) -> Clock | None:
+    return replace(twelve, minute=clock.minute) if clock.hour == 12 and clock.minute else None
 
 
 @rule("TIME", "TEEN ONES HALF")

@@ -34,7 +34,9 @@ fixed("BOUND", "by", "no|not later than", "deadline :|is?")
 same("DAY", "NEAR")
 same("DATE", "CALENDAR")
 fixed("DAY", Relative(2), "the? day after tomorrow|next")
-fixed("DAY", Relative(1), "the? next|following day")
+fixed("DAY", Relative(1), "the next|following day")
+fixed("DATE", Relative(1), "next|following day")
+fixed("DAY", Shifted(TODAY, Span(days=7)), "this|same day next week")
 fixed(
     "DAY", Shifted(TODAY, Span(workdays=1)), "the? next business|working day", "the? next weekday"
 )
@@ -68,9 +70,15 @@ def _week(ahead: int) -> Week:
 fixed("WEEK", Week(2), "the? week after next")
 
 
-@rule("DAY", "WEEKDAY of|in? WEEK")
+@rule("DAY", "WEEKDAY of|in? WEEK", "the WEEKDAY of|in WEEK")
 def _in_week(day: int, week: Week) -> Weekdays:
     return Weekdays((day,), week.ahead)
+
+
+@rule("DAY", "WEEKDAY AHEAD")
+def _in_weeks(day: int, span: Span) -> Weekdays | None:
+    weeks = span.days // 7
+    return Weekdays((day,), weeks) if weeks and span == Span(days=7 * weeks) else None
 
 
 @rule("DAY", "WHICH week's WEEKDAY")
@@ -78,7 +86,7 @@ def _weeks_day(ahead: int, day: int) -> Weekdays:
     return Weekdays((day,), ahead)
 
 
-@rule("DATE", "this|next|coming? WEEKDAY .? ,|-? CALENDAR|FIGURES", "WEEKDAY ,? DAY_NUMBER")
+@rule("DATE", "this|next|coming? WEEKDAY .? ,|-? CALENDAR|FIGURES", "WEEKDAY .? ,? DAY_NUMBER")
 def _weekday_first(weekday: int, day: Day) -> Checked | None:
     several = isinstance(day, Dates) and (len(day.days) > 1 or day.days[0] < 0)
     return None if several else Checked(day, weekday)
@@ -141,6 +149,14 @@ def _weekday_after(nth: int | None, weekday: int, day: Day = TODAY) -> Following
     return None if isinstance(day, Shifted | Following) else Following(day, weekday, nth or 1)
 
 
+@rule("SHIFTED", f"the? closest|nearest WEEKDAY to {ANY_DAY}")
+@rule("SHIFTED", f"the? WEEKDAY closest|nearest to? {ANY_DAY}")
+def _nearest(weekday: int, day: Day) -> Following | None:
+    if isinstance(day, Shifted | Following):
+        return None
+    return Following(Shifted(day, Span(days=-4)), weekday, 1)
+
+
 same("DAY", "SHIFTED")
 
 
@@ -188,7 +204,7 @@ def _day_and_part(day: Day, part: DayPart) -> Meaning:
     return _part_of_day(part, day)
 
 
-@rule(Grip.PLAIN, "at? TIME|FACE|COLON of DAY|DATE")
+@rule(Grip.PLAIN, "at? TIME|FACE|COLON of DAY|DATE|DAY_NUMBER")
 def _time_of_day(clock: Clock, day: Day) -> Meaning:
     return Meaning(clocks=(clock,), day=day)
 

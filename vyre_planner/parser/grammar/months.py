@@ -10,8 +10,11 @@ from vyre_planner.parser.meaning import (
     Month,
     Nth,
     Numeric,
+    Vague,
 )
 from vyre_planner.parser.vocabulary import WORKING_DAYS
+
+_MARK = "-|/|.|\\"
 
 
 @rule("YEARS", "YEAR")
@@ -69,6 +72,13 @@ def _month_last(year: int, day: int, number: int) -> Dates:
     return _year_first(year, number, day)
 
 
+@rule("CALENDAR", "YEAR ,? NUMBER|ORDINAL of? MONTH")
+def _year_or_clock(year: int, day: int, number: int) -> Day:
+    if year % 5:
+        return _year_first(year, number, day)
+    return Vague('could open with a year or a time. Try "5 may 2030" or "5 may 20:30".')
+
+
 @rule("CALENDAR", "PAIR / MONTH")
 def _slashed_month_last(pair: tuple[int, int], number: int) -> Dates | None:
     return _month_last(*pair, number) if pair[0] > 999 else None
@@ -80,7 +90,7 @@ def _slashed_month_first(number: int, pair: tuple[int, int]) -> Dates | None:
     return _year_first(year if year > 99 else 2000 + year, number, day)
 
 
-@rule("CALENDAR", "YEAR ,? MINUTES ,? MINUTES END")
+@rule("CALENDAR", "YEAR ,? MINUTES ,? MINUTES END", f"YEAR {_MARK} NUMBER {_MARK} NUMBER")
 def _spaced(year: int, number: int, day: int) -> Dates | None:
     return _year_first(year, number, day) if number <= 12 else None
 
@@ -182,6 +192,11 @@ def _triple(figures: tuple[str, str, str]) -> Day | None:
     if len(figures[2]) not in (2, 4):
         return None
     return Numeric(first, second, third if third > 99 else 2000 + third)
+
+
+@rule("CALENDAR", f"NUMBER {_MARK} NUMBER {_MARK} YEAR", "NUMBER NUMBER YEAR END")
+def _spaced_figures(first: int, second: int, year: int) -> Numeric | None:
+    return Numeric(first, second, year) if max(first, second) <= 31 else None
 
 
 @rule("CALENDAR", "PAIR ,? YEAR")

@@ -19,7 +19,12 @@ def _a_hundred(rest: int = 0) -> int:
     return 100 + rest
 
 
-fixed("NUMBER", 12, "a dozen")
+@rule("NUMBER", "a dozen", "ONES dozen")
+def _dozens(count: int = 1) -> int:
+    return 12 * count
+
+
+fixed("NUMBER", 6, "half a dozen")
 same("MINUTES", "oh|o|zero -? ONES")
 
 
@@ -31,6 +36,11 @@ def _year(rest: int) -> int | None:
 @rule("ORDINAL", "TENS -? ORDINAL")
 def _compound_ordinal(tens: int, ones: int) -> int | None:
     return tens + ones if ones < 10 else None
+
+
+@rule("ORDINAL", "NUMBER th|nd|rd")
+def _spaced_ordinal(number: int) -> int | None:
+    return number if number <= 31 else None
 
 
 @rule("PLACE", "ORDINAL -? last", "ORDINAL to|from the? last", "ORDINAL - to - last")
@@ -52,20 +62,27 @@ def _places(nth: int, rest: tuple[int, ...]) -> tuple[int, ...] | None:
     return listed((nth,), rest)
 
 
-@rule("FRACTION", "PAIR")
+@rule("FIGURED", "PAIR")
 def _figures(pair: tuple[int, int]) -> float | None:
     return pair[0] / pair[1] if pair[0] < pair[1] else None
 
 
-@rule("FRACTION", "ONES -? SHARE")
+@rule("FRACTION", "NUMBER -? SHARE")
 def _shares(count: int, share: int) -> float | None:
     return count / share if count < share else None
 
 
+same("FRACTION", "FIGURED")
 fixed("FRACTION", 1 / 3, "a third")
 
 
-@rule("MIXED", "NUMBER and a|an? FRACTION", "NUMBER FRACTION", "NUMBER - and - a - FRACTION")
+@rule(
+    "MIXED",
+    "NUMBER and a|an? FRACTION",
+    "NUMBER FIGURED",
+    "NUMBER a FRACTION",
+    "NUMBER - and - a - FRACTION",
+)
 def _mixed(whole: int, fraction: float) -> float:
     return whole + fraction
 

@@ -18,7 +18,7 @@ _TOO_FINE = Vague('does not repeat by whole minutes. Try "every 5 minutes".')
 _DONE = "done|completion|completed|completing|finished|finishing"
 DAILY = Every("day")
 
-fixed("TIMES", 1, "every", "once a|an|per|every")
+fixed("TIMES", 1, "every", "once a|an|per|every", "every and every", "every -")
 fixed("TIMES", 2, "every other|alternate", "alternate|alternating")
 same("TIMES", "once? every ORDINAL")
 
@@ -57,7 +57,6 @@ fixed(
     "EVERY",
     DAILY,
     "every single day",
-    "every and every day",
     "all days",
     "every day of the week",
     "7|seven days a week",
@@ -71,7 +70,7 @@ def _repeating(every: Every | Vague) -> Meaning:
     return Meaning(every=every)
 
 
-@rule(Grip.MODIFIER, "FREQUENCY")
+@rule(Grip.MODIFIER, "once? FREQUENCY")
 @rule(Grip.FIRM, "repeat|repeating|repeats|recurring FREQUENCY", "on a|an FREQUENCY basis")
 def _frequency(frequency: tuple[str, int]) -> Meaning:
     return Meaning(every=Every(*frequency))

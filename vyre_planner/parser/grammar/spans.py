@@ -63,7 +63,7 @@ def _one_and_a_half(unit: str, fraction: float) -> tuple[Term, ...]:
     return (Term(1 + fraction, unit),)
 
 
-@rule("TERMS", "TERM ,? and|plus? TERMS")
+@rule("TERMS", "TERM ,|.? and|plus? TERMS")
 def _descending(term: Term, rest: tuple[Term, ...]) -> tuple[Term, ...] | None:
     return (term, *rest) if _SIZES.index(term.unit) > _SIZES.index(rest[0].unit) else None
 
@@ -133,7 +133,12 @@ same(
     "+ SPAN",
     "in SPAN '? time",
 )
-same("AHEAD", "in|after? SPAN from right? now", "SPAN later|hence", f"in? {ABOUT} SPAN from now")
+same(
+    "AHEAD",
+    "in|after? SPAN from|after right? now",
+    "SPAN later|hence",
+    f"in? {ABOUT} SPAN from now",
+)
 
 
 @rule(Grip.FIRM, "AHEAD")

@@ -20,14 +20,14 @@ from vyre_planner.parser.vocabulary import DAYPARTS, WEEKEND, WORKING_DAYS
 MONTHLY, YEARLY = Every("month"), Every("year")
 
 
-@rule("RUN", "WEEKDAY|PLURAL -|to|through|until WEEKDAY|PLURAL")
+@rule("RUN", "WEEKDAY|PLURAL .? -|to|through|until WEEKDAY|PLURAL")
 def _run(first: int | tuple[int, ...], last: int | tuple[int, ...]) -> Weekdays:
     start, end = (day if isinstance(day, int) else day[0] for day in (first, last))
     days = tuple((start + step) % 7 for step in range((end - start) % 7 + 1))
     return Weekdays(days, recurs=True)
 
 
-@rule("ITEM", "WEEKDAY")
+@rule("ITEM", "WEEKDAY .?")
 def _weekday(day: int) -> Weekdays:
     return Weekdays((day,))
 
@@ -45,8 +45,8 @@ def _list(head: Weekdays, tail: Weekdays) -> Weekdays | None:
 
 
 fixed("RUN", _plural(WORKING_DAYS), "m - f")
-same("WEEKDAYS", "ITEM|RUN|LIST")
-fixed("WEEKDAYS", Weekdays(WEEKEND), "weekend day?")
+same("WEEKDAYS", "ITEM|RUN|LIST|WEEKEND")
+fixed("WEEKEND", Weekdays(WEEKEND), "weekend day?")
 
 
 @rule(Grip.FIRM, "on RUN|LIST", "from RUN")
@@ -61,6 +61,7 @@ fixed(Grip.FIRM, _on_days(_plural(WORKING_DAYS)), "on the weekdays", "during wee
 
 
 @rule(Grip.FIRM, "every WEEKDAYS of the week|month|year", "every WEEKDAYS of every week")
+@rule(Grip.FIRM, "every and every WEEKDAYS", "every week on the? WEEKEND")
 @rule(Grip.FIRM, "every single? WEEKDAYS", "every WEEKDAYS ,? and every WEEKDAYS", "all RUN")
 def _every_days(*groups: Weekdays) -> Meaning:
     return Meaning(day=_plural(tuple({day: 0 for group in groups for day in group.days})))
@@ -117,6 +118,16 @@ def _every_on(every: Every | Vague, day: Day | tuple[int, ...]) -> Meaning | Non
 @rule(Grip.FIRM, "EVERY on day? NUMBER")
 def _every_on_number(every: Every | Vague, day: int) -> Meaning | None:
     return _days_of_every((day,), every)
+
+
+@rule(Grip.FIRM, "on? day? NUMBER of EVERY")
+def _number_of_every(day: int, every: Every | Vague) -> Meaning | None:
+    return _days_of_every((day,), every)
+
+
+@rule(Grip.FIRM, "every NUMBER of the month")
+def _every_number(day: int) -> Meaning:
+    return _monthly(Dates((day,)))
 
 
 @rule(Grip.FIRM, "EVERY on|at? DAY|CALENDAR")

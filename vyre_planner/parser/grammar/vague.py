@@ -8,6 +8,9 @@ from vyre_planner.parser.vocabulary import MOVING_HOLIDAYS
 _NO_CLOCK = Vague('is not a time of day. Try "at 6pm" or "in 20 minutes".')
 _CLOCK = Meaning(clocks=_NO_CLOCK)
 _DAY = Meaning(day=Vague('is not one day. Try "friday" or "5 may".'))
+_WHICH_WEEK = Meaning(
+    day=Vague('could be next week or the one after. Try "next friday" or "friday in 2 weeks".')
+)
 _HOW_LONG = Meaning(clocks=Vague('does not say how long. Try "in 20 minutes".'))
 _HOW_OFTEN = Meaning(every=Vague('does not say when to ring. Try "every day at 8am and 8pm".'))
 
@@ -65,7 +68,6 @@ fixed(
     "by|at? the? start|beginning|middle|end of the|this|next? week",
     "by|in? the? middle of NAMED|SOME_MONTH",
     "in? early|mid|late -? NAMED|SOME_MONTH|WEEK",
-    "on? the? WEEKDAY after next",
     "on? DAY|DATE or DAY|DATE",
     "on|this|next? WEEKDAY week",
     "on? the? closest|nearest WEEKDAY|day",
@@ -75,6 +77,7 @@ fixed(
     "midweek",
     "in|on? the? PLACES week|weekend of|in NAMED|SOME_MONTH",
 )
+fixed(Grip.PLAIN, _WHICH_WEEK, "on? the? WEEKDAY after next")
 fixed(Grip.ASIDE, _DAY, "last|past week|month|year|weekend", "in YEAR", "for this|next|the weekend")
 fixed(Grip.HINT, Meaning(until=_DAY.day), "until WEEK", "until the? end of the|this|next? week")
 fixed(
