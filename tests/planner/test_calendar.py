@@ -162,3 +162,17 @@ async def test_an_invite_waits_at_the_gate_and_is_sent_once(connected):
     with refused("not_found"):
         await connected.call("gate.approve", id=held["id"])
     assert [made["attendees"] for made in diary.created] == [["a@b.test"]]
+
+
+async def test_an_event_that_first_falls_in_a_dst_gap_keeps_its_wall_time(open_planner):
+    planner = await open_planner(start="2027-03-27 12:00")
+    await planner.add(kind="event", title="Backup", wall="02:30", repeat={"every": "day"})
+    await planner.restart()
+    assert await planner.upcoming() == ["Sun 03:20", "Mon 02:20"]
+
+
+async def test_an_all_day_event_needs_a_time_to_stop_being_one(planner):
+    event = await planner.add(kind="event", title="Fair", date="2027-01-05")
+    with refused("bad_input", "time of day"):
+        await planner.update(event, all_day=False)
+    assert (await planner.update(event, wall="10:00"))["end"] == planner.ms("Tue 11:00")

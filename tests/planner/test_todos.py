@@ -179,3 +179,11 @@ async def test_a_parent_must_exist_make_no_cycle_and_be_at_most_eight_deep(plann
     with refused("not_found", "aaaaaaaaaaaa"):
         await planner.add("todo part", parent="aaaaaaaaaaaa")
     assert await planner.log() == before
+
+
+@pytest.mark.parametrize("state", ["open", "done"])
+async def test_reopening_the_task_of_a_deleted_todo_restores_it(planner, state):
+    todo = await planner.add("todo file", state=state)
+    await planner.call("planner.delete", item=todo["id"])
+    await planner.call("tasks.reopen", id=todo["id"])
+    assert (await planner.titles(), await task_state(planner, todo)) == (["file"], "ready")

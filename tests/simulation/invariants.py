@@ -55,7 +55,9 @@ async def view(story):
 async def the_working_set_equals_a_fresh_load(story):
     before = await view(story)
     await story.restart()
-    assert await view(story) == before
+    after = await view(story)
+    differ = [one for one in before + after if (one in before) != (one in after)]
+    assert after == before, f"a restart changed {differ}"
 
 
 async def every_ring_has_a_delivery_that_says_what_became_of_it(story, log, received):

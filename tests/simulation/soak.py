@@ -6,6 +6,7 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from tests.simulation.jumble import jumble
 from tests.simulation.kills import kill_under_load
 from tests.simulation.world import simulate
 
@@ -22,13 +23,20 @@ async def live(years, first):
             return
 
 
+async def jumble_up(count, first):
+    rings = sum([await jumble(seed) for seed in range(first, first + count)])
+    print(f"{count} jumbles, {rings:,} rings", flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--years", type=float, default=100, help="0 runs one seed")
     parser.add_argument("--seed", type=int, default=0, help="the first seed")
+    parser.add_argument("--jumbles", type=int, default=300)
     parser.add_argument("--kills", type=int, default=200)
     given = parser.parse_args()
     asyncio.run(live(given.years, given.seed))
+    asyncio.run(jumble_up(given.jumbles, given.seed))
     if given.kills:
         with TemporaryDirectory() as folder:
             adds, rings = kill_under_load(Path(folder), given.kills, given.seed)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.simulation.jumble import jumble
 from tests.simulation.world import simulate
 from vyre_planner.engine import ringing, series, settling, waking, working_set
 from vyre_planner.store import loading, queue, upkeep
@@ -11,6 +12,11 @@ from vyre_planner.store import loading, queue, upkeep
 async def test_the_planner_agrees_with_the_model(seed):
     days, rings = await simulate(seed)
     assert days > 0 and rings > 0
+
+
+@pytest.mark.parametrize("seed", range(4))
+async def test_what_rings_is_what_was_said_would_whatever_is_asked(seed):
+    assert await jumble(seed) > 0
 
 
 def nothing(*arguments, **keywords):

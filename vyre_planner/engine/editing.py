@@ -130,7 +130,7 @@ def set_state(change: Change, item: Item, state: str) -> None:
 
 def _move(change: Change, item: Item, times: Json, once: bool) -> None:
     before = (item.at, item.date, item.repeat, item.moved)
-    if once and item.repeat:
+    if once and item.repeat and item.kind != "timer":
         moving.move_next_round(item, times, change.settings, change.now)
         if item.has_rounds:
             return  # What is ringing or snoozed is an earlier round, and stays.

@@ -13,7 +13,7 @@ _LONGEST_TIMER_MS = 30 * DAY
 def set_timer(item: Item, given: Json, said: Said, now: int, past: bool) -> None:
     if given.get("repeat"):
         raise bad_input('A timer cannot repeat. Add a reminder with repeat {"every": "minute"}.')
-    length = given.get("duration_ms")
+    item.repeat, length = None, given.get("duration_ms")
     if said != NOTHING:
         at = once.completed(item, said, once.own_time(item), now).at_ms or now
         if not past and not said.elapsed:
@@ -36,6 +36,8 @@ def set_end(item: Item, old: Item, given: Json) -> None:
     start = item.place
     if start is None:
         raise bad_input('An event needs a start. Give at, such as "friday 12pm", or a date.')
+    if given.get("all_day") is False and not item.wall:
+        raise bad_input('An event that is not all day needs a time of day. Give wall, as "09:00".')
     item.all_day, item.at = item.at is None, start
     if given.get("end") is None:
         end = start + (given.get("duration_ms") or _length(item, old, "end" in given))

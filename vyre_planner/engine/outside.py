@@ -112,6 +112,9 @@ def _follow_series(change: Change, item: Item, news: News) -> None:
     item.fresh = False
     if "ended" not in news.fields:
         return
+    if item.deleted_at is not None and item.task_state not in ("done", "skipped"):
+        # Reopening a deleted todo's Task restores the todo.
+        item.state, item.deleted_at, item.closed_by, news.restored = "open", None, None, True
     item.done_at = None if item.state == "open" else news.at
     if item.state == "done":
         series.make_successor(change, item)

@@ -24,6 +24,10 @@ def wake(change: Change, id: str) -> None:
 
 def _meet(change: Change, item: Item, moment: Moment) -> None:
     settings, now = change.settings, change.now
+    # A new zone can put a round on a second that a snooze has had. The two are one firing.
+    behind = moment.due_ms < now - LATE_MS and settling.follows_the_wall(item)
+    if behind and change.facts.firing_at(item.id, moment.due_s):
+        return _use_up(change, item, moment)
     since = waking.late_from(item, moment, settings, now)
     too_late = waking.is_too_late(item, moment, settings, now)
     if not too_late and (until := release(item, settings, now)) > now:

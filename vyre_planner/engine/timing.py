@@ -92,6 +92,6 @@ def _set_once(item: Item, old: Item, said: Said, had: Said, now: int) -> None:
         return
     said = once.completed(item, said, had, now)
     # A floating item follows its wall time, and "in two hours" has none to follow.
-    on_the_wall = not (said.elapsed and item.floating)
+    on_the_wall = not (said.elapsed and item.floating) or item.kind in once.DATED
     item.wall = f"{said.wall:%H:%M}" if said.wall and on_the_wall else None
     once.set_time(item, said.at_ms, said.day if on_the_wall else None, now)

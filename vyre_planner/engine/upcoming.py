@@ -11,6 +11,7 @@ from vyre_planner.engine.moments import Moment
 from vyre_planner.model.item import Item
 from vyre_planner.model.quiet import release
 from vyre_planner.model.settings import Settings
+from vyre_planner.when.wall import MIN_MS
 
 Expected = tuple[int, Moment, Item]
 """When it will ring, and for what."""
@@ -40,9 +41,8 @@ def _is_plain(item: Item) -> bool:
 
 def _expected(item: Item, settings: Settings, now: int, to: int) -> Iterator[Expected]:
     soonest = max(now, moments.resumes_at(item) or now) if item.paused else now
-    coming = moments.moments_after(item, settings, now, now)
-    due = moments.due_now(item, settings, now)
-    if due and not waking.is_too_late(item, due, settings, now):
+    coming = moments.moments_after(item, settings, now, MIN_MS if soonest > now else now)
+    if due := moments.due_now(item, settings, now):
         coming = chain([due], coming)
     held: Expected | None = None
     for moment in coming:
@@ -52,7 +52,8 @@ def _expected(item: Item, settings: Settings, now: int, to: int) -> Iterator[Exp
         at = release(item, settings, max(moment.due_ms, soonest))
         if at > to:
             return
-        held = (at, moment, item)
+        too_late = at > moment.due_ms and waking.is_too_late(item, moment, settings, at)
+        held = None if too_late else (at, moment, item)
     if held:
         yield held
 

@@ -13,7 +13,7 @@ from vyre_planner.model.firing import Firing
 from vyre_planner.model.item import PROGRESS, UTC, Item
 from vyre_planner.model.settings import Settings
 from vyre_planner.model.who import source_of
-from vyre_planner.when.repeat import Repeat, read_repeat
+from vyre_planner.when.repeat import read_repeat
 from vyre_planner.when.rounds import anchor
 from vyre_planner.when.wall import DAY, MAX_MS, MIN_MS, iso_ms, local_of, read_date, wall_text
 
@@ -153,9 +153,10 @@ def _show_local(item: Item, at: int) -> datetime:
 def of_event(record: Record, side: Record | None, settings: Settings) -> Item:
     event, own = record.data, dict(side.data["data"]) if side else {}
     # The rule that we keep holds only while the record still says what we wrote from it.
-    if own.pop("wrote", None) != [event.get("rrule"), iso_ms(event["starts_at"])]:
-        own.pop("repeat", None)
-    own |= {"at": event["starts_at"], "end": event.get("ends_at"), "wall": None}
+    says = [event.get("rrule"), iso_ms(event["starts_at"]), event.get("time_zone")]
+    if own.pop("wrote", None) != says:
+        own |= {"repeat": None, "wall": None}
+    own |= {"at": event["starts_at"], "end": event.get("ends_at")}
     own["tz"] = event.get("time_zone") or own.get("tz")
     item = _item(record, "event", own, settings)
     if "tz" in item.faults and not event.get("rrule"):
@@ -173,13 +174,12 @@ def of_event(record: Record, side: Record | None, settings: Settings) -> Item:
 
 def _read_rule(item: Item, rrule: str | None, start: int) -> None:
     local = _show_local(item, start)
-    if not (item.repeat or rrule):
+    if item.repeat or not rrule:
         return
     item.wall = None if item.all_day else wall_text(local.time().replace(microsecond=0))
     try:
-        rule: Repeat = item.repeat or read_repeat({"rrule": rrule})
         wall, zone = item.clock
-        item.repeat = anchor(rule, wall, zone, start - DAY, start)[0]
+        item.repeat = anchor(read_repeat({"rrule": rrule}), wall, zone, start - DAY, start)[0]
     except PlannerError as error:
         _fault(item, "repeat", error.message)
 

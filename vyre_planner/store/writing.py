@@ -13,7 +13,7 @@ from vyre_planner.model.firing import Firing
 from vyre_planner.model.item import PROGRESS, UTC, Item
 from vyre_planner.model.who import PERSON
 from vyre_planner.store.marks import STATE, side_id
-from vyre_planner.store.reading import FORM_FIELDS, OWN_FIELDS, SIDE_FIELDS
+from vyre_planner.store.reading import FORM_FIELDS, LIVE, OWN_FIELDS, SIDE_FIELDS
 from vyre_planner.when.as_rrule import endless_rule
 from vyre_planner.when.repeat import repeat_data
 from vyre_planner.when.wall import MAX_MS, iso_text, local_of
@@ -106,7 +106,7 @@ def _rrule(item: Item) -> str | None:
 def _side(item: Item) -> Json:
     data = fields_of(item, ("snooze_until",) if item.account else SIDE_FIELDS)
     if "repeat" in data:
-        data["wrote"] = [_rrule(item), item.at]
+        data["wrote"] = [_rrule(item), item.at, item.tz]
     return {"data": data, "snoozed": item.id if item.snooze_until else None}
 
 
@@ -195,12 +195,12 @@ def _change_task(transaction: Transaction, old: Item, item: Item) -> None:
 
 
 def _task_state(old: Item | None, item: Item) -> str:
+    if old and old.task_state and (old.state, old.deleted_at) == (item.state, item.deleted_at):
+        return old.task_state
     if item.deleted_at is not None:
         return "done" if item.state == "done" else "skipped"
     if old and old.deleted_at is not None and item.state == "open":
-        return old.was or "ready"
-    if old and old.state == item.state and old.deleted_at is None:
-        return old.task_state or "ready"
+        return (old.task_state if old.task_state in LIVE else old.was) or "ready"
     return _TASK_STATES[item.state]
 
 
