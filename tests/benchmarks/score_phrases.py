@@ -2,7 +2,8 @@
 
 Each line has `set`, `text`, `now` (local), `tz` and `expect`. A case is right if all that it
 expects is met, declined if the answer is null or ambiguous, and else wrong: so is an item whose
-time was left in its title, and a repeat where one time is expected.
+time was left in its title, and a repeat where one time is expected. `expect` may also
+name a `title`.
 """
 
 import argparse

@@ -17,6 +17,9 @@ from tests.parser.reading import read, table, when
     7am daily walk the dog | reminder | walk the dog | 4 Mar, 5 Mar, 6 Mar 07:00
     7am daily call with Ida                        | reminder | daily call with Ida | 4 Mar 07:00
     todo friday call mum                           | todo | call mum | 5 Mar
+    9 tomorrow evening ring the bank               | reminder | ring the bank | 4 Mar 21:00
+    tomorrow at 7 drive home                       | reminder | drive home | 4 Mar 07:00
+    tomorrow at 5 try again                        | reminder | try again | 4 Mar 17:00
     at 7 wake me                                   | alarm | Alarm | 4 Mar 07:00
     turn my alarm on for 6 am                      | alarm | Alarm | 4 Mar 06:00
     12 minute timer called Rice                    | timer | Rice | 0:12:00
@@ -83,6 +86,8 @@ def test_marks_leave_the_title(mark, priority):
         "buy sun cream",
         "listen to Radio 4",
         "list the flat",
+        "read Around the World in 80 Days",
+        "pay Sam 19.30",
         "set the thermostat at 19",
         "bake at 350",
         "walk 30 minutes",

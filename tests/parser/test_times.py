@@ -7,6 +7,8 @@ from tests.parser.reading import ms, read, table, when
     "words expected",
     """
     at 11                            | 3 Mar 11:00
+    ten to 12 in the morning         | 3 Mar 11:50
+    10 past 16h                      | 3 Mar 16:10
     7 : 45 pm                        | 3 Mar 19:45
     12:20 midnight                   | 4 Mar 00:20
     2028 9 feb                       | 9 Feb 2028 09:00

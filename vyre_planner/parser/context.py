@@ -60,6 +60,7 @@ HONORIFICS = words("mr mrs ms")
 SUBJECTS = words("i you he she we they who")
 # A figure after "by" may be by how much: "raise the rent by 10".
 CHANGING_VERBS = words("increase decrease reduce raise lower extend shorten")
+PAYING_VERBS = words("pay send transfer give lend owe refund charge")
 # A length after one of these says how long, and not when: "the drive takes 2 hours".
 LASTING = words("take takes took last lasts lasted need needs spend spent only least most just")
 
@@ -124,6 +125,19 @@ IDIOMS = (
     "the ORDINAL one",
     "every one",
     "at|on PACKED PACKED",
+)
+
+# Well-known names that read as a title and its time.
+WORKS = (
+    "around the world in 80|eighty days",
+    "gone in 60|sixty seconds",
+    "born on the fourth|4th of july",
+    "any given sunday",
+    "news at ten",
+    "tuesdays with morrie",
+    "last week tonight",
+    "at? five guys",
+    "at? the? four seasons",
 )
 
 # Words one slip away from a time word that are words in their own right.

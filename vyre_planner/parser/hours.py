@@ -48,6 +48,9 @@ def _hours(clock: Clock) -> tuple[int, ...]:
 
 
 def _in_part(clock: Clock, hours: tuple[int, ...], part: DayPart) -> int:
+    if clock.hour == 12 and clock.shift_ms < 0 and part.half == "am" and not clock.half:
+        # "Ten to 12 in the morning" counts down to noon.
+        return 12
     if clock.half == "24h" and 1 <= clock.hour <= 12:
         hours = (clock.hour, (clock.hour + 12) % 24)
     first, last = {"am": (0, 12), "pm": (12, 24), "night": (12 + _DAWN, 24 + _DAWN)}[part.half]

@@ -3,11 +3,10 @@
 from enum import IntEnum
 from itertools import takewhile
 
-from msgspec import Struct
-
 from vyre_planner.parser import context
 from vyre_planner.parser.meaning import Dates, Grip, Month, Numeric
 from vyre_planner.parser.parts import Part
+from vyre_planner.parser.setting import Setting
 from vyre_planner.parser.tokens import Token
 
 CONNECTORS = ("to", "that", "about", "of")
@@ -25,47 +24,6 @@ class Claim(IntEnum):
     DOUBT = 5
     """It could be either, which matters only if nothing else fills its slot."""
     TITLE = 6
-
-
-class Setting(Struct, frozen=True):
-    """What stands around a part."""
-
-    kind: str
-    opens: bool
-    """No word of the title comes before it."""
-    follows: bool
-    """It comes straight after a part that is time."""
-    before: str
-    """The title's word before it, if any."""
-    after: list[Token]
-    """The title's next few words, if they follow at once."""
-    verb: str
-    """The first word of the title, after any "to"."""
-    next_part: Part | None
-    """The part that follows at once, if one does."""
-
-    @property
-    def attached(self) -> bool:
-        return self.opens or self.follows
-
-    @property
-    def noun(self) -> str:
-        """The next word, if the part could be describing it."""
-        if not self.after or self.after[0].key in context.FUNCTION_WORDS:
-            return ""
-        word = self.after[0]
-        return word.key if word.shape != "sign" or word.key in context.MEASURES else ""
-
-    @property
-    def names_a_thing(self) -> bool:
-        """Whether that word is named after its time: "daily call", but not "daily call mum"."""
-        if self.noun not in context.TIMED_THINGS:
-            return False
-        if not (self.attached and self.noun in context.ALSO_VERBS and len(self.after) > 1):
-            return True
-        onward = self.after[1]
-        ends = onward.key in context.FUNCTION_WORDS and onward.key not in context.OBJECTS
-        return ends or onward.shape == "sign" or onward.key in context.TIMED_THINGS
 
 
 def claim_of(part: Part, first: Token, at: Setting) -> Claim:
@@ -115,7 +73,9 @@ def _name(part: Part, first: Token, at: Setting) -> Claim:
     led = first.key in _PREPOSITIONS
     if first.key == "at" and at.before in context.PHRASAL_VERBS:
         return Claim.TITLE if at.noun else Claim.DOUBT
-    if at.noun in context.MEASURES or _is_address(part, at):
+    # Said before any title, a clock measures nothing: "at 5 step outside".
+    heads = at.opens and first.key == "at" and at.kind in ("reminder", "alarm")
+    if (at.noun in context.MEASURES and not heads) or _is_address(part, at):
         return Claim.TITLE
     if first.key == "at" and (claim := _as_a_setting(part, at)):
         return claim
@@ -173,8 +133,11 @@ def _is_odd_hour(part: Part, first: Token) -> bool:
 
 
 def _is_address(part: Part, at: Setting) -> bool:
-    """As "at 10 High Street" is, and "at 6 on the way" is not."""
-    name = takewhile(lambda key: key not in context.FUNCTION_WORDS, (t.key for t in at.after))
+    """As "at 10 High Street" is, and "at 6 on the way" and an opening "at 6 drive home" are not."""
+    keys = [word.key for word in at.after]
+    name = takewhile(lambda key: key not in context.FUNCTION_WORDS, keys)
+    if at.opens and not context.STREETS.isdisjoint(keys[:1]):
+        return False
     return bool(part.meaning.clocks) and not context.STREETS.isdisjoint(name)
 
 
@@ -225,7 +188,7 @@ def _loose(part: Part, first: Token, at: Setting) -> Claim:
     meaning = part.meaning
     if at.follows:
         if meaning.daypart:
-            return Claim.HINT if at.noun else Claim.LIKELY
+            return Claim.HINT if at.noun and not at.commands else Claim.LIKELY
         if meaning.within and at.after:
             return Claim.TITLE
         doubtful = isinstance(meaning.clocks, tuple) and at.noun not in context.MEASURES
@@ -264,7 +227,8 @@ def _stray_number(part: Part, first: Token, at: Setting) -> Claim:
         # "Call mum 19.30" and "call mum 630 tonight", but not "pay Sam 19.30".
         timely = clocks[0].hour < 24 and clocks[0].minute in (15, 30, 45)
         shown = onward or first.shape == "decimal" or first.key[0] == "0"
-        return Claim.DOUBT if timely and shown and at.verb not in context.LABELS else Claim.TITLE
+        doubtful = timely and shown and at.verb not in context.PAYING_VERBS
+        return Claim.DOUBT if doubtful else Claim.TITLE
     if onward and onward.meaning.daypart:
         return Claim.LIKELY if 6 <= clocks[0].hour < 12 else Claim.TITLE
     beside_day = onward and onward.meaning.day

@@ -21,8 +21,8 @@ _PADDING = (
 _I_WANT = "i(?: want| need| have| would like|['’]d like| wish| require)"
 _I_WILL = f"(?:{_I_WANT} to|i wanna|i(?:['’]ve)? (?:gotta|got to)|i must|i should|need to)"
 _VERB = (
-    "(?:(?:the )?set|setting|setup|create|make|add|start|put|place|schedule|ring|give|get|new|begin|run"
-    "|program|activate|enable|sound|send|need|have|book|mark"
+    "(?:(?:the )?set|setting|setup|create|make|add|start|put|place|schedule|ring|give|get|new"
+    "|begin|run|program|activate|enable|sound|send|need|have|book|mark"
     "|(?:turn|switch)(?= on| (?:my|the) alarm on)"
     # "Fix an alarm" asks for one, where "fix the alarm" does not.
     "|(?:keep|fix|arrange|prepare|do|assign|save|enter|insert|signal|trigger|raise|issue|provide"
@@ -99,6 +99,7 @@ _LEADS = (
     ),
     ("todo", "update", f"update {_MY}{_LIST} with"),
     ("todo", "list do task", f"{_ADD_TO}{_LIST}"),
+    ("alarm", "alarm", f"let {_A}{_ALARM} (?:ring|sound|go off)"),
     ("alarm", "alarm wake", f"(?:{_MAKE}{_A}{_INNER}|{_A}){_ALARM}{_SET}"),
     ("alarm", "wake", f"{_MAKE}{_A}{_WAKE_UP}"),
     (

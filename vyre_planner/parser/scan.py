@@ -3,10 +3,11 @@
 from msgspec import Struct
 
 from vyre_planner.parser import context
-from vyre_planner.parser.judge import CONNECTORS, Claim, Setting, claim_of
+from vyre_planner.parser.judge import CONNECTORS, Claim, claim_of
 from vyre_planner.parser.meaning import NOTHING, Grip, Meaning
 from vyre_planner.parser.merge import Claimed, merge
 from vyre_planner.parser.parts import Part, parts_of
+from vyre_planner.parser.setting import Setting
 from vyre_planner.parser.tokens import Token, tokens_of
 
 _GLUE = frozenset(",-.:;")

@@ -147,6 +147,11 @@ def _later(span: Span, clock: Clock) -> Clock | None:
     return replace(clock, shift_ms=span.ms) if fits else None
 
 
+@rule("TIME", "PAST|COUNT past NUMBER h")
+def _past_the_hour(ms: int, hour: int) -> Clock | None:
+    return _past(ms, Clock(hour, half="24h"))
+
+
 @rule("TIME", "SPAN before TIME")
 def _earlier(span: Span, clock: Clock) -> Clock | None:
     return _later(replace(span, ms=-span.ms), clock)

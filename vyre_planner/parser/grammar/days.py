@@ -32,6 +32,7 @@ ANY_DAY = "DAY|DATE|FIGURES|HOLIDAY"
 
 fixed("BOUND", "by", "no|not later than", "deadline :|is?")
 same("DAY", "NEAR")
+fixed("DAY", Relative(1), "tomorrows END")
 same("DATE", "CALENDAR")
 fixed("DAY", Relative(2), "the? day after tomorrow|next")
 fixed("DAY", Relative(1), "the next|following day")
