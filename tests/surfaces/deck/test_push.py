@@ -124,6 +124,11 @@ async def test_a_push_shows_a_notification_and_an_answer_elsewhere_closes_it(box
         "userVisibleOnly": True,
         "applicationServerKey": key,
     }
+    manifest = await push.devtools.send("Page.getAppManifest")
+    faults = (await push.devtools.send("Page.getInstallabilityErrors"))["installabilityErrors"]
+    assert manifest["errors"] == []
+    assert {fault["errorId"] for fault in faults} <= {"in-incognito"}
+
     reminder = await box.add("remind me to call the clinic at 6:10am")
     await push.page.goto("about:blank")
     await box.run_until("Mon 06:10")
@@ -142,17 +147,23 @@ async def test_a_push_shows_a_notification_and_an_answer_elsewhere_closes_it(box
     await until(lambda: push.shows_only("b"))
 
 
-async def test_the_buttons_answer_and_an_answer_waits_while_the_box_is_away(box, push):
+async def test_a_tap_opens_the_ring_buttons_answer_even_with_the_box_away_and_push_ends(box, push):
     page = push.page
     await page.get_by_label("Show titles in pushes").click()
     await until(lambda: push.is_set(box, "push.settings", "planner_label"))
     await page.get_by_role("link", name="Today").click()
     alarm = await box.add("alarm 7am")
     await box.run_until("Mon 07:00")
-    await push.deliver()
+    path = (await push.deliver())["path"]
     assert (await until(push.shown))[0]["body"] == "Alarm"
+    await push.press("")
+    await expect(page).to_have_url(box.url + path)
+    await expect(page.locator(".banner.opened")).to_contain_text("Alarm")
+    await until(push.shows_only)
+    await box.run_until("Mon 07:05")
+    await push.deliver()
     await push.press("snooze")
-    assert box.text((await box.get(alarm))["snooze_until"]) == "Mon 07:09"
+    assert box.text((await box.get(alarm))["snooze_until"]) == "Mon 07:14"
 
     await push.deliver()
     await box.clock.advance(10 * MINUTE)
@@ -168,26 +179,14 @@ async def test_the_buttons_answer_and_an_answer_waits_while_the_box_is_away(box,
         ("done", "deck"),
     ]
 
+    await page.get_by_role("link", name="Settings").click()
+    switch = page.get_by_label("Push rings to this device")
+    await switch.click()
+    await until(lambda: page.evaluate(IS_UNSUBSCRIBED))
+    assert (await box.call("notify.channel.list"))["channels"] == []
+    await expect(switch).not_to_be_checked()
+    async with page.expect_response("**/push.subscribe"):
+        await switch.click()
     [token] = (await box.call("tokens.list"))["tokens"]
     await box.call("tokens.revoke", id=token["id"])
     await until(lambda: page.evaluate(IS_UNSUBSCRIBED))
-
-
-async def test_a_tap_opens_the_ring_and_push_can_be_turned_off(box, push):
-    page = push.page
-    await box.add("timer 1 min")
-    await box.clock.advance(MINUTE)
-    path = (await push.deliver())["path"]
-    await push.press("")
-    await expect(page).to_have_url(box.url + path)
-    await expect(page.locator(".banner.opened")).to_contain_text("Timer")
-
-    await page.get_by_role("link", name="Settings").click()
-    async with page.expect_response("**/push.unsubscribe"):
-        await page.get_by_label("Push rings to this device").click()
-    assert (await box.call("notify.channel.list"))["channels"] == []
-
-    manifest = await push.devtools.send("Page.getAppManifest")
-    faults = (await push.devtools.send("Page.getInstallabilityErrors"))["installabilityErrors"]
-    assert manifest["errors"] == []
-    assert {fault["errorId"] for fault in faults} <= {"in-incognito"}
