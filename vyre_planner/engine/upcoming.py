@@ -52,7 +52,9 @@ def _expected(item: Item, settings: Settings, now: int, to: int) -> Iterator[Exp
         at = release(item, settings, max(moment.due_ms, soonest))
         if at > to:
             return
-        too_late = at > moment.due_ms and waking.is_too_late(item, moment, settings, at)
+        # Quiet hours keep a ring fresh, but they cannot hold back an event's start.
+        met = at if item.kind == "event" else soonest
+        too_late = met > moment.due_ms and waking.is_too_late(item, moment, settings, met)
         held = None if too_late else (at, moment, item)
     if held:
         yield held
