@@ -8,7 +8,9 @@ import sys
 import httpx
 import pytest
 
-from tests.surfaces.processes import PLANNER, Home, objects, until
+from tests.surfaces.processes import PATIENCE_S, PLANNER, Home, objects, until
+
+DIRECT = {"timeout": PATIENCE_S, "trust_env": False, "verify": False}
 
 
 def printed(running, type):
@@ -56,7 +58,8 @@ def test_serve_and_token_each_give_a_code_that_signs_in(served):
     assert f"--home {home.path} add" in greeting["try"][0]
     for offer in (greeting["sign_in"], *objects(home.invoke("token").stdout)):
         assert offer["url"].startswith(daemon.url)
-        signed = httpx.post(f"{daemon.url}/deck/sign-in", json={"code": offer["code"]})
+        typed = {"code": offer["code"]}
+        signed = httpx.post(f"{daemon.url}/deck/sign-in", json=typed, **DIRECT)
         assert signed.json()["token"]
     assert "█" in home.invoke("token", terminal=True).stdout
 
@@ -65,7 +68,7 @@ def test_status_and_backup_work_beside_the_daemon(served, tmp_path):
     home, daemon = served
     [found] = objects(home.invoke("status").stdout)
     assert found["ok"] and found["daemon"] == {"url": daemon.url, "pid": daemon.process.pid}
-    assert httpx.get(f"{daemon.url}/cli/problems").status_code == 401
+    assert httpx.get(f"{daemon.url}/cli/problems", **DIRECT).status_code == 401
     home.invoke("backup", tmp_path / "space.db")
     assert "stretch" in home.invoke("list", "--home", tmp_path).stdout
 

@@ -2,6 +2,7 @@
 
 import re
 
+from vyre_planner.surfaces.cli.lines import ring_cells
 from vyre_planner.surfaces.readable import Local, span_text
 
 MONDAY_NOON = 1_799_060_400_000  # 4 January 2027 in Berlin
@@ -68,6 +69,8 @@ def test_times_read_as_a_person_would_say_them():
     assert local.when(MONDAY_NOON - 13 * HOUR) == "yesterday 23:00 (13 h ago)"
     assert local.when(MONDAY_NOON + 72 * HOUR) == "Thu 7 Jan 12:00"
     assert local.when(MONDAY_NOON - 96 * HOUR) == "Thu 31 Dec 2026 12:00"
+    ring = {"item": "k3f9", "kind": "timer", "title": "tea", "due": MONDAY_NOON // 1000, "ring": 1}
+    assert "today 12:00 (now)" in ring_cells(ring, Local("Europe/Berlin", MONDAY_NOON + 900))
     assert [span_text(ms) for ms in (90_000, HOUR - 400, 49 * HOUR)] == [
         "1 min 30 s",
         "1 h",

@@ -116,12 +116,13 @@ def ring_cells(ring: Json, local: Local) -> list[Cell]:
         "missed" if ring.get("missed") else "",
         f"for {ring['role']}" if ring.get("role") else "",
     ]
-    start = ring.get("start")
+    # The middle of its second, or a ring that is on time would read "1 s ago".
+    start, due_ms = ring.get("start"), ring["due"] * 1000 + 500
     return [
         (short(ring["item"]), "dim"),
         kind_cell(ring["kind"]),
         (title_of(ring), "bold"),
-        f"starts {local.when(start)}" if start else local.when(ring["due"] * 1000),
+        f"starts {local.when(start)}" if start else local.when(due_ms),
         (", ".join(filter(None, notes)), "red"),
     ]
 
