@@ -86,7 +86,7 @@ def test_marks_leave_the_title(mark, priority):
         "buy sun cream",
         "listen to Radio 4",
         "list the flat",
-        "read Around the World in 80 Days",
+        'read "Around the World in 80 Days"',
         "pay Sam 19.30",
         "set the thermostat at 19",
         "bake at 350",

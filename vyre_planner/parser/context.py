@@ -127,19 +127,6 @@ IDIOMS = (
     "at|on PACKED PACKED",
 )
 
-# Well-known names that read as a title and its time.
-WORKS = (
-    "around the world in 80|eighty days",
-    "gone in 60|sixty seconds",
-    "born on the fourth|4th of july",
-    "any given sunday",
-    "news at ten",
-    "tuesdays with morrie",
-    "last week tonight",
-    "at? five guys",
-    "at? the? four seasons",
-)
-
 # Words one slip away from a time word that are words in their own right.
 NOT_TYPOS = words(
     "sundae sundry sunray frida fridas minuet minuets minuses minuter mouth hours years weeds dais"

@@ -1,6 +1,6 @@
 """Words that speak of time and name none. They are matched so that they are never passed over."""
 
-from vyre_planner.parser.context import IDIOMS, WORKS
+from vyre_planner.parser.context import IDIOMS
 from vyre_planner.parser.grammar.english import ABOUT, fixed, marker, rule
 from vyre_planner.parser.meaning import CIRCUMSTANCE, NOTHING, TODAY, Day, Grip, Meaning, Vague
 from vyre_planner.parser.vocabulary import MOVING_HOLIDAYS
@@ -18,7 +18,7 @@ _ROUTINE = "breakfast|lunch|dinner|supper|work|school|bed|bedtime|lunchtime|dinn
 _SKY = "dawn|dusk|sunrise|sunset|sundown|daybreak|nightfall"
 _SOME = "few|several|some|many"
 
-fixed(Grip.IDIOM, NOTHING, *IDIOMS, *WORKS)
+fixed(Grip.IDIOM, NOTHING, *IDIOMS)
 
 fixed(
     Grip.HINT,
