@@ -111,20 +111,23 @@ async def delay_ms(beside_hanging):
     return statistics.median(delays)
 
 
-async def empty_pass_ms(url, channels):
-    """As cron makes it, opening and closing the store, after 100 rings to each channel."""
+@asynccontextmanager
+async def with_history(url, channels):
+    """After 100 rings to each channel, all delivered and answered."""
     async with opened(automatic=False) as ward:
         items = await prepare(ward, url, 100, channels)
         await ward.clock.advance(MINUTE)
         assert len((await ward.call("notify.run"))["results"]) == 100 * channels
         await asyncio.gather(*map(ward.done, items))
-        times = []
-        for _ in range(15):
-            began = time.perf_counter()
-            await ward.restart()
-            assert await ward.call("notify.run") == {"results": []}
-            times.append((time.perf_counter() - began) * 1000)
-    return statistics.median(times)
+        yield ward
+
+
+async def empty_pass_ms(ward):
+    """As cron makes it, opening and closing the store."""
+    began = time.perf_counter()
+    await ward.restart()
+    assert await ward.call("notify.run") == {"results": []}
+    return (time.perf_counter() - began) * 1000
 
 
 async def measure(url):
@@ -136,7 +139,9 @@ async def measure(url):
     plain, grouped, single = map(statistics.median, zip(*turns, strict=True))
     posts = "httpx posting 2,000 requests"
     alone, beside = await delay_ms(False), await delay_ms(True)
-    short, long = await empty_pass_ms(url, 20), await empty_pass_ms(url, 200)
+    async with with_history(url, 20) as young, with_history(url, 200) as old:
+        turns = [(await empty_pass_ms(young), await empty_pass_ms(old)) for _ in range(15)]
+    short, long = map(statistics.median, zip(*turns, strict=True))
     return [
         Figure("2,000 rings to one webhook, in 40 messages", grouped, plain, "s", "<=3", posts),
         Figure("One ring to 2,000 webhooks", single, plain, "s", "<=3", posts),
