@@ -111,3 +111,13 @@ async def test_a_cut_off_file_imports_nothing(planner):
     with refused("denied"):
         await planner.call("ical.import", text=calendar(todo("a")), caller="mcp")
     assert await planner.titles() == []
+
+
+async def test_an_export_whose_times_have_become_seconds_is_refused(open_planner):
+    first, second = await open_planner(), await open_planner()
+    await first.add("alarm 7am")
+    export = await first.call("archive.export")
+    export["items"][0]["at"] //= 1000
+    answer = await second.call("archive.import", format=export["format"], items=export["items"])
+    assert "milliseconds" in answer["skipped"][0]["reason"]
+    assert await second.titles() == []

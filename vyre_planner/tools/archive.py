@@ -9,10 +9,11 @@ from pydantic import Field
 
 from vyre_planner.engine import moments
 from vyre_planner.engine.change import ANNOUNCED, Change
+from vyre_planner.engine.saying import read_time
 from vyre_planner.host import Json
 from vyre_planner.model.errors import PlannerError, bad_input, code_of, quoted
 from vyre_planner.model.fields import checked
-from vyre_planner.model.item import Item
+from vyre_planner.model.item import UTC, Item
 from vyre_planner.model.who import Who
 from vyre_planner.store.live import Live
 from vyre_planner.store.reading import item_from
@@ -134,6 +135,9 @@ def _item_of(row: Any, change: Change) -> Item:
     item = item_from(head, stored)
     if item.problem:
         raise bad_input(item.problem)
+    for name in (*_STAMPS, "at") if item.kind != "event" else _STAMPS:
+        if ms := getattr(item, name):
+            read_time(name, ms, item.kind, UTC, change.now, past=True)  # Refuses epoch seconds.
     item.tz, item.source = item.tz or change.settings.timezone, item.source or "cli"
     unruly = item.repeat and not item.broken and moments.rounds(item) is None
     if unruly or (item.kind == "event" and item.at is None):
