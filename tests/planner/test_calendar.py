@@ -176,3 +176,25 @@ async def test_an_all_day_event_needs_a_time_to_stop_being_one(planner):
     with refused("bad_input", "time of day"):
         await planner.update(event, all_day=False)
     assert (await planner.update(event, wall="10:00"))["end"] == planner.ms("Tue 11:00")
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "span"),
+    [
+        ("tomorrow 9am", "tomorrow 10am", ["05 09:00", "05 10:00"]),
+        ("next friday 1pm", "next friday 2pm", ["15 13:00", "15 14:00"]),
+        ("in 1 hour", "in 2 hours", ["04 07:00", "04 08:00"]),
+        ("+1h", "+2h", ["04 07:00", "04 08:00"]),
+        ("tomorrow 9am", "+2h", ["05 09:00", "05 11:00"]),
+        ("tomorrow 9am", "2 hours", ["05 09:00", "05 11:00"]),
+        ("tomorrow 11pm", "1am", ["05 23:00", "06 01:00"]),
+    ],
+)
+async def test_only_a_time_of_day_or_a_length_counts_from_the_start(planner, start, end, span):
+    event = await planner.call("planner.calendar.create", title="x", start=start, end=end)
+    assert [planner.text(event[name], "%d %H:%M") for name in ("at", "end")] == span
+
+
+async def test_an_event_added_inside_its_lead_fires_now_not_in_the_past(planner):
+    event = await planner.call("planner.calendar.create", title="x", start="+5m")
+    assert event["next_fire"] == planner.clock.now()

@@ -2,7 +2,7 @@
 
 from vyre_planner.engine import once
 from vyre_planner.engine.change import Json
-from vyre_planner.engine.saying import NOTHING, Said, local_text, read_time
+from vyre_planner.engine.saying import NOTHING, Said, is_offset, local_text, read_time, wall_in
 from vyre_planner.model.errors import bad_input
 from vyre_planner.model.item import MIDNIGHT, UTC, Item
 from vyre_planner.when.wall import DAY, HOUR, SECOND, instant_of
@@ -31,7 +31,7 @@ def set_timer(item: Item, given: Json, said: Said, now: int, past: bool) -> None
     item.at, item.duration_ms, item.since = at, max(length, 0), None
 
 
-def set_end(item: Item, old: Item, given: Json) -> None:
+def set_end(item: Item, old: Item, given: Json, now: int) -> None:
     """Once its start is set. An event that is moved keeps its length."""
     start = item.place
     if start is None:
@@ -42,7 +42,7 @@ def set_end(item: Item, old: Item, given: Json) -> None:
     if given.get("end") is None:
         end = start + (given.get("duration_ms") or _length(item, old, "end" in given))
     else:
-        end = _read_end(item, given["end"], start)
+        end = _read_end(item, given["end"], start if _follows_start(given) else now)
     if end < start:
         raise bad_input(
             f"The end {local_text(end, item.zone)} is before the start "
@@ -57,9 +57,20 @@ def _length(item: Item, old: Item, cleared: bool) -> int:
     return old.end - old.at
 
 
-def _read_end(item: Item, value: object, start: int) -> int:
-    # Words such as "1pm" or "+2h" are read from the start.
-    said = read_time("end", value, "event", item.zone, start, past=True)
+def _follows_start(given: Json) -> bool:
+    """Whether the end is "1pm", "2 hours" or "+2h". But two offsets are both counted from now."""
+    end = given["end"]
+    if is_offset(end):
+        return not is_offset(given.get("at"))
+    if not isinstance(end, str) or "in" in end.lower().split():
+        return False
+    from vyre_planner.parser import parse_duration
+
+    return wall_in(end) is not None or parse_duration(end) is not None
+
+
+def _read_end(item: Item, value: object, counted_from: int) -> int:
+    said = read_time("end", value, "event", item.zone, counted_from, past=True)
     if said.at_ms is not None and (not item.all_day or said.at_ms % DAY == 0):
         return said.at_ms
     assert said.day is not None

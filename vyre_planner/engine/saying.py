@@ -1,7 +1,6 @@
 """A time as a caller gives it: ms, ISO 8601, an offset such as `+30m`, words, or several fields."""
 
 import re
-from contextlib import suppress
 from datetime import date, time, timedelta
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
@@ -52,6 +51,18 @@ def at_instant(ms: int, zone: ZoneInfo, elapsed: bool = False) -> Said:
     return Said(ms, local.date(), time(local.hour, local.minute, local.second), elapsed)
 
 
+def is_offset(value: object) -> bool:
+    return isinstance(value, str) and _OFFSET.fullmatch(value.strip()) is not None
+
+
+def wall_in(value: object) -> time | None:
+    """The time of day, if the value is that and no more."""
+    try:
+        return read_wall(value) if isinstance(value, str) else None
+    except PlannerError:
+        return None
+
+
 def said_in(item: Item, given: Json, now: int, past: bool) -> Said:
     """What the fields that say when come to, together."""
     named = [name for name in WHEN if given.get(name) is not None]
@@ -69,10 +80,9 @@ def _read_field(item: Item, name: str, value: Any, now: int, past: bool) -> Said
         return at_instant(_instant(name, now + value, now), item.zone, elapsed=True)
     if name == "wall":
         return Said(wall=time.fromisoformat(value))
-    if item.repeat and isinstance(value, str):
+    if item.repeat and (wall := wall_in(value)):
         # On a repeat, a time of day alone leaves its days as they are.
-        with suppress(PlannerError):
-            return Said(wall=read_wall(value))
+        return Said(wall=wall)
     return read_time(name, value, item.kind if name == "at" else "todo", item.zone, now, past)
 
 

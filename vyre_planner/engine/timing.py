@@ -26,7 +26,7 @@ def place(item: Item, given: Json, settings: Settings, now: int, *, past: bool =
         item.repeat, said = repeating.read_rule(item, given["repeat"], said, now)
     _set_start(item, old, given, said, settings, now)
     if item.kind == "event":
-        lengths.set_end(item, old, given)
+        lengths.set_end(item, old, given, now)
     elif "duration_ms" in given:
         item.duration_ms = given["duration_ms"]
     if not past and item.at != old.at and not item.has_rounds:

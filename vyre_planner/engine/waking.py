@@ -21,8 +21,13 @@ def late_from(item: Item, moment: Moment, settings: Settings, now: int) -> int:
     if moment.time_ms is None:
         soonest = max(soonest, min(item.snoozed_at or 0, now))
     elif item.kind == "event":
-        soonest = max(soonest, min(max(item.updated, settings.event_lead_since), now))
+        soonest = max(soonest, _known_since(item, settings, now))
     return release(item, settings, soonest)
+
+
+def _known_since(event: Item, settings: Settings, now: int) -> int:
+    """An event that turns up inside its lead could not have rung before this."""
+    return min(max(event.updated, settings.event_lead_since), now)
 
 
 def is_too_late(item: Item, moment: Moment, settings: Settings, now: int) -> bool:
@@ -77,4 +82,6 @@ def next_fire(item: Item, settings: Settings, now: int) -> int | None:
         return None
     if item.paused:
         due = max(due, moments.resumes_at(item) or due)
+    if item.kind == "event":
+        due = max(due, _known_since(item, settings, now))
     return max(release(item, settings, due), item.held[1] if item.held else due)
