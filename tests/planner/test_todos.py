@@ -187,3 +187,12 @@ async def test_reopening_the_task_of_a_deleted_todo_restores_it(planner, state):
     await planner.call("planner.delete", item=todo["id"])
     await planner.call("tasks.reopen", id=todo["id"])
     assert (await planner.titles(), await task_state(planner, todo)) == (["file"], "ready")
+
+
+async def test_the_next_round_keeps_its_subtasks_in_order(planner):
+    todo = await planner.add("todo pack every friday")
+    for title in "abcdefg":
+        await planner.clock.advance(SECOND)
+        await planner.add(kind="todo", title=title, parent=todo["id"])
+    await planner.done(todo)
+    assert await planner.titles(parent=(await current(planner))["id"]) == list("abcdefg")

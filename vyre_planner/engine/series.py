@@ -6,13 +6,12 @@ from msgspec.structs import replace
 
 from vyre_planner.engine import moments, ringing, subtasks
 from vyre_planner.engine.change import Change
-from vyre_planner.model.item import PROGRESS, Item, day_ms
+from vyre_planner.model.item import BLANK, PROGRESS, Item, day_ms
 from vyre_planner.when.rounds import after_done
 from vyre_planner.when.wall import instant_of, local_of
 
-_BLANK = Item(id="", kind="", title="")
 _NOT_HANDED_ON = {
-    name: getattr(_BLANK, name)
+    name: getattr(BLANK, name)
     for name in (*PROGRESS, "state", "done_at", "snooze_until", "version", "task_state")
 }
 
@@ -60,17 +59,17 @@ def make_successor(change: Change, item: Item) -> None:
     if round_ms is None:
         return
     item.series = item.series or item.id
-    successor = _copy(change, item, item.parent)
+    successor = _copy(change, item, change.facts.new_id(), item.parent)
     successor.rounds_done = item.rounds_done + 1
     _move_to(successor, round_ms, change.now)
     item.successor = successor.id
     _hand_on_subtasks(change, item, successor)
 
 
-def _copy(change: Change, item: Item, parent: str | None) -> Item:
+def _copy(change: Change, item: Item, id: str, parent: str | None) -> Item:
     above = change.find(parent) if parent else None
     parent = parent if above and above.deleted_at is None else None
-    copy = replace(item, **_NOT_HANDED_ON, id=change.facts.new_id(), parent=parent)
+    copy = replace(item, **_NOT_HANDED_ON, id=id, parent=parent)
     copy.fresh = True
     change.add(copy)
     change.upkeep += (copy.id,)
@@ -82,10 +81,13 @@ def _hand_on_subtasks(change: Change, item: Item, successor: Item) -> None:
     if item.date and successor.date:
         days = date.fromisoformat(successor.date) - date.fromisoformat(item.date)
     copies = {item.id: successor.id}
-    for part in subtasks.below(change, item):
+    parts = subtasks.below(change, item)
+    # The copies are made in one instant, so only their ids can keep them in order.
+    ids = sorted(change.facts.new_id() for _ in parts)
+    for part, id in zip(parts, ids, strict=True):
         if part.parent not in copies or part.deleted_at is not None or part.successor:
             continue
-        copy = _copy(change, part, copies[part.parent])
+        copy = _copy(change, part, id, copies[part.parent])
         copies[part.id] = copy.id
         _shift(copy, days, change.now)
         if part.state == "open":

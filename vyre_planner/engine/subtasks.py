@@ -8,7 +8,7 @@ from vyre_planner.model.item import Item
 
 
 def levels(change: Change, item: Item) -> list[list[Item]]:
-    """Its subtasks, then theirs, and so on."""
+    """Its subtasks, then theirs, and so on, each level oldest first."""
     found: list[list[Item]] = []
     level = [item] if item.kind == "todo" and item.version else []
     while level := [
@@ -17,7 +17,7 @@ def levels(change: Change, item: Item) -> list[list[Item]]:
         for id in change.facts.children(parent.id)
         if (child := change.find(id))
     ]:
-        found.append(level)
+        found.append(sorted(level, key=lambda part: (part.created, part.id)))
     return found
 
 

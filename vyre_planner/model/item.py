@@ -141,6 +141,8 @@ class Item(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
         return (time.fromisoformat(self.wall), self.zone) if self.wall else (MIDNIGHT, UTC)
 
 
+BLANK = Item(id="", kind="", title="")
+"""What each field is when it is unset."""
 PROGRESS = (
     *("since", "last_s", "spent_s", "rang_on", "moved", "held", "snoozed_at", "broken"),
     *("rounds_done", "slot", "successor", "fresh", "closed_by", "was"),
