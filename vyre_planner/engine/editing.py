@@ -2,14 +2,13 @@
 
 from vyre_planner.engine import finishing, moments, moving, ringing, settling, subtasks, timing
 from vyre_planner.engine.change import Change, Json, no_such_item
+from vyre_planner.engine.views import item_view
 from vyre_planner.model.errors import PlannerError, bad_input, quoted
 from vyre_planner.model.fields import checked
-from vyre_planner.model.item import Item
+from vyre_planner.model.item import BLANK, Item
 from vyre_planner.model.who import Who
-from vyre_planner.when.repeat import repeat_data
 from vyre_planner.when.wall import local_of
 
-_BLANK = Item(id="", kind="", title="")
 _PLAIN = (
     *("title", "body", "list", "priority", "parent", "project", "thread", "tags", "pinned"),
     *("where", "assignee", "paused", "quiet", "escalate_after", "escalate_max", "stale_after"),
@@ -43,7 +42,7 @@ def update(change: Change, who: Who, id: str, given: Json, once: bool) -> Item:
         raise no_such_item(id)
     given = checked(given)
     _mend(item, given)
-    times = _new_times(item, given)
+    times = _new_times(change, item, given)
     _set_kind(item, given.get("kind", item.kind))
     if given.get("state") == "open":
         set_state(change, item, "open")
@@ -62,14 +61,13 @@ def _mend(item: Item, given: Json) -> None:
         item.broken = None
 
 
-def _new_times(item: Item, given: Json) -> Json:
+def _new_times(change: Change, item: Item, given: Json) -> Json:
     """A caller may send back what it read. That moves nothing."""
-    own = {name: getattr(item, name, None) for name in timing.FIELDS}
-    own |= {"due": item.date, "repeat": item.repeat and repeat_data(item.repeat)}
-    times = {name: value for name, value in given.items() if name in own}
-    if item.kind == "timer" and times.keys() == {"duration_ms"}:
+    times = {name: value for name, value in given.items() if name in timing.FIELDS}
+    if not times or (item.kind == "timer" and times.keys() == {"duration_ms"}):
         return times
-    return times if any(value != own[name] for name, value in times.items()) else {}
+    shown = {"all_day": False} | item_view(item, change.settings, change.now)
+    return times if any(value != shown.get(name) for name, value in times.items()) else {}
 
 
 def _set_kind(item: Item, kind: str | None) -> None:
@@ -87,7 +85,7 @@ def set_fields(change: Change, who: Who, item: Item, given: Json) -> None:
             instead = "Give at instead." if name == "due" else "Leave it out."
             raise bad_input(f"{name} is for kind {_ONLY_FOR[name]}, not {item.kind}. {instead}")
         if name in _PLAIN and value != getattr(item, name):
-            _set(change, who, item, name, getattr(_BLANK, name) if value is None else value)
+            _set(change, who, item, name, getattr(BLANK, name) if value is None else value)
 
 
 def _set(change: Change, who: Who, item: Item, name: str, value: object) -> None:

@@ -82,8 +82,10 @@ def _event_view(item: Item, settings: Settings, now: int) -> Json:
 
 def next_times(item: Item, settings: Settings, now: int) -> list[int]:
     """A repeat's next three times. A date alone is its midnight in the Space's zone."""
-    if item.has_rounds:
+    if item.kind == "event":
         times = list(islice(moments.times_after(item, settings, now - 1), 3))
+    elif item.has_rounds:
+        times = list(islice(moments.pending_times(item, settings, now, now - 1), 3))
     else:
         rounds, first = moments.rounds(item), item.place or now
         later = (

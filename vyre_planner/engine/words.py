@@ -20,16 +20,17 @@ def fields_of(text: str, given: Json, tz: str, now: int) -> Json:
             f"text has {len(text):,} characters, and at most {MAX_WORDS:,} are read. "
             "Put the rest in body."
         )
-    has_time = any(name in given for name in (*WHEN, "repeat", "duration_ms"))
+    has_when = any(name in given for name in (*WHEN, "repeat"))
+    has_time = has_when or "duration_ms" in given
     parsed = parse(text, now=now, tz=tz, kind=kind)
     if parsed is None and kind is None:
         parsed = parse(text, now=now, tz=tz, kind="reminder")
-        if parsed and not (parsed.get("ambiguous") or parsed.get("at") or has_time):
+        if parsed and not (parsed.get("ambiguous") or parsed.get("at") or has_when):
             parsed = None
     if parsed is None or (parsed.get("ambiguous") and _is_only_a_title(text, given, tz, now)):
         return ({"title": text.strip()} if kind or has_time else _note(text)) | given
     if parsed.get("ambiguous"):
-        raise PlannerError("ambiguous", f"{quoted(text)}: {parsed['reason']}")
+        parsed = _with_a_time(text, given, tz, now, parsed["reason"])
     found: Json = {name: parsed[name] for name in _AS_PARSED if name in parsed}
     long_text = parsed["kind"] in ("note", "task") and len(parsed["title"]) > MAX_TITLE
     found |= _split(parsed["title"]) if long_text else {"title": parsed["title"]}
@@ -44,6 +45,21 @@ def _is_only_a_title(text: str, given: Json, tz: str, now: int) -> bool:
     if not given.get("kind") or not any(name in given for name in (*WHEN, "duration_ms")):
         return False
     return not (parse(text, now=now, tz=tz, kind="todo") or {}).get("ambiguous")
+
+
+def _with_a_time(text: str, given: Json, tz: str, now: int, reason: str) -> Json:
+    """Words that name their kind and leave the time to a field, as "event lunch" with `at` does.
+
+    They are read with a time put after them, which the field then replaces.
+    """
+    endings = ["for 1 minute"] if given.keys() & {"at", "in_ms", "duration_ms"} else []
+    if given.keys() & {"at", "in_ms", "wall"}:
+        endings.append(f"at {given.get('wall', '23:59')}")
+    for ending in endings:
+        parsed = parse(f"{text} {ending}", now=now, tz=tz, kind=given.get("kind")) or {}
+        if parsed.get("at") and (parsed["kind"] == "timer") == ending.startswith("for"):
+            return parsed
+    raise PlannerError("ambiguous", f"{quoted(text)}: {reason}")
 
 
 def _note(text: str) -> Json:
