@@ -183,3 +183,47 @@ async def test_with_the_kernel_off_only_parse_answers(planner):
     assert (await planner.call("planner.parse", text="alarm 7am"))["kind"] == "alarm"
     with refused("unavailable"):
         await planner.call("planner.list")
+
+
+async def test_a_field_gives_the_time_that_the_words_lack(planner):
+    for text, fields, expected in [
+        ("set an alarm", {"wall": "07:00"}, ("alarm", "Alarm", "Mon 07:00")),
+        ("alarm tomorrow", {"wall": "06:30"}, ("alarm", "Alarm", "Tue 06:30")),
+        ("event lunch", {"at": "1pm"}, ("event", "lunch", "Mon 13:00")),
+        ("/later check the build", {"at": "+1h"}, ("task", "check the build", "Mon 07:00")),
+        ("timer", {"in_ms": 60_000}, ("timer", "Timer", "Mon 06:01")),
+        ("pasta", {"duration_ms": 60_000}, ("timer", "pasta", "Mon 06:01")),
+    ]:
+        item = await planner.add(text, **fields)
+        assert (item["kind"], item["title"], planner.text(item["at"])) == expected
+    for text in ("alarm 25:00", "note:"):
+        with refused("ambiguous"):
+            await planner.add(text, at="+1h")
+
+
+async def test_sending_back_the_times_that_were_read_moves_nothing(planner):
+    items = [
+        await planner.add(title="seconds", at="2027-01-04T07:00:30", repeat="every day"),
+        await planner.add("event standup every day at 9am"),
+    ]
+    await planner.run_until("Tue 12:00")
+    for item in items:
+        read = await planner.get(item)
+        names = ("at", "wall", "date", "end", "repeat", "tz")
+        await planner.update(item, **{name: read[name] for name in names})
+        assert await planner.get(item) == read
+
+
+async def test_next_leaves_out_a_round_that_was_skipped(planner):
+    alarm = await planner.add("alarm 7am every day")
+    await planner.done(alarm, skip=True)
+    times = (await planner.update(alarm, title="Up"))["next"]
+    assert [planner.text(at) for at in times] == ["Tue 07:00", "Wed 07:00", "Thu 07:00"]
+
+
+async def test_listing_by_source_finds_records_made_from_outside(planner):
+    await planner.call("records.create", type="note", data={"title": "raw"})
+    await planner.add("todo mine tomorrow")
+    await planner.add("todo theirs", caller="mcp")
+    assert await planner.titles(source="cli") == ["mine", "raw"]
+    assert await planner.titles(source="mcp") == ["theirs"]

@@ -14,6 +14,7 @@ from vyre_planner.model.settings import Settings
 from vyre_planner.store.reading import LIVE
 from vyre_planner.store.shelf import IS_TODO, Shelf
 from vyre_planner.store.streams import Place, Stream, place_of
+from vyre_planner.store.writing import type_of
 from vyre_planner.when.wall import DAY
 
 T = TypeVar("T")
@@ -81,7 +82,12 @@ async def list_items(
         return wanted.passes(item, end, now) and (after is None or rank(item) > rank(after))
 
     start = (shown_place(after, settings, now), after.created, after.id) if after else None
-    streams = [one for stream in _streams(wanted, now) for one in _searched(stream, wanted)]
+    streams = [
+        stream.narrowed(source | text)
+        for stream in _streams(wanted, now)
+        for source in _sources(stream, wanted)
+        for text in _texts(stream, wanted)
+    ]
     pages, last_event = await at_one_event(
         lambda: [_take(shelf, stream, start, limit, passes) for stream in streams]
     )
@@ -115,7 +121,7 @@ def _streams(wanted: Filter, now: int) -> Iterator[Stream]:
     if wanted.assignee:
         return
     for type in ("note", "reminder"):
-        if kind is None or type == {"note": "note", "todo": "", "event": ""}.get(kind, "reminder"):
+        if kind is None or type == type_of(kind):
             where = _narrowing(wanted, "") | ({"kind": kind} if kind and type != "note" else {})
             if wanted.deleted:
                 yield Stream(type, where, "at", deleted=True)
@@ -151,13 +157,21 @@ def _narrowing(wanted: Filter, prefix: str) -> Json:
         where["parent"] = wanted.parent
     if wanted.list:
         where[f"{prefix}list"] = {"contains": wanted.list}
-    if wanted.tag and wanted.tag.isalnum():
+    # Tags are searched as JSON text, where a quote or a backslash is spelt another way.
+    if wanted.tag and wanted.tag.isprintable() and not {'"', "\\"} & set(wanted.tag):
         where[f"{prefix}tags"] = {"contains": wanted.tag}
     return where
 
 
-def _searched(stream: Stream, wanted: Filter) -> list[Stream]:
+def _sources(stream: Stream, wanted: Filter) -> list[Json]:
+    """A record made from outside has no source written in it, and may be anyone's."""
+    if not wanted.source or stream.type == "event":
+        return [{}]
+    field = "form.planner.source" if stream.type == "task" else "source"
+    return [{field: wanted.source}, {field: None}]
+
+
+def _texts(stream: Stream, wanted: Filter) -> list[Json]:
     if not wanted.search:
-        return [stream]
-    fields = ("title", _TEXT[stream.type])
-    return [stream.narrowed({field: {"contains": wanted.search}}) for field in fields]
+        return [{}]
+    return [{field: {"contains": wanted.search}} for field in ("title", _TEXT[stream.type])]

@@ -43,7 +43,7 @@ class Saver:
         transaction.act_for(caller)
         for id, old in before.items():
             if old.version and old == change.items[id]:
-                transaction.expect(type_of(old), id, old.version)
+                transaction.expect(type_of(old.kind), id, old.version)
         for id, firing in change.firings.items():
             write_firing(transaction, change.firings_before.get(id), firing)
         for firing in change.forgotten:

@@ -75,13 +75,13 @@ class Upkeep:
             await self._each(rewind, ids)
         async for records in self._shelf.pages("reminder", {"repeat": {"set": True}}):
             await self._each(rewind, [record.id for record in records])
-        await self._each(rewind, [*self._working.firings, *self._armed_after(now)])
+        await self._each(rewind, [*self._working.firings, *self._held_after(now)])
         rang_to = min(now, (self._queue.saver.marks[marks.CLOCK] or {}).get("rang_to", now))
         clock = {"at": now, "rang_to": rang_to}
         await self._queue.decide(partial(_set_mark, name=marks.CLOCK, data=clock))
         self._latest = now
 
-    def _armed_after(self, now: int) -> list[str]:
+    def _held_after(self, now: int) -> list[str]:
         return [
             id
             for id, item in self._working.items.items()

@@ -24,6 +24,7 @@ _NOTE_FIELDS = (*OWN_FIELDS, "title", "body", "state", "parent", "at", "date")
 _REMINDER_FIELDS = frozenset((*_NOTE_FIELDS, "kind", "author", "run_count", "last_result"))
 _PROGRESS = frozenset(PROGRESS)
 _DATETIMES = ("at", "snooze_until", "done_at")
+_TYPES = {"note": "note", "todo": "task", "event": "event"}
 _TASK_STATES = {"open": "ready", "done": "done", "cancelled": "skipped"}
 # The moves that take a ready Task to each state.
 _FROM_READY = {
@@ -34,8 +35,8 @@ _FROM_READY = {
 }
 
 
-def type_of(item: Item) -> str:
-    return {"note": "note", "todo": "task", "event": "event"}.get(item.kind, "reminder")
+def type_of(kind: str) -> str:
+    return _TYPES.get(kind, "reminder")
 
 
 def fields_of(item: Item, names: Container[str]) -> Json:
@@ -119,7 +120,7 @@ def write_item(
     transaction: Transaction, old: Item | None, item: Item, next_fire: int | None, dated: bool
 ) -> None:
     """`dated` keeps the item's own timestamps, as an import does."""
-    type = type_of(item)
+    type = type_of(item.kind)
     if old is None:
         _create(transaction, type, item, next_fire, dated)
     elif type == "task":
