@@ -227,3 +227,8 @@ async def test_listing_by_source_finds_records_made_from_outside(planner):
     await planner.add("todo theirs", caller="mcp")
     assert await planner.titles(source="cli") == ["mine", "raw"]
     assert await planner.titles(source="mcp") == ["theirs"]
+
+
+async def test_a_note_of_several_lines_is_titled_by_its_first(planner):
+    note = await planner.add("note Soup\n- leeks")
+    assert (note["title"], note["body"]) == ("Soup", "Soup\n- leeks")

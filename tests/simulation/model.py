@@ -30,6 +30,8 @@ class Met(NamedTuple):
     at: int
     lapsed: bool
     """It neither rang nor was answered."""
+    came: float = float("inf")
+    """Its time in the zone in which it fell due, unless it was answered ahead."""
 
 
 @dataclass
@@ -112,9 +114,8 @@ class Model:
     def _arm_again(self, thing):
         now, met = self.now, thing.met
         undone = {name for name, m in met.items() if m.lapsed and m.at > now}
-        stands = max(
-            (m.time for n, m in met.items() if m.time <= now and n not in undone), default=0
-        )
+        behind = [m for n, m in met.items() if min(m.time, m.came) <= now and n not in undone]
+        stands = max((m.time for m in behind), default=0)
         for name in sorted(undone, key=lambda name: -met[name].time):
             if met[name].time > stands:
                 del met[name]
@@ -167,7 +168,9 @@ class Model:
         for at, is_round, name in due:
             thing.snooze = thing.snooze if is_round else None
             if name == winner or at != latest:
-                thing.met[name] = Met(at + thing.lead, now, stale or name != winner)
+                thing.met[name] = Met(
+                    at + thing.lead, now, stale or name != winner, at + thing.lead
+                )
         thing.held, thing.looked_to = None, now
         late = not stale and now - soonest > MINUTE
         self.told.append(Told(now, thing.id, latest, 0 if stale else 1, late))

@@ -30,12 +30,14 @@ def _arm_again(change: Change, item: Item, firings: Sequence[Firing]) -> None:
     """Forget what was given up in what is now the future, unless a later moment stands for it."""
     now, now_s = change.now, change.now // 1000
     lapsed = {f.id: f for f in firings if f.created > now and f.fired_at is None and not f.unrung}
-    kept = [(_time_s(item, f), f.snooze) for f in firings if f.id not in lapsed]
-    item.last_s = max((second for second, _ in kept if second <= now_s), default=None)
+    kept = [(_time_s(item, f), f) for f in firings if f.id not in lapsed]
+    # A round that has truly come stays behind us, though a new zone may put its time ahead.
+    behind = (s for s, f in kept if s <= now_s or (f.tz and f.due <= now_s and not f.unrung))
+    item.last_s = max(behind, default=None)
     item.rang_on = item.rang_on if kept else None
     undone = [firing for firing in lapsed.values() if _time_s(item, firing) > (item.last_s or 0)]
     change.forgotten += tuple(undone)
-    ahead = {second for second, is_snooze in kept if second > now_s and not is_snooze}
+    ahead = {second for second, firing in kept if second > now_s and not firing.snooze}
     item.spent_s = tuple(sorted(ahead | {*item.spent_s} - {_time_s(item, f) for f in undone}))
     for firing in undone:
         if firing.snooze and item.is_open:

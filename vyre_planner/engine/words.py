@@ -32,8 +32,8 @@ def fields_of(text: str, given: Json, tz: str, now: int) -> Json:
     if parsed.get("ambiguous"):
         parsed = _with_a_time(text, given, tz, now, parsed["reason"])
     found: Json = {name: parsed[name] for name in _AS_PARSED if name in parsed}
-    long_text = parsed["kind"] in ("note", "task") and len(parsed["title"]) > MAX_TITLE
-    found |= _split(parsed["title"]) if long_text else {"title": parsed["title"]}
+    is_prose = parsed["kind"] in ("note", "task")
+    found |= _split(parsed["title"]) if is_prose else {"title": parsed["title"]}
     found |= _times(parsed, given, tz, now) | given
     if found["kind"] == "reminder" and not has_time and parsed.get("at") is None:
         found["kind"] = "todo"
@@ -67,9 +67,9 @@ def _note(text: str) -> Json:
 
 
 def _split(text: str) -> Json:
-    """Text too long for a title is the body, under its first line."""
+    """Text of several lines, or too long for a title, is the body, under its first line."""
     text = text.strip()
-    if len(text) <= MAX_TITLE:
+    if len(text) <= MAX_TITLE and "\n" not in text:
         return {"title": text}
     line = text.splitlines()[0]
     return {"title": line if len(line) <= 80 else f"{line[:79]}…", "body": text}
