@@ -131,10 +131,18 @@ def moments_after(item: Item, settings: Settings, now: int, ms: int) -> Iterator
         yield Moment(snooze, None)
 
 
+def is_plain(item: Item) -> bool:
+    """Most items are: one time, with nothing yet done to it. They need no walk of their moments."""
+    touched = item.snooze_until or item.paused or item.since or item.last_s or item.spent_s
+    return item.at is not None and not (touched or item.repeat or item.kind == "event")
+
+
 def next_due(item: Item, settings: Settings, now: int) -> int | None:
     """The due time of the first moment still to ring, which may have passed."""
     if not can_ring(item):
         return None
+    if is_plain(item):
+        return item.at
     at, snooze = next(pending_times(item, settings, now), None), item.snooze_until
     if at is None:
         return snooze
@@ -146,6 +154,8 @@ def due_now(item: Item, settings: Settings, now: int) -> Moment | None:
     """The one moment that rings for all that have fallen due."""
     if not can_ring(item) or is_paused(item, now):
         return None
+    if item.at is not None and is_plain(item):
+        return Moment(item.at, item.at) if item.at <= now else None
     at, lead, snooze = _due_time(item, settings, now), lead_ms(item, settings), item.snooze_until
     if snooze is not None and snooze <= now:
         coming = next(pending_times(item, settings, now, snooze // 1000 * 1000 + lead - 1), None)

@@ -23,7 +23,7 @@ def entries(items: Iterable[Item], settings: Settings, now: int, to: int, most: 
     for item in items:
         if item.kind == "task" or not moments.can_ring(item):
             continue
-        if (due := item.at or 0) > now and _is_plain(item):
+        if (due := item.at or 0) > now and moments.is_plain(item):
             if (at := release(item, settings, due)) <= to:
                 single.append((at, Moment(due, due), item))
         else:
@@ -31,12 +31,6 @@ def entries(items: Iterable[Item], settings: Settings, now: int, to: int, most: 
             repeating.append(rings) if item.has_rounds else single.extend(rings)
     single.sort(key=itemgetter(0))
     return [_entry(*ring) for ring in islice(merge(single, *repeating, key=itemgetter(0)), most)]
-
-
-def _is_plain(item: Item) -> bool:
-    """Most items are: one time, with nothing yet done to it. They need no walk of their moments."""
-    touched = item.snooze_until or item.paused or item.since or item.last_s or item.spent_s
-    return not (touched or item.repeat or item.kind == "event")
 
 
 def _expected(item: Item, settings: Settings, now: int, to: int) -> Iterator[Expected]:

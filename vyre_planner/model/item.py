@@ -2,6 +2,7 @@
 
 from datetime import date as Date
 from datetime import time
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 import msgspec
@@ -15,6 +16,8 @@ STATES = ("open", "done", "cancelled")
 TIME_FIELDS = frozenset({"kind", "at", "tz", "floating", "wall", "date", "repeat"})
 MIDNIGHT = time(0)
 UTC = zone_of("UTC")
+
+_zone = lru_cache(maxsize=64)(zone_of)
 
 
 class Item(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
@@ -114,7 +117,7 @@ class Item(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
 
     @property
     def zone(self) -> ZoneInfo:
-        return zone_of(self.tz)
+        return _zone(self.tz)
 
     @property
     def is_open(self) -> bool:

@@ -30,7 +30,8 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 RETRY_MS = 2 * SECOND
-_BATCH = 500
+# Each commit rewrites the index pages that it touches, so rings that are due together share few.
+_RINGS, _REQUESTS = 2000, 500
 _RACES = 50
 
 
@@ -54,7 +55,7 @@ def _resolve(future: "asyncio.Future[Any]", result: Any = None) -> None:
 
 class Queue:
     def __init__(self, context: Context, shelf: Shelf, working: WorkingSet) -> None:
-        self._clock = context.clock
+        self._clock, self._loop = context.clock, asyncio.get_running_loop()
         self.idle = context.passive
         """Nothing rings, and nothing that falls due is used up."""
         self._shelf, self._working = shelf, working
@@ -101,9 +102,8 @@ class Queue:
     def _future(self) -> "asyncio.Future[Any]":
         if self._closed:
             raise PlannerError("unavailable", "This Space is closed. Open it again.")
-        loop = asyncio.get_running_loop()
-        self._running = self._running or loop.create_task(self._run())
-        return loop.create_future()
+        self._running = self._running or self._loop.create_task(self._run())
+        return self._loop.create_future()
 
     async def close(self) -> None:
         self._closed = True
@@ -129,9 +129,9 @@ class Queue:
                 _resolve(answer, error)
         if self.follower.inbox:
             await self._follow()
-        due = [] if self.idle else self._working.take_due(self._clock.now(), _BATCH)
+        due = [] if self.idle else self._working.take_due(self._clock.now(), _RINGS)
         batch = [Request(partial(ringing.wake, id=id), ring=id) for id in due]
-        batch += [self._requests.popleft() for _ in range(min(len(self._requests), _BATCH))]
+        batch += [self._requests.popleft() for _ in range(min(len(self._requests), _REQUESTS))]
         if batch:
             self.is_ringing = bool(due)
             later = await self._decide_and_save(batch)
