@@ -157,3 +157,18 @@ async def test_an_item_beyond_the_working_set_rings_on_time(planner):
     await planner.add(title="renew the passport", at="2027-04-01T09:00", escalate_max=0)
     await planner.run_until("2027-04-02 00:00")
     assert await planner.rings(DATED) == ["01 Apr 09:00"]
+
+
+@pytest.mark.parametrize(
+    ("away", "back"),
+    [
+        (("planner.done", {}), ("planner.update", {"state": "open"})),
+        (("planner.delete", {}), ("planner.delete", {"restore": True})),
+    ],
+)
+async def test_an_alarm_that_comes_back_is_in_the_present_zone(planner, away, back):
+    alarm = await planner.add("alarm 7am tomorrow")
+    await planner.call(*away, item=alarm["id"])
+    await planner.call("planner.settings", timezone="Asia/Tokyo")
+    await planner.call(*back, item=alarm["id"])
+    assert await planner.upcoming() == ["Mon 23:00"]

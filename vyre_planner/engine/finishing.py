@@ -1,6 +1,6 @@
 """Finishing, reopening, deleting and restoring, with what each does to subtasks and a series."""
 
-from vyre_planner.engine import ringing, series, subtasks
+from vyre_planner.engine import ringing, series, settling, subtasks
 from vyre_planner.engine.change import Change
 from vyre_planner.model.errors import PlannerError, bad_input, quoted
 from vyre_planner.model.item import Item
@@ -18,6 +18,7 @@ def finish(change: Change, item: Item, state: str) -> None:
 
 
 def reopen(change: Change, item: Item) -> None:
+    settling.follow_zone(item, change.settings, change.now)
     item.state, item.done_at, item.closed_by = "open", None, None
     item.since = (
         change.now if item.has_rounds or item.kind == "todo" else _unless_ahead(change, item)
@@ -54,6 +55,8 @@ def restore(change: Change, item: Item) -> None:
     ]
     for part in [item, *taken]:
         part.deleted_at = part.closed_by = None
+        if part.is_open:
+            settling.follow_zone(part, change.settings, change.now)
         if part.has_rounds:
             part.since = change.now
         change.announce(part)
