@@ -1,8 +1,12 @@
 """Zones, DST and repeat rules, as the tools show them."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from tests.story import DAY, HOUR, MINUTE, SECOND, refused
+from vyre_planner.when.zones import tzdata_version
 
 DATED = "%d %b %H:%M"
 
@@ -172,3 +176,15 @@ async def test_an_alarm_that_comes_back_is_in_the_present_zone(planner, away, ba
     await planner.call("planner.settings", timezone="Asia/Tokyo")
     await planner.call(*back, item=alarm["id"])
     assert await planner.upcoming() == ["Mon 23:00"]
+
+
+async def test_stored_times_are_worked_out_again_when_tzdata_changes(planner):
+    item = await planner.add(title="call", date="2027-06-01", wall="09:00")
+    await planner.stop()
+    # As an older tzdata would have left it: the same wall time, at another instant.
+    with closing(sqlite3.connect(planner.home / "space.db")) as db, db:
+        for old, new in (("T07:00", "T08:00"), (f'"{tzdata_version()}"', '"2020a"')):
+            db.execute("UPDATE records SET data = replace(data, ?, ?)", (old, new))
+            assert db.execute("SELECT 1 FROM records WHERE instr(data, ?)", [new]).fetchone()
+    await planner.start()
+    assert (await planner.get(item))["at"] == item["at"]

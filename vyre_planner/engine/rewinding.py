@@ -42,6 +42,8 @@ def _arm_again(change: Change, item: Item, firings: Sequence[Firing]) -> None:
     for firing in undone:
         if firing.snooze and item.is_open:
             item.snooze_until = item.snooze_until or firing.due * 1000
+        elif item.floating and item.is_open:
+            settling.follow_wall(item)  # While it was used up, no change of zone moved it.
 
 
 def _time_s(item: Item, firing: Firing) -> int:

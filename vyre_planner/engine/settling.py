@@ -60,9 +60,9 @@ def carry(ms: int, item: Item, old: ZoneInfo, new: ZoneInfo) -> int:
     return instant_of(local.date(), local.time(), new)
 
 
-def follow_tzdata(item: Item, settings: Settings, now: int) -> None:
-    """Put a one-off back on its wall time, after its zone's rules have changed."""
-    if item.at is None or not (item.wall and item.date) or item.repeat or item.at <= now:
+def follow_wall(item: Item) -> None:
+    """Put a one-off back on its wall time, after its zone or that zone's rules have changed."""
+    if item.at is None or not (item.wall and item.date) or item.repeat:
         return
     day, wall = date.fromisoformat(item.date), time.fromisoformat(item.wall).replace(second=0)
     shown = local_of(item.at, item.zone)

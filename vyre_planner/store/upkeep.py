@@ -33,8 +33,8 @@ _FLOATING = {"reminder": {"floating": True}, "task": {"form.planner.floating": T
 
 def _replan(change: Change, id: str, new_tzdata: bool) -> None:
     item = change.find(id)  # Finding a floating item carries it to the present zone.
-    if item and new_tzdata:
-        settling.follow_tzdata(item, change.settings, change.now)
+    if item and new_tzdata and (item.at or 0) > change.now:
+        settling.follow_wall(item)
     if item:
         change.ringing(item)
 
