@@ -188,3 +188,12 @@ async def test_stored_times_are_worked_out_again_when_tzdata_changes(planner):
             assert db.execute("SELECT 1 FROM records WHERE instr(data, ?)", [new]).fetchone()
     await planner.start()
     assert (await planner.get(item))["at"] == item["at"]
+
+
+async def test_across_the_date_line_only_the_date_that_rang_is_left_out(open_planner):
+    planner = await open_planner(tz="Pacific/Kiritimati")
+    alarm = await planner.add("alarm 7am every day")
+    await planner.run_until("Mon 07:00")
+    await planner.done(alarm)
+    await planner.call("planner.settings", timezone="Pacific/Pago_Pago")
+    assert await planner.upcoming(hours=60) == ["Mon 08:00", "Wed 08:00"]

@@ -1,6 +1,7 @@
 """Keeps what an item shows in step with its rule, its progress and the zone that it floats in."""
 
 from datetime import date, time
+from itertools import takewhile
 from zoneinfo import ZoneInfo
 
 from vyre_planner.engine import moments
@@ -37,10 +38,11 @@ def follow_zone(item: Item, settings: Settings, now: int) -> None:
         return carry(ms, item, old, new)
 
     if item.has_rounds:
-        item.since = item.since and min(carried(item.since), now)
+        item.since = item.since and carried(item.since)
         item.last_s = item.last_s and carried(item.last_s * 1000) // 1000
         item.spent_s = tuple(carried(second * 1000) // 1000 for second in item.spent_s)
         item.moved = tuple((carried(before), carried(after)) for before, after in item.moved)
+        _arm_from_now(item, settings, now)
     if item.at is not None:
         shift = carried(item.at) - item.at
         item.at, item.end = item.at + shift, item.end and item.end + shift
@@ -49,6 +51,16 @@ def follow_zone(item: Item, settings: Settings, now: int) -> None:
             item.spent_s = (*item.spent_s, item.at // 1000)
         elif not item.has_rounds:
             item.since = item.last_s = None
+
+
+def _arm_from_now(item: Item, settings: Settings, now: int) -> None:
+    """Going west can bring round a time from before the item was armed. That has never rung."""
+    if item.since is None or item.since <= now:
+        return
+    if last_s := item.last_s:
+        times = (at // 1000 for at in moments.times_after(item, settings, item.since))
+        item.spent_s = (*takewhile(lambda second: second <= last_s, times), *item.spent_s)
+    item.since, item.last_s = now, None
 
 
 def carry(ms: int, item: Item, old: ZoneInfo, new: ZoneInfo) -> int:
