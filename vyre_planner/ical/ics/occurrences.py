@@ -155,7 +155,7 @@ def expand(job: Expand) -> Expanded:
             _add_resources(expansion, body)
         else:
             expansion.add(read_blocks(body))
-    found = list(expansion.occurrences().values())
+    found = _in_order(list(expansion.occurrences().values()))
     fields = cache(_fields)
     pages = []
     for first in range(0, len(found), _PAGE):
@@ -165,6 +165,15 @@ def expand(job: Expand) -> Expanded:
             run.times.append((id, _stored(start), _stored(end)))
         pages.append(msgspec.Raw(msgspec.msgpack.encode(list(runs.values()))))
     return Expanded(pages, expansion.skipped)
+
+
+def _in_order(found: list[Occurrence]) -> list[Occurrence]:
+    """By time, so that each commit of a sync touches few pages of the store's indexes.
+
+    A series stays together, at one of its starts, so that its fields cross over once.
+    """
+    starts = {entry: start for _, entry, start, _ in found}
+    return sorted(found, key=lambda occurrence: ms_of(starts[occurrence[1]]))
 
 
 def _add_resources(expansion: Expansion, reply: bytes) -> None:
