@@ -4,7 +4,7 @@ import pytest
 
 from tests.parser.reading import NOW, read, table
 from vyre_planner import parse
-from vyre_planner.model.errors import PlannerError
+from vyre_planner.errors import PlannerError
 
 
 @table(

@@ -8,7 +8,7 @@ import pytest
 from dateutil.rrule import rrulestr
 
 from tests.when.brute import assert_agrees, instant, plain_rounds
-from vyre_planner.model.errors import PlannerError
+from vyre_planner.errors import PlannerError
 from vyre_planner.when.repeat import read_repeat, repeat_data
 from vyre_planner.when.rounds import anchor, rounds_of
 from vyre_planner.when.wall import DAY, HOUR, MINUTE, iso_text

@@ -1,6 +1,6 @@
 import pytest
 
-from vyre_planner.model.errors import PlannerError
+from vyre_planner.errors import PlannerError
 from vyre_planner.when.quiet import read_quiet
 from vyre_planner.when.wall import read_iso
 from vyre_planner.when.zones import zone_of

@@ -1,6 +1,6 @@
 import pytest
 
-from vyre_planner.model.errors import PlannerError
+from vyre_planner.errors import PlannerError
 from vyre_planner.when.repeat import read_repeat, repeat_data
 
 MON_THU = {"every": "week", "days": [1, 4]}

@@ -5,7 +5,7 @@ from datetime import time
 import pytest
 
 from tests.when.brute import coming, pinned
-from vyre_planner.model.errors import PlannerError
+from vyre_planner.errors import PlannerError
 from vyre_planner.when import series
 from vyre_planner.when.repeat import Repeat, repeat_data
 from vyre_planner.when.rounds import after_done, rounds_of

@@ -2,7 +2,7 @@ from datetime import date, time
 
 import pytest
 
-from vyre_planner.model.errors import PlannerError
+from vyre_planner.errors import PlannerError
 from vyre_planner.when import wall
 from vyre_planner.when.zones import zone_of
 

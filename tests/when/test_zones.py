@@ -6,7 +6,7 @@ from importlib import resources
 
 import pytest
 
-from vyre_planner.model.errors import PlannerError
+from vyre_planner.errors import PlannerError
 from vyre_planner.when.zones import tzdata_version, zone_of
 
 

@@ -3,7 +3,7 @@
 from vyre_planner.engine import editing, timing
 from vyre_planner.engine.change import Change, Json
 from vyre_planner.engine.saying import WHEN
-from vyre_planner.model.errors import PlannerError, bad_input
+from vyre_planner.errors import PlannerError, bad_input
 from vyre_planner.model.fields import checked
 from vyre_planner.model.item import Item
 from vyre_planner.model.who import Who

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from vyre_planner.engine import finishing, moments, ringing, series
 from vyre_planner.engine.change import Change, no_such_item
 from vyre_planner.engine.moments import Moment
-from vyre_planner.model.errors import PlannerError, bad_input, quoted
+from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.model.firing import Firing, no_such_key, read_key
 from vyre_planner.model.item import Item
 

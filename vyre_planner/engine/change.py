@@ -6,7 +6,7 @@ from typing import Any, Protocol
 from msgspec.structs import replace
 
 from vyre_planner.engine import settling, waking
-from vyre_planner.model.errors import PlannerError, quoted
+from vyre_planner.errors import PlannerError, quoted
 from vyre_planner.model.firing import Firing
 from vyre_planner.model.item import Item
 from vyre_planner.model.settings import Settings

@@ -3,7 +3,7 @@
 from vyre_planner.engine import finishing, moments, moving, ringing, settling, subtasks, timing
 from vyre_planner.engine.change import Change, Json, no_such_item
 from vyre_planner.engine.views import item_view
-from vyre_planner.model.errors import PlannerError, bad_input, quoted
+from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.model.fields import checked
 from vyre_planner.model.item import BLANK, Item
 from vyre_planner.model.who import Who

@@ -2,7 +2,7 @@
 
 from vyre_planner.engine import ringing, series, settling, subtasks
 from vyre_planner.engine.change import Change
-from vyre_planner.model.errors import PlannerError, bad_input, quoted
+from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.model.item import Item
 from vyre_planner.when.wall import DAY
 

@@ -3,7 +3,7 @@
 from vyre_planner.engine import once
 from vyre_planner.engine.change import Json
 from vyre_planner.engine.saying import NOTHING, Said, is_offset, local_text, read_time, wall_in
-from vyre_planner.model.errors import bad_input
+from vyre_planner.errors import bad_input
 from vyre_planner.model.item import MIDNIGHT, UTC, Item
 from vyre_planner.when.wall import DAY, HOUR, SECOND, instant_of
 

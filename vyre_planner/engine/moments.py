@@ -9,7 +9,7 @@ from datetime import date, time
 from heapq import merge
 from typing import NamedTuple
 
-from vyre_planner.model.errors import PlannerError
+from vyre_planner.errors import PlannerError
 from vyre_planner.model.item import MIDNIGHT, TIME_FIELDS, UTC, Item
 from vyre_planner.model.settings import Settings
 from vyre_planner.when.rounds import Rounds, rounds_of

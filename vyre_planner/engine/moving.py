@@ -3,7 +3,7 @@
 from vyre_planner.engine import moments, once
 from vyre_planner.engine.change import Json
 from vyre_planner.engine.saying import NOTHING, WHEN, Said, at_instant, said_in
-from vyre_planner.model.errors import bad_input, quoted
+from vyre_planner.errors import bad_input, quoted
 from vyre_planner.model.item import MIDNIGHT, UTC, Item
 from vyre_planner.model.settings import Settings
 from vyre_planner.when.wall import instant_of

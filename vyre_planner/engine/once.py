@@ -3,7 +3,7 @@
 from datetime import date, time, timedelta
 
 from vyre_planner.engine.saying import Said, at_instant, local_text
-from vyre_planner.model.errors import bad_input
+from vyre_planner.errors import bad_input
 from vyre_planner.model.item import Item
 from vyre_planner.when.wall import instant_of, local_of
 

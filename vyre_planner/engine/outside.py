@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from vyre_planner.engine import moments, ringing, series, settling, timing
 from vyre_planner.engine.change import ANNOUNCED, Change, Json, added
-from vyre_planner.model.errors import PlannerError
+from vyre_planner.errors import PlannerError
 from vyre_planner.model.item import TIME_FIELDS, Item
 from vyre_planner.when.repeat import repeat_data
 from vyre_planner.when.wall import DAY, SECOND

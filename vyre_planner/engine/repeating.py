@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from vyre_planner.engine import once
 from vyre_planner.engine.change import Json
 from vyre_planner.engine.saying import Said, local_text
-from vyre_planner.model.errors import bad_input, quoted
+from vyre_planner.errors import bad_input, quoted
 from vyre_planner.model.item import MIDNIGHT, UTC, Item
 from vyre_planner.model.settings import Settings
 from vyre_planner.when.repeat import Repeat, read_repeat, repeat_data

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from vyre_planner.engine.change import Json
-from vyre_planner.model.errors import PlannerError, bad_input, quoted
+from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.model.item import Item
 from vyre_planner.when.wall import (
     DAY,

@@ -2,7 +2,7 @@
 
 from vyre_planner.engine import ringing
 from vyre_planner.engine.change import Change
-from vyre_planner.model.errors import PlannerError, bad_input, quoted
+from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.model.fields import MAX_DEPTH
 from vyre_planner.model.item import Item
 

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from vyre_planner.engine import lengths, moving, once, repeating
 from vyre_planner.engine.change import Json
 from vyre_planner.engine.saying import NOTHING, WHEN, Said, said_in
-from vyre_planner.model.errors import bad_input, quoted
+from vyre_planner.errors import bad_input, quoted
 from vyre_planner.model.item import Item
 from vyre_planner.model.settings import Settings
 

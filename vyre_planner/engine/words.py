@@ -2,7 +2,7 @@
 
 from vyre_planner.engine.change import Json
 from vyre_planner.engine.saying import WHEN
-from vyre_planner.model.errors import PlannerError, bad_input, quoted
+from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.model.fields import MAX_TITLE
 from vyre_planner.parser import parse
 

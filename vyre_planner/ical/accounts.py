@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import msgspec
 
+from vyre_planner.errors import PlannerError, quoted
 from vyre_planner.host import Gateway, Json, Record
 from vyre_planner.ical.sources.fetch import Source, Version
-from vyre_planner.model.errors import PlannerError, quoted
 
 TYPE = "ical_account"
 

@@ -10,8 +10,8 @@ from typing import TypeVar
 
 from msgspec import msgpack
 
+from vyre_planner.errors import PlannerError, bad_input, missing_extra
 from vyre_planner.ical.jobs import Answer, Job
-from vyre_planner.model.errors import PlannerError, bad_input, missing_extra
 
 DEADLINE_S = 120
 

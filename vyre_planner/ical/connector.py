@@ -4,6 +4,7 @@ import asyncio
 
 import msgspec
 
+from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.host import Caller, Context, Gateway, Json
 from vyre_planner.ical import inputs
 from vyre_planner.ical.accounts import Accounts
@@ -15,7 +16,6 @@ from vyre_planner.ical.schedule import Schedule
 from vyre_planner.ical.sources.address import is_path, read_address
 from vyre_planner.ical.sources.fetch import find_source
 from vyre_planner.ical.sync import Syncer
-from vyre_planner.model.errors import PlannerError, bad_input, quoted
 
 _AT_THE_MACHINE = ("cli", "local")
 _LONGEST_NAME = 80

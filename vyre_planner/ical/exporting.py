@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from vyre_planner.errors import code_of
 from vyre_planner.host import Caller, Context, Gateway, Json, Record
 from vyre_planner.ical.child import in_child
 from vyre_planner.ical.jobs import Export
-from vyre_planner.model.errors import code_of
 
 if TYPE_CHECKING:
     from starlette.requests import Request

@@ -10,11 +10,11 @@ import re
 
 import msgspec
 
+from vyre_planner.errors import code_of
 from vyre_planner.host import Caller, Context, Gateway, Json, Record
 from vyre_planner.ical.child import in_child
 from vyre_planner.ical.jobs import Draft, Drafted, Skipped, Wanted
 from vyre_planner.ical.limits import MAX_BYTES, too_large
-from vyre_planner.model.errors import code_of
 from vyre_planner.when.wall import iso_text
 
 TYPE = "ical_import"

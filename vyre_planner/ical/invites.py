@@ -4,6 +4,7 @@ import re
 import secrets
 from zoneinfo import ZoneInfo
 
+from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.host import Caller, Context, Json
 from vyre_planner.ical import inputs
 from vyre_planner.ical.accounts import Account, Accounts
@@ -12,7 +13,6 @@ from vyre_planner.ical.jobs import Meeting
 from vyre_planner.ical.sources import caldav
 from vyre_planner.ical.sources.web import web_for
 from vyre_planner.ical.sync import Syncer
-from vyre_planner.model.errors import PlannerError, bad_input, quoted
 from vyre_planner.model.item import day_ms
 from vyre_planner.when.wall import DAY, HOUR, MAX_MS, iso_text, read_iso
 from vyre_planner.when.zones import zone_of

@@ -1,6 +1,6 @@
 """How much of a calendar is taken."""
 
-from vyre_planner.model.errors import PlannerError, bad_input
+from vyre_planner.errors import PlannerError, bad_input
 
 MAX_BYTES = 20 * 1024 * 1024
 MAX_OCCURRENCES = 100_000

@@ -3,11 +3,11 @@
 from functools import partial
 from typing import Any
 
+from vyre_planner.errors import PlannerError
 from vyre_planner.host import Caller, Context, Json, hookimpl
 from vyre_planner.ical import inputs
 from vyre_planner.ical.connector import Connector
 from vyre_planner.manifest import read_manifest
-from vyre_planner.model.errors import PlannerError
 
 _TOOLS: dict[str, tuple[type[inputs.Input], Any]] = {
     "ical.connect": (inputs.Connect, Connector.connect),

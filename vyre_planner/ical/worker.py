@@ -6,8 +6,8 @@ import sys
 import msgspec
 from msgspec import msgpack
 
+from vyre_planner.errors import PlannerError
 from vyre_planner.ical.jobs import Answer, Draft, Expand, Export, Job
-from vyre_planner.model.errors import PlannerError
 
 
 def run(job: Job) -> object:

@@ -1,1 +1,1 @@
-"""The planner's data: items, firings, settings and errors. Pure."""
+"""The planner's data: items, firings and settings. Pure."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from vyre_planner.model.errors import bad_input, quoted
+from vyre_planner.errors import bad_input, quoted
 from vyre_planner.model.item import KINDS, STATES
 from vyre_planner.when.quiet import read_quiet
 from vyre_planner.when.wall import read_date, read_wall, wall_text

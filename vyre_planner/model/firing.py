@@ -4,7 +4,7 @@ import re
 
 import msgspec
 
-from vyre_planner.model.errors import PlannerError, quoted
+from vyre_planner.errors import PlannerError, quoted
 
 _KEY = re.compile(r"planner-([a-z2-7]{12})-([0-9]{1,12})")
 

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from vyre_planner.model.errors import PlannerError, quoted
+from vyre_planner.errors import PlannerError, quoted
 from vyre_planner.model.item import Item
 
 PERSON = ("cli", "local", "deck", "capsule")

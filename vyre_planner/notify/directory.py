@@ -4,8 +4,8 @@ import secrets
 
 import msgspec
 
+from vyre_planner.errors import PlannerError, quoted
 from vyre_planner.host import Caller, Gateway, Json, Record, Transaction
-from vyre_planner.model.errors import PlannerError, quoted
 from vyre_planner.notify.delivery import OWNER, id_of
 from vyre_planner.notify.text import folded
 from vyre_planner.notify.transport import Transport

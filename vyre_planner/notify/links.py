@@ -3,7 +3,7 @@
 import base64
 import hmac
 
-from vyre_planner.model.errors import PlannerError
+from vyre_planner.errors import PlannerError
 
 PATH = "/ring"
 

@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
-from vyre_planner.model.errors import PlannerError, bad_input, code_of
+from vyre_planner.errors import PlannerError, bad_input, code_of
 from vyre_planner.notify import links
 from vyre_planner.notify.compose import ring_of
 from vyre_planner.notify.delivery import OWNER, Delivery

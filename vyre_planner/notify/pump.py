@@ -8,8 +8,8 @@ import logging
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 
+from vyre_planner.errors import code_of
 from vyre_planner.host import Caller, Context, Event, Gateway, Timer
-from vyre_planner.model.errors import code_of
 from vyre_planner.notify.channels.push import GONE, Push
 from vyre_planner.notify.check import REMOVED
 from vyre_planner.notify.delivery import ANSWER

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 import msgspec
 
+from vyre_planner.errors import code_of
 from vyre_planner.host import Context, Json
-from vyre_planner.model.errors import code_of
 from vyre_planner.model.quiet import held_until
 from vyre_planner.when.wall import MINUTE
 

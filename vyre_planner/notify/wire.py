@@ -10,8 +10,8 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
+from vyre_planner.errors import PlannerError
 from vyre_planner.host import Clock
-from vyre_planner.model.errors import PlannerError
 from vyre_planner.notify.message import Message
 from vyre_planner.notify.outcome import Outcome, http_outcome
 from vyre_planner.notify.transport import Transport

@@ -2,7 +2,7 @@
 
 from datetime import time
 
-from vyre_planner.model.errors import bad_input, quoted
+from vyre_planner.errors import bad_input, quoted
 from vyre_planner.parser.leads import without_courtesy
 from vyre_planner.parser.meaning import NOTHING, Meaning, Unplaced
 from vyre_planner.parser.phrase import LONGEST_TEXT, tidy

@@ -1,6 +1,6 @@
 """Which kind of item a phrase makes: by its lead, else by the hint, else by a time said first."""
 
-from vyre_planner.model.errors import PlannerError
+from vyre_planner.errors import PlannerError
 from vyre_planner.parser.context import REMARKS
 from vyre_planner.parser.leads import Lead, late_lead_of, lead_of, without_courtesy
 from vyre_planner.parser.marks import marks_of

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from vyre_planner.model.errors import PlannerError, quoted
+from vyre_planner.errors import PlannerError, quoted
 
 Half: TypeAlias = Literal["am", "pm", "24h"]
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from vyre_planner.model.errors import quoted
+from vyre_planner.errors import quoted
 from vyre_planner.parser.judge import Claim
 from vyre_planner.parser.meaning import (
     CIRCUMSTANCE,

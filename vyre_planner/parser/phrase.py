@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
-from vyre_planner.model.errors import PlannerError, bad_input, quoted
+from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.parser.kinds import kind_of
 from vyre_planner.parser.leads import Lead, without_courtesy
 from vyre_planner.parser.marks import Marked, closing_tags_of, marks_of

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from msgspec import Struct
 from msgspec.structs import replace
 
-from vyre_planner.model.errors import PlannerError
+from vyre_planner.errors import PlannerError
 from vyre_planner.parser.dates import dates_of, first_date, is_open, moved
 from vyre_planner.parser.hours import (
     DEFAULT_MS,

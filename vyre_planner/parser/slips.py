@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from vyre_planner.model.errors import quoted
+from vyre_planner.errors import quoted
 from vyre_planner.parser.context import FUNCTION_WORDS, LASTING, NOT_TYPOS, REMARKS
 from vyre_planner.parser.grammar.zones import is_place
 from vyre_planner.parser.judge import CONNECTORS

@@ -11,8 +11,8 @@ from vyre_planner.engine import outside
 from vyre_planner.engine.change import Change
 from vyre_planner.engine.outside import News
 from vyre_planner.engine.working_set import WorkingSet
+from vyre_planner.errors import code_of
 from vyre_planner.host import Clock, Event
-from vyre_planner.model.errors import code_of
 from vyre_planner.model.who import source_of
 from vyre_planner.store import marks
 from vyre_planner.store.desk import Desk, Missing

@@ -5,8 +5,8 @@ from functools import partial
 
 from vyre_planner.engine import finishing, moments
 from vyre_planner.engine.change import Change
+from vyre_planner.errors import code_of
 from vyre_planner.host import Context, Json
-from vyre_planner.model.errors import code_of
 from vyre_planner.model.who import caller_of
 from vyre_planner.store.queue import Queue
 

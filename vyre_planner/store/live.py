@@ -9,8 +9,8 @@ import msgspec
 
 from vyre_planner.engine.change import Change
 from vyre_planner.engine.working_set import WorkingSet
+from vyre_planner.errors import code_of
 from vyre_planner.host import Context, Gateway, Timer
-from vyre_planner.model.errors import code_of
 from vyre_planner.model.settings import Settings
 from vyre_planner.model.who import Who
 from vyre_planner.store import marks

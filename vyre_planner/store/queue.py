@@ -16,8 +16,8 @@ from typing import Any, TypeVar
 from vyre_planner.engine import ringing
 from vyre_planner.engine.change import Change
 from vyre_planner.engine.working_set import NEVER, WorkingSet
+from vyre_planner.errors import PlannerError, code_of
 from vyre_planner.host import Context, Json, Transaction
-from vyre_planner.model.errors import PlannerError, code_of
 from vyre_planner.model.who import Who
 from vyre_planner.store.desk import Desk, Later, Missing
 from vyre_planner.store.follower import Follower

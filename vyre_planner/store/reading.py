@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
+from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.host import Json, Record
-from vyre_planner.model.errors import PlannerError, bad_input, quoted
 from vyre_planner.model.fields import CHECKS, one_of
 from vyre_planner.model.firing import Firing
 from vyre_planner.model.item import PROGRESS, UTC, Item

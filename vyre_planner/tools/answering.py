@@ -8,8 +8,8 @@ from vyre_planner.engine.change import Change
 from vyre_planner.engine.once import completed
 from vyre_planner.engine.saying import NOTHING, local_text, read_time
 from vyre_planner.engine.views import firing_view, item_view
+from vyre_planner.errors import bad_input
 from vyre_planner.host import Json
-from vyre_planner.model.errors import bad_input
 from vyre_planner.model.fields import checked
 from vyre_planner.model.item import Item
 from vyre_planner.model.who import Who

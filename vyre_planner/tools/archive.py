@@ -10,8 +10,8 @@ from pydantic import Field
 from vyre_planner.engine import moments
 from vyre_planner.engine.change import ANNOUNCED, Change
 from vyre_planner.engine.saying import read_time
+from vyre_planner.errors import PlannerError, bad_input, code_of, quoted
 from vyre_planner.host import Json
-from vyre_planner.model.errors import PlannerError, bad_input, code_of, quoted
 from vyre_planner.model.fields import checked
 from vyre_planner.model.item import UTC, Item
 from vyre_planner.model.who import Who

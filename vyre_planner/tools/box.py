@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
+from vyre_planner.errors import PlannerError
 from vyre_planner.host import Json
-from vyre_planner.model.errors import PlannerError
 
 # An add is tried twice, and both tries end before a command gives up on its own daemon.
 _CONNECT_S = 4

@@ -4,8 +4,8 @@ import asyncio
 
 from vyre_planner.engine import adding, timing
 from vyre_planner.engine.saying import local_text
+from vyre_planner.errors import PlannerError, bad_input, code_of, quoted
 from vyre_planner.host import Context, Json
-from vyre_planner.model.errors import PlannerError, bad_input, code_of, quoted
 from vyre_planner.model.fields import checked
 from vyre_planner.model.item import UTC, Item
 from vyre_planner.model.who import Who

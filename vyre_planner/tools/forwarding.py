@@ -5,8 +5,8 @@ import json
 import secrets
 from typing import Any
 
+from vyre_planner.errors import PlannerError
 from vyre_planner.host import Json
-from vyre_planner.model.errors import PlannerError
 from vyre_planner.model.who import Who
 from vyre_planner.store.live import Live
 from vyre_planner.store.marks import STATE, mark_id

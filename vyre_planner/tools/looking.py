@@ -10,8 +10,8 @@ from vyre_planner.engine.ringing import ring_of
 from vyre_planner.engine.saying import local_text, read_time
 from vyre_planner.engine.upcoming import entries
 from vyre_planner.engine.views import item_view
+from vyre_planner.errors import bad_input
 from vyre_planner.host import Json
-from vyre_planner.model.errors import bad_input
 from vyre_planner.model.fields import MAX_ENTRIES
 from vyre_planner.model.item import MIDNIGHT
 from vyre_planner.model.settings import Settings

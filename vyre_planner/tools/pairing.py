@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 from pydantic import Field
 
 from vyre_planner.engine.moments import next_due
+from vyre_planner.errors import PlannerError, bad_input, code_of, quoted
 from vyre_planner.host import Caller, Json
-from vyre_planner.model.errors import PlannerError, bad_input, code_of, quoted
 from vyre_planner.model.item import Item
 from vyre_planner.store.live import Live
 from vyre_planner.store.upkeep import OPEN

@@ -4,8 +4,8 @@ from msgspec.structs import replace
 from pydantic import model_validator
 
 from vyre_planner.engine.change import Change
+from vyre_planner.errors import PlannerError
 from vyre_planner.host import Context, Json
-from vyre_planner.model.errors import PlannerError
 from vyre_planner.model.fields import checked
 from vyre_planner.model.settings import PUBLIC, Settings
 from vyre_planner.model.who import Who

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 
-from vyre_planner.model.errors import PlannerError, bad_input, quoted
+from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.when.wall import instant_of, local_of, read_wall, wall_text
 
 _BETWEEN = re.compile(r"[-–—−]|to|until")

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from vyre_planner.model.errors import PlannerError, bad_input, quoted
+from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.when import rrule
 from vyre_planner.when.wall import MAX_MS, MIN_MS, iso_text, read_date, read_datetime, read_iso
 from vyre_planner.when.zones import zone_of

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
-from vyre_planner.model.errors import PlannerError, bad_input, quoted
+from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.when.days import day_in_month, days_of, month_of
 from vyre_planner.when.repeat import FREQ, Repeat, read_start, repeat_data
 from vyre_planner.when.rrule import RRule, read_rrule

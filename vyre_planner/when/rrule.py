@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import msgspec
 
-from vyre_planner.model.errors import PlannerError, bad_input, quoted
+from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.when.wall import read_date, read_datetime
 
 MAX_LENGTH = 4000

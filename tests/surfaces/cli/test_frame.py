@@ -9,7 +9,7 @@ import platformdirs
 import pytest
 
 from tests.surfaces.processes import PLANNER, Home, objects
-from vyre_planner.model.errors import PlannerError
+from vyre_planner.errors import PlannerError
 from vyre_planner.surfaces.cli import ids, terminal
 from vyre_planner.surfaces.cli.root import planner
 from vyre_planner.surfaces.reach.home import home_of

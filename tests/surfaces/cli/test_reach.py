@@ -12,7 +12,7 @@ from contextlib import contextmanager
 import pytest
 
 from kernel_stub import FakeClock, Kernel
-from vyre_planner.model.errors import PlannerError
+from vyre_planner.errors import PlannerError
 from vyre_planner.surfaces.reach import turns
 from vyre_planner.surfaces.reach.space import Space
 

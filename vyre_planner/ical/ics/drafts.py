@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime
 
 import msgspec
 
+from vyre_planner.errors import bad_input
 from vyre_planner.ical.ics.entry import Entry, Moment, later, ms_of, wall_of
 from vyre_planner.ical.ics.outline import Block, by_uid, read_blocks
 from vyre_planner.ical.ics.parts import parent_of, parents_first
@@ -13,7 +14,6 @@ from vyre_planner.ical.ics.series import UNREADABLE, Series, events_in, skipped,
 from vyre_planner.ical.ics.stretches import stretches
 from vyre_planner.ical.ics.zones import Zones, key_of
 from vyre_planner.ical.jobs import Draft, Drafted, Json, Wanted
-from vyre_planner.model.errors import bad_input
 from vyre_planner.model.fields import MAX_BODY, MAX_TAGS, MAX_TITLE
 from vyre_planner.when.wall import iso_text
 

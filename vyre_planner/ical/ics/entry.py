@@ -8,9 +8,9 @@ from functools import lru_cache
 from icalendar import Parameters, vDuration
 from icalendar.parser import Contentline, split_on_unescaped_comma, unescape_backslash
 
+from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.ical.ics.outline import Block, value_of
 from vyre_planner.ical.ics.zones import Zones
-from vyre_planner.model.errors import PlannerError, bad_input, quoted
 
 Moment = date | datetime
 """A whole day, or a time with its zone."""

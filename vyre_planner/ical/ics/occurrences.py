@@ -11,6 +11,7 @@ from recurring_ical_events import EventAdapter
 from recurring_ical_events import Occurrence as BareOccurrence
 from recurring_ical_events import Series as Merger
 
+from vyre_planner.errors import PlannerError
 from vyre_planner.ical.ics.entry import Entry, Moment, later, ms_of, utc_of
 from vyre_planner.ical.ics.outline import Block, read_blocks, uid_in
 from vyre_planner.ical.ics.rule import Runaway
@@ -26,7 +27,6 @@ from vyre_planner.ical.ics.zones import Zones
 from vyre_planner.ical.jobs import Expand, Expanded, Json, Run, Skipped
 from vyre_planner.ical.limits import MAX_OCCURRENCES, too_many
 from vyre_planner.ical.sources.multistatus import calendars_in
-from vyre_planner.model.errors import PlannerError
 
 _PAGE = 200
 _TITLE, _NOTES, _PEOPLE = 2000, 8000, 100

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 import msgspec
 
+from vyre_planner.errors import PlannerError, bad_input
 from vyre_planner.ical.limits import MAX_BYTES, too_large
-from vyre_planner.model.errors import PlannerError, bad_input
 
 _COMPONENT = re.compile(r"[A-Z][A-Z0-9-]*")
 _PARAMETERS = re.compile(r'(?:[^":]|"[^"]*")*+:')

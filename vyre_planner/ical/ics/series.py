@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
+from vyre_planner.errors import PlannerError, quoted
 from vyre_planner.ical.ics.entry import Entry, Moment, later, ms_of, wall_of
 from vyre_planner.ical.ics.outline import Block, by_uid
 from vyre_planner.ical.ics.rule import Rule
 from vyre_planner.ical.ics.zones import Zones
 from vyre_planner.ical.jobs import Skipped
-from vyre_planner.model.errors import PlannerError, quoted
 
 UNREADABLE = (PlannerError, ValueError, OverflowError)
 

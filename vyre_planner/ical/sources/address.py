@@ -6,7 +6,7 @@ from urllib.parse import SplitResult, unquote, urlsplit
 
 import msgspec
 
-from vyre_planner.model.errors import bad_input
+from vyre_planner.errors import bad_input
 
 _SCHEMES = {"http": "http", "https": "https", "webcal": "https", "webcals": "https"}
 

@@ -6,10 +6,10 @@ from xml.etree.ElementTree import Element
 
 import msgspec
 
+from vyre_planner.errors import PlannerError, bad_input
 from vyre_planner.ical.limits import MAX_BYTES, too_large
 from vyre_planner.ical.sources.multistatus import CALDAV, DAV, responses_of, text_of
 from vyre_planner.ical.sources.web import Reply, Web
-from vyre_planner.model.errors import PlannerError, bad_input
 
 _SPACES = 'xmlns="DAV:" xmlns:c="urn:ietf:params:xml:ns:caldav"'
 _CTAG = "{http://calendarserver.org/ns/}getctag"

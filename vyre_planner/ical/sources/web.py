@@ -12,9 +12,9 @@ from urllib.parse import urljoin
 
 import msgspec
 
+from vyre_planner.errors import PlannerError, bad_input
 from vyre_planner.ical.limits import MAX_BYTES, too_large
 from vyre_planner.ical.sources.address import Address
-from vyre_planner.model.errors import PlannerError, bad_input
 
 if TYPE_CHECKING:
     import httpx

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 import msgspec
 
+from vyre_planner.errors import bad_input, quoted
 from vyre_planner.host import Json
-from vyre_planner.model.errors import bad_input, quoted
 from vyre_planner.notify.channels.apprise import Apprise
 from vyre_planner.notify.channels.command import Command
 from vyre_planner.notify.channels.lines import Log, Stdout

@@ -3,7 +3,7 @@
 import ipaddress
 from urllib.parse import urlsplit
 
-from vyre_planner.model.errors import bad_input
+from vyre_planner.errors import bad_input
 from vyre_planner.notify.transport import HIDDEN
 
 

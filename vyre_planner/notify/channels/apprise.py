@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from vyre_planner.errors import bad_input, missing_extra
 from vyre_planner.host import Json
-from vyre_planner.model.errors import bad_input, missing_extra
 from vyre_planner.notify.message import Message
 from vyre_planner.notify.outcome import Outcome
 from vyre_planner.notify.transport import HIDDEN, Transport, Wire

@@ -9,7 +9,7 @@ import tempfile
 from contextlib import suppress
 from typing import IO
 
-from vyre_planner.model.errors import bad_input, quoted
+from vyre_planner.errors import bad_input, quoted
 from vyre_planner.notify.message import Message
 from vyre_planner.notify.outcome import Outcome
 from vyre_planner.notify.transport import Transport, Wire

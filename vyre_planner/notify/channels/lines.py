@@ -7,8 +7,8 @@ from pathlib import Path
 
 import msgspec
 
+from vyre_planner.errors import bad_input, quoted
 from vyre_planner.host import Json
-from vyre_planner.model.errors import bad_input, quoted
 from vyre_planner.notify.message import Message
 from vyre_planner.notify.outcome import Outcome
 from vyre_planner.notify.text import UNSAFE

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import msgspec
 
-from vyre_planner.model.errors import bad_input, quoted
+from vyre_planner.errors import bad_input, quoted
 from vyre_planner.notify.channels.address import is_loopback
 from vyre_planner.notify.message import Message
 from vyre_planner.notify.outcome import Outcome

@@ -5,8 +5,8 @@ from urllib.parse import urlsplit
 
 import msgspec
 
+from vyre_planner.errors import bad_input
 from vyre_planner.host import Json
-from vyre_planner.model.errors import bad_input
 from vyre_planner.notify.channels.address import check_url, without_secrets
 from vyre_planner.notify.message import LOUD, Message
 from vyre_planner.notify.outcome import Outcome

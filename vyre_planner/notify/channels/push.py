@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 import msgspec
 
+from vyre_planner.errors import bad_input, missing_extra
 from vyre_planner.host import Json
-from vyre_planner.model.errors import bad_input, missing_extra
 from vyre_planner.notify.channels.address import check_url, is_loopback
 from vyre_planner.notify.message import Message
 from vyre_planner.notify.outcome import Outcome

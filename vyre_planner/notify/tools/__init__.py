@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from vyre_planner.errors import PlannerError
 from vyre_planner.host import Caller, Context
-from vyre_planner.model.errors import PlannerError
 from vyre_planner.notify.pump import Pump
 from vyre_planner.notify.tools import channels, deliveries, inputs, push, settings
 

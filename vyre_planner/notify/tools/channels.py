@@ -4,8 +4,8 @@ import secrets
 
 import msgspec
 
+from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.host import Caller, Json
-from vyre_planner.model.errors import PlannerError, bad_input, quoted
 from vyre_planner.notify.alarms import send_notice
 from vyre_planner.notify.channels import checked
 from vyre_planner.notify.channels.push import Push

@@ -2,8 +2,8 @@
 
 from typing import get_args
 
+from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.host import Caller, Json
-from vyre_planner.model.errors import PlannerError, bad_input, quoted
 from vyre_planner.notify import alarms, audit, passes
 from vyre_planner.notify.channels import checked
 from vyre_planner.notify.channels.lines import Reply

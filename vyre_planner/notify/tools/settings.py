@@ -2,8 +2,8 @@
 
 import msgspec
 
+from vyre_planner.errors import bad_input, quoted
 from vyre_planner.host import Caller, Json
-from vyre_planner.model.errors import bad_input, quoted
 from vyre_planner.notify import check
 from vyre_planner.notify.directory import Role, Settings
 from vyre_planner.notify.pump import Pump

@@ -2,7 +2,7 @@
 
 from datetime import time
 
-from vyre_planner.model.errors import PlannerError
+from vyre_planner.errors import PlannerError
 from vyre_planner.parser.meaning import Meaning, Unplaced
 from vyre_planner.parser.place import TOO_FAR, Present
 from vyre_planner.parser.recur.extent import anchored, begun, counted_from_today, ended, with_extent

@@ -4,7 +4,7 @@ from datetime import date, time, timedelta
 
 from msgspec.structs import replace
 
-from vyre_planner.model.errors import PlannerError
+from vyre_planner.errors import PlannerError
 from vyre_planner.parser.dates import dates_of, first_date, in_order, is_open, moved
 from vyre_planner.parser.hours import DEFAULT_MS, wall_of
 from vyre_planner.parser.meaning import (

@@ -4,7 +4,7 @@ import time
 
 import click
 
-from vyre_planner.model.errors import PlannerError
+from vyre_planner.errors import PlannerError
 from vyre_planner.surfaces.cli import terminal
 from vyre_planner.surfaces.cli.frame import group
 from vyre_planner.surfaces.cli.ids import one_of, short

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import click
 
-from vyre_planner.model.errors import PlannerError, quoted
+from vyre_planner.errors import PlannerError, quoted
 from vyre_planner.surfaces.cli import fields, ids
 from vyre_planner.surfaces.cli.completing import complete_items
 from vyre_planner.surfaces.cli.echo import echo, warn_if_not_running

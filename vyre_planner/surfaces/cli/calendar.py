@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
+from vyre_planner.errors import PlannerError
 from vyre_planner.ical.sources.address import is_path
-from vyre_planner.model.errors import PlannerError
 from vyre_planner.surfaces.cli.frame import group
 from vyre_planner.surfaces.cli.run import Run
 from vyre_planner.surfaces.cli.terminal import Cell

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import click
 from click.shell_completion import CompletionItem
 
-from vyre_planner.model.errors import PlannerError
+from vyre_planner.errors import PlannerError
 from vyre_planner.surfaces.cli.frame import run_of
 from vyre_planner.surfaces.cli.ids import items
 from vyre_planner.surfaces.cli.terminal import safe

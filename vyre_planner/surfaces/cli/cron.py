@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import click
 
-from vyre_planner.model.errors import PlannerError
+from vyre_planner.errors import PlannerError
 from vyre_planner.surfaces.cli import ids
 from vyre_planner.surfaces.cli.frame import verb
 from vyre_planner.surfaces.cli.homes import each_home, one_pass

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import click
 
-from vyre_planner.model.errors import quoted
+from vyre_planner.errors import quoted
 from vyre_planner.surfaces.cli.completing import complete_items
 from vyre_planner.surfaces.cli.ids import item_id
 from vyre_planner.surfaces.reach.space import Json, Space

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from threading import Thread
 
-from vyre_planner.model.errors import PlannerError, code_of
+from vyre_planner.errors import PlannerError, code_of
 from vyre_planner.surfaces.cli.run import Run
 from vyre_planner.surfaces.reach.space import Json, Space
 

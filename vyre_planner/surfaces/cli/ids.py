@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from vyre_planner.model.errors import PlannerError, bad_input, quoted
+from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.surfaces.reach.space import Json, Space
 
 SHORT = 4

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from vyre_planner.model.errors import PlannerError, bad_input, quoted
+from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.surfaces.cli import fields, ids, lines
 from vyre_planner.surfaces.cli.completing import complete_items
 from vyre_planner.surfaces.cli.echo import echo

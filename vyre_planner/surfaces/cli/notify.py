@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from vyre_planner.model.errors import PlannerError
+from vyre_planner.errors import PlannerError
 from vyre_planner.surfaces.cli import ids
 from vyre_planner.surfaces.cli.cron import full_path, styled
 from vyre_planner.surfaces.cli.frame import group

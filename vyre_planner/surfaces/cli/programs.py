@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from vyre_planner.model.errors import bad_input
+from vyre_planner.errors import bad_input
 from vyre_planner.surfaces.cli.frame import verb
 from vyre_planner.surfaces.cli.run import Run
 

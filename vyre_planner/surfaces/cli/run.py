@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
-from vyre_planner.model.errors import code_of
+from vyre_planner.errors import code_of
 from vyre_planner.surfaces.cli import terminal
 from vyre_planner.surfaces.cli.terminal import Cell
 from vyre_planner.surfaces.reach.home import home_of

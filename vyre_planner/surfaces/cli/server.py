@@ -13,7 +13,7 @@ from starlette.routing import Route
 
 from kernel_stub import Kernel, KernelError
 from kernel_stub.config import read_config
-from vyre_planner.model.errors import PlannerError
+from vyre_planner.errors import PlannerError
 from vyre_planner.surfaces import deck
 from vyre_planner.surfaces.cli.access import show_sign_in, sign_in
 from vyre_planner.surfaces.cli.program import typed_as

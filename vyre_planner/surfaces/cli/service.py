@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from vyre_planner.model.errors import bad_input, quoted
+from vyre_planner.errors import bad_input, quoted
 from vyre_planner.surfaces.cli import terminal
 from vyre_planner.surfaces.cli.frame import asked_for_json, verb
 from vyre_planner.surfaces.cli.program import program

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import httpx
 
-from vyre_planner.model.errors import PlannerError
+from vyre_planner.errors import PlannerError
 from vyre_planner.surfaces.reach.daemon import Daemon
 from vyre_planner.surfaces.reach.space import Json
 

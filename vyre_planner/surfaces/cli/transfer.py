@@ -8,7 +8,7 @@ from typing import IO, Any, NamedTuple
 
 import click
 
-from vyre_planner.model.errors import bad_input
+from vyre_planner.errors import bad_input
 from vyre_planner.surfaces.cli import terminal
 from vyre_planner.surfaces.cli.frame import asked_for_json, verb
 from vyre_planner.surfaces.cli.run import Run

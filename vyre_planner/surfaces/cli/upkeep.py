@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from vyre_planner.model.errors import PlannerError, bad_input
+from vyre_planner.errors import PlannerError, bad_input
 from vyre_planner.surfaces.cli import fields
 from vyre_planner.surfaces.cli.frame import verb
 from vyre_planner.surfaces.cli.run import Run

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from vyre_planner.model.errors import PlannerError
+from vyre_planner.errors import PlannerError
 from vyre_planner.surfaces.cli import lines, terminal
 from vyre_planner.surfaces.cli.frame import verb
 from vyre_planner.surfaces.cli.ids import short

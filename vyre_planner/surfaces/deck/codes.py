@@ -5,7 +5,7 @@ from collections import deque
 
 import msgspec
 
-from vyre_planner.model.errors import PlannerError
+from vyre_planner.errors import PlannerError
 
 LIFE_MS = 15 * 60_000
 MAX_GUESSES = 10

@@ -11,7 +11,7 @@ from starlette.routing import Route
 
 from kernel_stub import Kernel, KernelError
 from kernel_stub.http.guard import refusal
-from vyre_planner.model.errors import PlannerError, bad_input
+from vyre_planner.errors import PlannerError, bad_input
 from vyre_planner.surfaces.deck.codes import Codes
 
 MAX_BODY = 1_000

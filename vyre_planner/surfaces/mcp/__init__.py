@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 from pathlib import Path
 
-from vyre_planner.model.errors import bad_input, missing_extra, quoted
+from vyre_planner.errors import bad_input, missing_extra, quoted
 
 
 def serve(home: Path, agent: str | None) -> None:

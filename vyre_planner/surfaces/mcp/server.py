@@ -16,7 +16,7 @@ from mcp import MCPError, types
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
-from vyre_planner.model.errors import PlannerError, code_of, quoted
+from vyre_planner.errors import PlannerError, code_of, quoted
 from vyre_planner.surfaces.mcp.answers import answer_of
 from vyre_planner.surfaces.mcp.offers import INSTRUCTIONS, OFFERS
 from vyre_planner.surfaces.reach.daemon import Absent, Unanswered

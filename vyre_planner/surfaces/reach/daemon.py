@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
 
-from vyre_planner.model.errors import PlannerError, bad_input
+from vyre_planner.errors import PlannerError, bad_input
 
 _CONNECT_S = 5
 _ANSWER_S = 30

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from vyre_planner.model.errors import PlannerError
+from vyre_planner.errors import PlannerError
 from vyre_planner.surfaces.reach.daemon import Absent, Daemon, Unanswered, WrongToken
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from kernel_stub import Kernel, KernelError
-from vyre_planner.model.errors import PlannerError
+from vyre_planner.errors import PlannerError
 from vyre_planner.surfaces.reach.turns import ACTIVE_WAIT_S, TURN_S, WAIT_S, Turns
 
 T = TypeVar("T")
