@@ -14,7 +14,7 @@ from unittest.mock import patch
 from tests.benchmarks.figures import Figure, show
 from tests.surfaces.processes import Home
 from vyre_planner.surfaces.cli.program import program
-from vyre_planner.surfaces.reach.home import default_home
+from vyre_planner.surfaces.client.home import default_home
 
 ITEMS = 100
 ROUNDS = 40

@@ -120,7 +120,7 @@ def test_a_home_that_hangs_does_not_hold_up_the_next(home, tmp_path, peer, monke
             hanging.go.set()
             return 200
 
-    monkeypatch.setattr("vyre_planner.surfaces.cli.homes._PATIENCE_S", 0.2)
+    monkeypatch.setattr("vyre_planner.surfaces.cli.commands.cron._PATIENCE_S", 0.2)
     other, hanging = Cron(tmp_path / "other"), home.hook(peer(STALL))
     other.hook(peer(kind=Next))
     home.due("pills")

@@ -13,7 +13,7 @@ from tests.story import Story
 from vyre_planner import host
 from vyre_planner.manifest import read_manifest
 from vyre_planner.surfaces import deck
-from vyre_planner.surfaces.cli.root import planner
+from vyre_planner.surfaces.cli.app import planner
 
 LISTED = Path(__file__).with_name("surface.txt")
 MODULES = ("planner", "notify", "ical")

@@ -24,7 +24,7 @@ from unittest.mock import patch
 import httpx
 from click.testing import CliRunner
 
-from vyre_planner.surfaces.cli.root import planner
+from vyre_planner.surfaces.cli.app import planner
 
 PLANNER = [sys.executable, "-c", "from vyre_planner.surfaces.cli import main; main()"]
 PATIENCE_S = 90

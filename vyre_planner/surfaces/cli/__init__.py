@@ -1,12 +1,7 @@
-"""The `planner` command. `frame.py` says how a verb is written."""
-
-import sys
+"""The `planner` command. `app.py` lists its commands, and `command.py` says how one is written."""
 
 
 def main() -> None:
-    from vyre_planner.surfaces.cli.quick import ran_quickly
+    from vyre_planner.surfaces.cli.app import planner
 
-    if not ran_quickly(sys.argv[1:]):
-        from vyre_planner.surfaces.cli.root import planner
-
-        planner(prog_name="planner")
+    planner(prog_name="planner")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from vyre_planner.errors import PlannerError, bad_input, quoted
-from vyre_planner.surfaces.reach.space import Json, Space
+from vyre_planner.surfaces.client.space import Json, Space
 
 SHORT = 4
 _FULL = 12

@@ -6,7 +6,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from vyre_planner.surfaces.reach.home import default_home
+from vyre_planner.surfaces.client.home import default_home
 
 
 def program() -> Path:

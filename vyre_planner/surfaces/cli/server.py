@@ -15,15 +15,14 @@ from kernel_stub import Kernel, KernelError
 from kernel_stub.config import read_config
 from vyre_planner.errors import PlannerError
 from vyre_planner.surfaces import deck
-from vyre_planner.surfaces.cli.access import show_sign_in, sign_in
+from vyre_planner.surfaces.cli.event_printer import TYPES, Printer
 from vyre_planner.surfaces.cli.program import typed_as
-from vyre_planner.surfaces.cli.run import Run
-from vyre_planner.surfaces.cli.serving import PORT
-from vyre_planner.surfaces.cli.stream import Stream
-from vyre_planner.surfaces.cli.watching import TYPES, Printer
-from vyre_planner.surfaces.reach.daemon import Absent, Daemon, Unanswered
-from vyre_planner.surfaces.reach.space import Json
-from vyre_planner.surfaces.reach.turns import TURN_S, WAIT_S, Turns
+from vyre_planner.surfaces.cli.session import Session
+from vyre_planner.surfaces.cli.sign_in import show_sign_in, sign_in
+from vyre_planner.surfaces.client.daemon import DEFAULT_PORT, Absent, Daemon, Unanswered
+from vyre_planner.surfaces.client.events import Stream
+from vyre_planner.surfaces.client.lock_wait import TURN_S, WAIT_S, LockWait
+from vyre_planner.surfaces.client.space import Json
 
 _NEXT = {
     'add "timer 5 seconds"': "it rings here",
@@ -33,9 +32,11 @@ _NEXT = {
 
 
 class Server:
-    def __init__(self, run: Run, host: str | None, port: int | None, url: str | None) -> None:
-        self._run, self._host, self._port, self._url = run, host or "127.0.0.1", port, url
-        self._stream = Stream(lambda: Daemon.of(run.home), lambda _: None)
+    def __init__(
+        self, session: Session, host: str | None, port: int | None, url: str | None
+    ) -> None:
+        self._session, self._host, self._port, self._url = session, host or "127.0.0.1", port, url
+        self._stream = Stream(lambda: Daemon.of(session.home), lambda _: None)
         self._printing: threading.Thread | None = None
 
     def serve(self) -> None:
@@ -70,14 +71,14 @@ class Server:
             await asyncio.Future()
 
     async def _open(self, stack: AsyncExitStack) -> Kernel:
-        home = self._run.home
-        turns = Turns(home, WAIT_S)
+        home = self._session.home
+        wait = LockWait(home, WAIT_S)
         while True:
             try:
                 opening = Kernel.open(home, config={"kernel": {"lock_wait_s": TURN_S}})
                 return await stack.enter_async_context(opening)
             except KernelError as error:
-                if error.code != "busy" or turns.are_over():
+                if error.code != "busy" or wait.is_over():
                     raise
             if (other := Daemon.of(home)) and not other.has_exited:
                 why = f"A daemon already serves {home}, at {other.url} (pid {other.pid})."
@@ -93,18 +94,18 @@ class Server:
         if self._port is None:
             # Another home may have the usual port. Ringing matters more than the number.
             with suppress(KernelError):
-                return await on(PORT)
+                return await on(DEFAULT_PORT)
         return await on(self._port or 0)
 
     def _print(self, url: str, start: Json) -> None:
         """In a thread, as one more client: a paused terminal or a full pipe delays no ring."""
-        daemon = Daemon.of(self._run.home)
+        daemon = Daemon.of(self._session.home)
         try:
             with suppress(Absent, Unanswered):
                 if daemon:
                     self._greet(url, sign_in(daemon), start.get("box"))
-                    _warn_if_silent(self._run)
-                    printer = Printer(self._run, lambda: _zone_of(daemon))
+                    _warn_if_silent(self._session)
+                    printer = Printer(self._session, lambda: _zone_of(daemon))
                     printer.rings(start.get("ringing", ()))
                     for events in self._stream.events(TYPES, start.get("last_event")):
                         printer.events(events)
@@ -112,27 +113,29 @@ class Server:
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 
     def _greet(self, url: str, offer: Json, box: str | None) -> None:
-        run, command = self._run, typed_as(self._run.home)
-        if run.json:
+        session, command = self._session, typed_as(self._session.home)
+        if session.json:
             hints = [f"{command} {words}" for words in _NEXT]
-            return run.emit(
+            return session.emit(
                 {
                     "type": "serving",
                     "url": url,
-                    "home": str(run.home),
+                    "home": str(session.home),
                     "sign_in": offer,
                     "try": hints,
                 }
             )
-        run.say(("Vyre Planner", "bold"), "is keeping time at", url, (f"({run.home})", "dim"))
-        run.say()
-        show_sign_in(run, offer)
+        session.say(
+            ("Vyre Planner", "bold"), "is keeping time at", url, (f"({session.home})", "dim")
+        )
+        session.say()
+        show_sign_in(session, offer)
         if box:
-            return run.heading(f"Paired with {box}, which rings. To see it: {command} watch")
-        run.heading("In another terminal, try:")
+            return session.heading(f"Paired with {box}, which rings. To see it: {command} watch")
+        session.heading("In another terminal, try:")
         for words, does in _NEXT.items():
-            run.say(f"  {command} {words:{max(map(len, _NEXT))}} ", (f"# {does}", "dim"))
-        return run.say()
+            session.say(f"  {command} {words:{max(map(len, _NEXT))}} ", (f"# {does}", "dim"))
+        return session.say()
 
 
 async def _starting_point(kernel: Kernel) -> Json:
@@ -145,12 +148,12 @@ async def _starting_point(kernel: Kernel) -> Json:
     return {}
 
 
-def _warn_if_silent(run: Run) -> None:
+def _warn_if_silent(session: Session) -> None:
     with suppress(KernelError):
-        kernel = read_config(run.home, {}).kernel
+        kernel = read_config(session.home, {}).kernel
         if kernel.passive or not kernel.enabled:
             setting = "passive = true" if kernel.enabled else "enabled = false"
-            run.note(f"Nothing will ring while {run.home / 'config.toml'} has {setting}.")
+            session.note(f"Nothing will ring while {session.home / 'config.toml'} has {setting}.")
 
 
 def _zone_of(daemon: Daemon) -> str:

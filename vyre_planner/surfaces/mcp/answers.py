@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from vyre_planner.errors import PlannerError
-from vyre_planner.surfaces.reach.space import Json, Space
+from vyre_planner.surfaces.client.space import Json, Space
 from vyre_planner.surfaces.readable import MOMENTS, Local
 
 _NOT_RUNNING = (

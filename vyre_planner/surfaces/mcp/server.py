@@ -17,10 +17,10 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
 from vyre_planner.errors import PlannerError, code_of, quoted
+from vyre_planner.surfaces.client.daemon import Absent, Unanswered
+from vyre_planner.surfaces.client.space import Json, Space
 from vyre_planner.surfaces.mcp.answers import answer_of
 from vyre_planner.surfaces.mcp.offers import INSTRUCTIONS, OFFERS
-from vyre_planner.surfaces.reach.daemon import Absent, Unanswered
-from vyre_planner.surfaces.reach.space import Json, Space
 
 T = TypeVar("T")
 

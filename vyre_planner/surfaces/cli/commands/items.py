@@ -1,0 +1,150 @@
+"""The commands that look at items and at words, and change nothing."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from vyre_planner.errors import PlannerError, bad_input, quoted
+from vyre_planner.surfaces.cli import format, ids, params
+from vyre_planner.surfaces.cli.command import command
+from vyre_planner.surfaces.cli.format import echo
+from vyre_planner.surfaces.cli.ids import items
+from vyre_planner.surfaces.cli.params import complete_items
+from vyre_planner.surfaces.cli.session import Session
+from vyre_planner.surfaces.cli.terminal import Cell
+from vyre_planner.surfaces.client.space import Json
+from vyre_planner.surfaces.readable import MOMENTS, Local, span_text
+
+LIMIT = 100
+
+
+def show_list(session: Session, wanted: Json, limit: int = LIMIT) -> None:
+    found = list(items(session.space, wanted, limit + 1 if limit else None))
+    shown = found[: limit or None]
+    if session.json:
+        session.space.close()
+        session.emit(*shown)
+    elif shown:
+        from vyre_planner.surfaces.cli.format import item_rows
+
+        rows = item_rows(shown, session.local)
+        session.space.close()
+        session.table(rows)
+    else:
+        hint = "Nothing matches." if wanted else 'Nothing is open. Try: planner add "timer 5 min"'
+        session.say((hint, "dim"))
+    if len(found) > len(shown):
+        session.note(f"These are the first {limit}. For them all, add --limit 0.")
+
+
+_SAID_ELSEWHERE = ("kind", "title", "body", "wall", "date")
+_HISTORY = 10
+
+
+@command(
+    "list",
+    examples=[
+        "planner list",
+        "planner list todos --list shopping",
+        "planner list --all --search printer",
+    ],
+)
+@click.argument("only", metavar="[KIND]", type=params.kind, required=False)
+@click.option("--kind", type=params.kind, metavar="KIND", help="The same as KIND.")
+@click.option("--state", help="open (the default), done, cancelled or all.", type=str.lower)
+@click.option("--all", "everything", is_flag=True, help="Finished items too.")
+@click.option("--deleted", is_flag=True, default=None, help="What can be restored.")
+@click.option("--search", metavar="WORDS", help="In the title or the body.")
+@click.option("--list", metavar="NAME", help="On this list.")
+@click.option("--tag", metavar="NAME", help="With this tag.")
+@click.option("--pinned", is_flag=True, default=None, help="Only what is pinned.")
+@click.option("--parent", metavar="ID", shell_complete=complete_items, help="Its subtasks.")
+@click.option("--project", metavar="NAME", help="Of this project.")
+@click.option("--thread", metavar="NAME", help="Of this conversation.")
+@click.option("--source", metavar="SOURCE", help="Added by cli, deck, agent:NAME and so on.")
+@click.option("--assignee", metavar="AGENT", help="For this agent to do.")
+@click.option(
+    "--limit", type=click.IntRange(0), default=LIMIT, show_default=True, help="0 for all."
+)
+def list_(session: Session, only: str | None, everything: bool, limit: int, **flags: Any) -> None:
+    """List open items, soonest first."""
+    implied = {"kind": only, "state": "all" if everything or flags["deleted"] else None}
+    flags |= {name: flags[name] or value for name, value in implied.items()}
+    show_list(session, params.given_fields(session.space, flags), limit)
+
+
+@command("show", examples=["planner show k3f9"])
+@click.argument("id", shell_complete=complete_items)
+def show(session: Session, id: str) -> None:
+    """Show all of an item, and when it has rung."""
+    found = session.call("planner.get", ids.target(session.space, id))
+    if session.json:
+        return session.emit(found)
+    item, local = found["item"], session.local
+    session.say(format.kind_cell(item["kind"]), (format.title_of(item), "bold"))
+    session.table([(f"  {name}", "dim"), value] for name, value in _details(item, local))
+    if item.get("body"):
+        session.say()
+        for line in item["body"].expandtabs(4).splitlines():
+            session.say(line)
+    if subtasks := list(ids.items(session.space, {"parent": item["id"], "state": "all"}, LIMIT)):
+        session.heading("Subtasks")
+        session.table(format.item_rows(subtasks, local))
+    if found["firings"]:
+        session.heading("Rings")
+        session.table(_firing_cells(firing, local) for firing in found["firings"][:_HISTORY])
+    return None
+
+
+def _details(item: Json, local: Local) -> Iterator[tuple[str, str]]:
+    for name, value in item.items():
+        if not value or name in _SAID_ELSEWHERE:
+            continue
+        if name in MOMENTS and isinstance(value, int):
+            value = local.when(value)
+        elif name == "repeat" and not item.get("problem"):
+            value = format.repeat_text(item)
+        elif name == "duration_ms":
+            name, value = "duration", span_text(value)
+        elif isinstance(value, list):
+            value = ", ".join(map(str, value))
+        yield name.replace("_", " "), "yes" if value is True else str(value)
+
+
+def _firing_cells(firing: Json, local: Local) -> list[Cell]:
+    answer = firing.get("action") and f"{firing['action']} by {firing['by']}"
+    return [
+        f"  {local.moment(firing['due'] * 1000)}",
+        answer or (firing["state"], "red"),
+        (local.moment(firing["acked_at"]) if firing.get("acked_at") else "", "dim"),
+        (f"{firing['ring']} rings" if (firing.get("ring") or 0) > 1 else "", "dim"),
+    ]
+
+
+@command(
+    "parse",
+    examples=["planner parse alarm 6:30 on weekdays", "planner parse --kind reminder next friday"],
+)
+@click.argument("words", nargs=-1, required=True)
+@click.option("--kind", type=params.kind, metavar="KIND", help="If the words do not say.")
+@click.option("--tz", metavar="ZONE", help="Instead of the timezone setting.")
+@click.option("--now", type=params.moment, metavar="MS", help="Instead of the present.")
+def parse(session: Session, words: tuple[str, ...], **flags: Any) -> None:
+    """Show how words would be read, and add nothing."""
+    text = " ".join(words)
+    given = params.given_fields(session.space, flags) | {"text": text}
+    # Words are read on this machine, whose own zone need not be its box's, and with no store too.
+    with suppress(PlannerError):
+        given.setdefault("tz", session.local.zone_name)
+    meaning = session.call("planner.parse", given)
+    if session.json:
+        session.emit(meaning)
+    elif meaning is None:
+        raise bad_input(f'{quoted(text)} is no planner phrase. Start with "remind me" or "todo".')
+    elif meaning.get("ambiguous"):
+        raise PlannerError("ambiguous", meaning["reason"])
+    else:
+        session.local = Local(meaning.get("tz") or given.get("tz") or "UTC")
+        echo(session, meaning)

@@ -1,0 +1,78 @@
+"""`planner service`: a unit that keeps the daemon running."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from vyre_planner.errors import bad_input, quoted
+from vyre_planner.surfaces.cli import terminal
+from vyre_planner.surfaces.cli.command import asked_for_json, command
+from vyre_planner.surfaces.cli.commands.serve import address_flags
+from vyre_planner.surfaces.cli.program import program
+from vyre_planner.surfaces.cli.session import Session
+
+_SYSTEMD = """\
+[Unit]
+Description=Vyre Planner
+
+[Service]
+ExecStart={command}
+Restart=always
+RestartSec=2
+
+[Install]
+WantedBy=default.target"""
+
+_INSTALL = {
+    "systemd": (
+        "~/.config/systemd/user/vyre-planner.service",
+        "systemctl --user enable --now vyre-planner && loginctl enable-linger",
+    ),
+    "launchd": (
+        "~/Library/LaunchAgents/vyre-planner.plist",
+        "launchctl bootstrap gui/$UID ~/Library/LaunchAgents/vyre-planner.plist",
+    ),
+}
+
+
+def _systemd_word(word: str) -> str:
+    escaped = word.translate(str.maketrans({"\\": "\\\\", '"': '\\"', "%": "%%", "$": "$$"}))
+    return f'"{escaped}"' if set(word) & set(" \\\"';") else escaped
+
+
+def _launchd(command: list[str], home: Path) -> str:
+    import plistlib
+
+    unit = {"Label": "vyre-planner", "ProgramArguments": command, "RunAtLoad": True}
+    unit |= {"KeepAlive": True, "StandardErrorPath": str(home / "serve.log")}
+    return plistlib.dumps(unit).decode().rstrip()
+
+
+@command(
+    "service",
+    examples=[
+        "planner service > ~/.config/systemd/user/vyre-planner.service",
+        "planner service launchd > ~/Library/LaunchAgents/vyre-planner.plist",
+    ],
+)
+@click.argument("system", type=click.Choice(list(_INSTALL), case_sensitive=False), required=False)
+@address_flags
+def service(session: Session, system: str | None, **address: object) -> None:
+    """Print a systemd or launchd unit for planner serve."""
+    system = system or ("launchd" if sys.platform == "darwin" else "systemd")
+    command = [str(program()), "serve", "--home", str(session.home)]
+    for name, value in address.items():
+        command += [] if value is None else [f"--{name}", str(value)]
+    if odd := next((word for word in command if not word.isprintable()), None):
+        raise bad_input(f"{quoted(odd)} has a control character, which a unit cannot hold.")
+    if system == "launchd":
+        unit = _launchd(command, session.home)
+    else:
+        unit = _SYSTEMD.format(command=" ".join(map(_systemd_word, command)))
+    path, start = _INSTALL[system]
+    if asked_for_json():
+        session.emit({"system": system, "path": path, "unit": unit})
+    else:
+        terminal.write([unit])
+    session.note(f"Save it as {path}, then run: {start}")

@@ -1,0 +1,172 @@
+"""Items, rings and agenda entries as a person reads them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date, time
+
+from vyre_planner.surfaces.cli.ids import short
+from vyre_planner.surfaces.cli.session import Session
+from vyre_planner.surfaces.cli.terminal import Cell
+from vyre_planner.surfaces.client.space import Json
+from vyre_planner.surfaces.readable import Local, span_text
+
+_COLOURS = {"alarm": "red", "timer": "yellow", "reminder": "cyan", "todo": "green",
+            "event": "magenta", "task": "blue"}  # fmt: skip
+
+
+def kind_cell(kind: str) -> Cell:
+    return "Job" if kind == "task" else kind.capitalize(), _COLOURS.get(kind, "dim")
+
+
+def title_of(one: Json) -> str:
+    """Empty if it only repeats the kind. A timer with no name goes by its length."""
+    if (title := one.get("title") or "") != kind_cell(one["kind"])[0]:
+        return title
+    return span_text(one["duration_ms"]) if one.get("duration_ms") else ""
+
+
+def repeat_text(item: Json) -> str:
+    from vyre_planner.when.repeat import read_repeat
+    from vyre_planner.when.words import describe
+
+    wall = time.fromisoformat(item["wall"]) if item.get("wall") else None
+    return describe(read_repeat(item["repeat"]), wall)
+
+
+def when_cell(item: Json, local: Local) -> Cell:
+    if item.get("deleted_at"):
+        return f"deleted {local.moment(item['deleted_at'])}", "dim"
+    if item.get("state", "open") != "open":
+        ended = local.moment(item["done_at"]) if item.get("done_at") else ""
+        return f"{item['state']} {ended}".strip(), "dim"
+    if paused := item.get("paused"):
+        return "paused" if paused is True else f"paused until {paused}", "dim"
+    if item.get("snooze_until"):
+        return f"snoozed until {local.when(item['snooze_until'])}"
+    if item["kind"] == "event" and (item.get("all_day") or item.get("end")):
+        return _event_time(item, local)
+    if item.get("at") is not None:
+        is_late = item["at"] < local.now_ms and item["kind"] != "event"
+        return local.when(item["at"]), "red" if is_late else ""
+    if day := item.get("due") or item.get("date"):
+        due = date.fromisoformat(day)
+        return f"due {local.day(due)}", "red" if due < local.today else ""
+    return ""
+
+
+def _event_time(item: Json, local: Local) -> str:
+    if item.get("all_day") or item.get("at") is None:
+        days = (
+            round((item["end"] - item["at"]) / 86_400_000) if item.get("end") and item["at"] else 1
+        )
+        length = f"{days} days" if days > 1 else "all day"
+        return f"{local.day(date.fromisoformat(item['date']))}, {length}"
+    return local.range(item["at"], item["end"])
+
+
+def _marks(item: Json, local: Local) -> str:
+    """All else that is worth a glance."""
+    is_elsewhere = item.get("wall") and item["tz"] != local.zone_name
+    found = [
+        "!" * (item.get("priority") or 0),
+        "pinned" if item.get("pinned") else "",
+        f"[{item['list']}]" if item.get("list") else "",
+        *(f"#{tag}" for tag in item.get("tags") or ()),
+        repeat_text(item) if item.get("repeat") and not item.get("problem") else "",
+        f"({item['wall']} {item['tz']})" if is_elsewhere else "",
+        f"at {item['where']}" if item.get("where") else "",
+        f"for {item['assignee']}" if item.get("assignee") else "",
+        f"by {item['added_by']}" if item.get("added_by") else "",
+        f"problem: {item['problem']}" if item.get("problem") else "",
+    ]
+    return "  ".join(filter(None, found))
+
+
+def item_cells(item: Json, local: Local, id: str | None = None, depth: int = 0) -> list[Cell]:
+    return [
+        (short(item.get("id", "")) if id is None else id, "dim"),
+        kind_cell(item["kind"]),
+        "  " * depth + title_of(item),
+        when_cell(item, local),
+        (_marks(item, local), "red" if item.get("problem") else "dim"),
+    ]
+
+
+def item_rows(items: Sequence[Json], local: Local) -> list[list[Cell]]:
+    """Subtasks go under their parents, and ids that start alike are shown whole."""
+    starts = Counter(short(item["id"]) for item in items)
+    listed = {item["id"] for item in items}
+    children: dict[str | None, list[Json]] = {}
+    for item in items:
+        children.setdefault(item["parent"] if item["parent"] in listed else None, []).append(item)
+    rows = []
+    # Each item is taken once, wherever it is met first, so even a cycle of parents hides none.
+    waiting = [(item, 0) for item in reversed([*children.get(None, ()), *items])]
+    while waiting:
+        item, depth = waiting.pop()
+        if (id := item["id"]) in listed:
+            listed.remove(id)
+            rows.append(item_cells(item, local, id if starts[short(id)] > 1 else None, depth))
+            waiting += [(child, depth + 1) for child in reversed(children.get(id, ()))]
+    return rows
+
+
+def ring_cells(ring: Json, local: Local) -> list[Cell]:
+    notes = [
+        f"ring {ring['ring']}" if ring["ring"] > 1 else "",
+        "missed" if ring.get("missed") else "",
+        f"for {ring['role']}" if ring.get("role") else "",
+    ]
+    # The middle of its second, or a ring that is on time would read "1 s ago".
+    start, due_ms = ring.get("start"), ring["due"] * 1000 + 500
+    return [
+        (short(ring["item"]), "dim"),
+        kind_cell(ring["kind"]),
+        (title_of(ring), "bold"),
+        f"starts {local.when(start)}" if start else local.when(due_ms),
+        (", ".join(filter(None, notes)), "red"),
+    ]
+
+
+def entry_cells(entry: Json, local: Local, when: str) -> list[Cell]:
+    is_over = not entry["all_day"] and (entry.get("end") or entry["at"]) < local.now_ms
+    notes = [entry.get("where") and f"at {entry['where']}", entry.get("account")]
+    return [
+        (when, "dim" if is_over else "bold"),
+        ("" if entry.get("account") else short(entry["item"]), "dim"),
+        kind_cell(entry["kind"]),
+        (title_of(entry), "dim" if is_over else ""),
+        ("  ".join(filter(None, notes)), "dim"),
+    ]
+
+
+NOT_RUNNING = "Nothing will ring until `planner serve` is running, or cron runs `planner deliver`."
+
+
+def echo(session: Session, item: Json, lead: str = "") -> None:
+    """An item's line, and the next rounds of a repeat. Nothing where the output is JSON."""
+    if session.json:
+        return
+    local = session.local
+    session.table([[(lead, "bold"), *item_cells(item, local)]])
+    if item.get("next") and not item.get("paused"):
+        is_dated = item.get("all_day") or item["at"] is None
+        rounds = (
+            local.day(local.at(ms).date()) if is_dated else local.moment(ms) for ms in item["next"]
+        )
+        session.say((f"      next: {', '.join(rounds)}", "dim"))
+
+
+def echo_saved(session: Session, item: Json, lead: str = "") -> None:
+    if session.json:
+        session.emit(item)
+    echo(session, item, lead)
+    if item.get("warning"):
+        session.note(item["warning"])
+    if item.get("next_fire") or (item.get("at") and item.get("state") == "open"):
+        warn_if_not_running(session)
+
+
+def warn_if_not_running(session: Session) -> None:
+    if not session.space.keeps_time():
+        session.note(NOT_RUNNING)

@@ -1,0 +1,74 @@
+"""A daemon's event stream, resumed from its cursor after every break so that nothing is lost."""
+
+import json
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+
+import httpx
+
+from vyre_planner.errors import PlannerError
+from vyre_planner.surfaces.client.daemon import Daemon
+from vyre_planner.surfaces.client.space import Json
+
+_RETRY_S = 1
+# The daemon pings every 15 s, so a longer silence is a dead connection.
+_TIMEOUT = httpx.Timeout(45, connect=10)
+
+
+class Stream:
+    """`locate` is asked before each connection: a restarted daemon has a new port and token."""
+
+    def __init__(
+        self,
+        locate: Callable[[], Daemon | None],
+        tell: Callable[[str], None],
+        *,
+        is_box: bool = False,
+    ) -> None:
+        self._locate, self._tell, self._is_box = locate, tell, is_box
+        self._is_lost = False
+        self.stopped = threading.Event()
+
+    def events(self, types: Sequence[str], after: int | None) -> Iterator[list[Json]]:
+        """Events as they come, in order, until `stopped` is set."""
+        while not self.stopped.is_set():
+            query = {"type": ",".join(types), "after": "" if after is None else str(after)}
+            with suppress(httpx.HTTPError):
+                for events in self._connected(query):
+                    after = events[-1]["id"]
+                    yield events
+            if not self.stopped.wait(_RETRY_S):
+                self._now_lost(True)
+
+    def _now_lost(self, is_lost: bool) -> None:
+        if is_lost != self._is_lost:
+            name = "The box" if self._is_box else "The daemon"
+            self._tell(
+                f"{name} is out of reach. Waiting for it." if is_lost else f"{name} is back."
+            )
+        self._is_lost = is_lost
+
+    def _connected(self, query: dict[str, str]) -> Iterator[list[Json]]:
+        if (daemon := self._locate()) is None:
+            return
+        url = daemon.url + ("/v1/link/events" if self._is_box else "/v1/events/stream")
+        headers = {"Authorization": f"Bearer {daemon.token}"}
+        # The same way as the calls go: a proxy from the environment would read a plain token.
+        secure = url.startswith("https:")
+        with httpx.stream(
+            "GET", url, params=query, headers=headers,
+            timeout=_TIMEOUT, verify=secure, trust_env=secure,
+        ) as response:  # fmt: skip
+            if response.status_code == 403 or (response.status_code == 401 and self._is_box):
+                raise PlannerError(
+                    "denied", f"{daemon.url} refuses the token. Make a new one there."
+                )
+            response.raise_for_status()
+            self._now_lost(False)
+            unfinished = b""
+            # Not iter_lines, which would also break a title at Unicode's own line separators.
+            for chunk in response.iter_bytes():
+                *lines, unfinished = (unfinished + chunk).split(b"\n")
+                if events := [json.loads(line[5:]) for line in lines if line.startswith(b"data:")]:
+                    yield events

@@ -1,0 +1,62 @@
+"""The store, opened by this process: a kernel whose event loop runs only during a call."""
+
+import asyncio
+import logging
+from collections.abc import Coroutine, Iterator
+from contextlib import AsyncExitStack
+from pathlib import Path
+from typing import Any, TypeVar
+
+from kernel_stub import Kernel, KernelError
+from vyre_planner.errors import PlannerError
+from vyre_planner.surfaces.client.lock_wait import ACTIVE_WAIT_S, TURN_S, WAIT_S, LockWait
+
+T = TypeVar("T")
+
+
+class _OneLine(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        message, error = record.getMessage(), record.exc_info and record.exc_info[1]
+        cause = f" {error!r}" if error and str(error) not in message else ""
+        return f"planner: {message}{cause}"
+
+
+class Store:
+    def __init__(self, home: Path, *, active: bool) -> None:
+        """Open the Space, or raise `busy` after a moment if another process holds it."""
+        if logging.lastResort:
+            logging.lastResort.setFormatter(_OneLine())
+        self._runner, self._stack = asyncio.Runner(), AsyncExitStack()
+        config = {"kernel": {"passive": not active, "lock_wait_s": TURN_S}}
+        # A short-lived program sends only when it asks for a pass, and can then report on it.
+        config["notify"] = {"automatic": False}
+        try:
+            self.kernel = self.run(
+                self._stack.enter_async_context(Kernel.open(home, config=config))
+            )
+        except BaseException:
+            self._runner.close()
+            raise
+
+    def run(self, work: Coroutine[Any, Any, T]) -> T:
+        try:
+            return self._runner.run(work)
+        except KernelError as error:
+            raise PlannerError(error.code, error.message) from None
+
+    def close(self) -> None:
+        with self._runner:
+            self.run(self._stack.aclose())
+
+
+def attempts_to_open(home: Path, *, active: bool) -> Iterator[Store | None]:
+    """None while another process holds the store, and in the end its `busy`."""
+    wait = LockWait(home, ACTIVE_WAIT_S if active else WAIT_S)
+    while True:
+        try:
+            store = Store(home, active=active)
+        except PlannerError as error:
+            if error.code != "busy" or wait.is_over():
+                raise
+            store = None
+        yield store
