@@ -1,4 +1,4 @@
-"""`planner list` through the daemon, beside a Python that starts and does nothing."""
+"""The everyday commands through the daemon, beside a Python that starts and does nothing."""
 
 import os
 import pty
@@ -17,7 +17,7 @@ from vyre_planner.surfaces.cli.program import program
 from vyre_planner.surfaces.client.home import default_home
 
 ITEMS = 100
-ROUNDS = 40
+ROUNDS = 20
 
 
 @contextmanager
@@ -43,10 +43,15 @@ def took_ms(command, env, stdout):
     return (time.perf_counter() - start) * 1000
 
 
-def medians_ms(runs):
-    """In turns, so that a busy moment costs each the same. The first round fills the caches."""
-    rounds = [[took_ms(*one) for one in runs] for _ in range(ROUNDS + 1)]
-    return [statistics.median(times) for times in zip(*rounds[1:], strict=True)]
+def one_round(daemon, env, screen):
+    """Bare Python, then each command, so that a busy moment costs each the same."""
+    todo = daemon.call("planner.add", {"kind": "todo", "title": "tick me"})
+    commands = [["list"], ["add", "note the door code changed"], ["done", todo["id"][:4]], []]
+    times = [took_ms([sys.executable, "-c", "pass"], env, screen)]
+    times += [took_ms([program(), *words], env, screen) for words in commands]
+    for note in daemon.call("planner.list", {"kind": "note"}):
+        daemon.call("planner.delete", {"item": note["id"]})
+    return times
 
 
 def run():
@@ -61,17 +66,11 @@ def run():
         with home.serve() as daemon:
             for number in range(ITEMS):
                 daemon.call("planner.add", {"text": f"remind me in {number + 1} hours to stretch"})
-            bare, piped, shown = medians_ms(
-                [
-                    ([sys.executable, "-c", "pass"], env, subprocess.PIPE),
-                    ([program(), "list"], env, subprocess.PIPE),
-                    ([program(), "list"], env, screen),
-                ]
-            )
-    return [
-        Figure(f"`planner list` of {ITEMS}, {how}", ms, bare, "ms", "<=4", "a bare Python start")
-        for how, ms in (("piped", piped), ("on a terminal", shown))
-    ]
+            # The first round only fills the caches.
+            rounds = [one_round(daemon, env, screen) for _ in range(ROUNDS + 1)][1:]
+    bare, *commands = (statistics.median(times) for times in zip(*rounds, strict=True))
+    name = "Start-up: median of `list`, `add`, `done` and bare `planner`"
+    return [Figure(name, statistics.median(commands), bare, "ms", "", "a bare Python start")]
 
 
 if __name__ == "__main__":

@@ -33,7 +33,7 @@ def span_text(ms: float) -> str:
 
 
 def _zone(key: str) -> ZoneInfo:
-    # A tool gives the exact key. `zone_of` forgives any spelling, and costs a whole Python start.
+    # Tools answer with the exact key, so skip `when.zones.zone_of`, which is slow to import.
     with Path(tzdata.__file__).with_name("zoneinfo").joinpath(key).open("rb") as file:
         return ZoneInfo.from_file(file, key)
 

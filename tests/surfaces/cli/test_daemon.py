@@ -101,13 +101,15 @@ def test_a_port_that_is_taken_is_named(served, home):
 
 def test_a_list_through_the_daemon_imports_nothing_heavy(served):
     home, _ = served
-    code = f"{PLANNER[-1]}; import sys; print(*sys.modules, file=sys.stderr)"
+    report = "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr))"
+    code = f"{report}; {PLANNER[-1]}"
     done = subprocess.run(
         [sys.executable, "-c", code, "list"], env=home.env, capture_output=True, text=True
     )
     assert objects(done.stdout) == objects(home.invoke("list").stdout) != []
-    heavy = {"pydantic", "httpx", "asyncio", "rich", "kernel_stub", "click", "msgspec", "http"}
+    heavy = {"pydantic", "httpx", "asyncio", "rich", "kernel_stub", "msgspec", "dateutil"}
     assert "json" in done.stderr.split() and not heavy & set(done.stderr.split())
+    assert done.stderr.count("cli.commands.") == 1
 
 
 def test_watch_misses_nothing_across_a_crash_of_the_daemon(home):

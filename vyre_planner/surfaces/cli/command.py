@@ -14,18 +14,18 @@
     @gate.command("approve", examples=[...])
     def approve(session: Session) -> None: ...
 
-- `root.VERBS` names each command's module, which is imported only when it is needed. `--help` imports
-  them all, so keep heavy imports inside functions.
-- Commands are plain functions, and never async. `--home` and `--json` are added to each, and to the
-  groups above it. `homes=True` allows several `--home`, in `session.homes`.
-- `session.call` goes through the daemon, or else the store, passive, which stays held until the command
-  ends or `session.space.close()`. For one pass from cron:
+- `app.COMMANDS` names each command's file in `commands/`, which is imported only when that command
+  is run. `--help` imports them all, so keep heavy imports inside functions.
+- Commands are plain functions, never async. Each gets `--home` and `--json`, as do the groups above
+  it. `homes=True` allows several `--home`, in `session.homes`.
+- `session.call` goes through the daemon. With none, it opens the store without ringing anything,
+  and holds it until the command ends or `session.space.close()`. For one pass from cron:
   `with Space(home, active=True) as space: space.call(...); space.idle()`.
 - Print only through `Session`, which chooses between JSON and words and makes users' text safe.
-- A `PlannerError` ends the command with status 1 and a `click.UsageError` with 2. To report a failure
-  and go on, use `session.complain(error)`, and `sys.exit(1)` at the end. With `PYTHONDEVMODE=1`, an
-  unexpected exception keeps its traceback.
-- `ids.py` turns a prefix into an id.
+- A `PlannerError` ends the command with status 1 and a `click.UsageError` with 2. To report a
+  failure and go on, use `session.complain(error)`, and `sys.exit(1)` at the end. With
+  `PYTHONDEVMODE=1`, an unexpected exception keeps its traceback.
+- `params.py` has the shared flags, `ids.py` turns a prefix into an id, and `format.py` words items.
 """
 
 from collections.abc import Callable, Sequence

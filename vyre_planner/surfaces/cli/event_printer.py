@@ -28,7 +28,7 @@ class Printer:
         self._session, self._ask_zone = session, ask_zone
         self._zone = "UTC" if session.json else ask_zone()
         self._titles: dict[str, str] = {}
-        """Of what is ringing, by key: an answer's event has none."""
+        """Titles by ring key, kept because an answer's event carries no title."""
 
     def rings(self, rings: Iterable[Json]) -> None:
         self.events({"type": _FIRED, "payload": ring} for ring in rings)

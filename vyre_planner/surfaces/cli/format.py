@@ -1,4 +1,7 @@
-"""Items, rings and agenda entries as a person reads them."""
+"""Items, rings and agenda entries as a person reads them.
+
+Whatever is saved is echoed back in these words, so that a misread time is seen at once.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -64,8 +67,8 @@ def _event_time(item: Json, local: Local) -> str:
     return local.range(item["at"], item["end"])
 
 
-def _marks(item: Json, local: Local) -> str:
-    """All else that is worth a glance."""
+def _details(item: Json, local: Local) -> str:
+    """Priority, list, tags and the like, as one text."""
     is_elsewhere = item.get("wall") and item["tz"] != local.zone_name
     found = [
         "!" * (item.get("priority") or 0),
@@ -88,7 +91,7 @@ def item_cells(item: Json, local: Local, id: str | None = None, depth: int = 0) 
         kind_cell(item["kind"]),
         "  " * depth + title_of(item),
         when_cell(item, local),
-        (_marks(item, local), "red" if item.get("problem") else "dim"),
+        (_details(item, local), "red" if item.get("problem") else "dim"),
     ]
 
 
@@ -100,7 +103,7 @@ def item_rows(items: Sequence[Json], local: Local) -> list[list[Cell]]:
     for item in items:
         children.setdefault(item["parent"] if item["parent"] in listed else None, []).append(item)
     rows = []
-    # Each item is taken once, wherever it is met first, so even a cycle of parents hides none.
+    # Depth first from the roots. All items follow them, in case a cycle of parents has no root.
     waiting = [(item, 0) for item in reversed([*children.get(None, ()), *items])]
     while waiting:
         item, depth = waiting.pop()
@@ -117,7 +120,7 @@ def ring_cells(ring: Json, local: Local) -> list[Cell]:
         "missed" if ring.get("missed") else "",
         f"for {ring['role']}" if ring.get("role") else "",
     ]
-    # The middle of its second, or a ring that is on time would read "1 s ago".
+    # `due` is cut to whole seconds. Add half of one, or a punctual ring would read "1 s ago".
     start, due_ms = ring.get("start"), ring["due"] * 1000 + 500
     return [
         (short(ring["item"]), "dim"),

@@ -47,7 +47,7 @@ def item_id(space: Space, prefix: str, also: Iterable[str] = ()) -> str:
     found = _starting(start, also)
     for scope in (_OPEN, _ALL, DELETED):
         found += _starting(start, (item["id"] for item in items(space, scope)))
-        # What a list has shown is one in a million. It is not worth reading all of history for.
+        # Four letters rarely start two ids, so one match is enough: skip the finished items.
         if found and len(start) >= SHORT:
             break
     return one_of(prefix, found, "item", "planner list --all")

@@ -1,4 +1,4 @@
-"""An item's fields as flags. Only their spelling is read here: the tools check what they mean."""
+"""Flags and arguments that commands share. This reads their spelling; tools check their meaning."""
 
 import json
 import re

@@ -19,12 +19,12 @@ from vyre_planner.surfaces.cli.event_printer import TYPES, Printer
 from vyre_planner.surfaces.cli.program import typed_as
 from vyre_planner.surfaces.cli.session import Session
 from vyre_planner.surfaces.cli.sign_in import show_sign_in, sign_in
-from vyre_planner.surfaces.client.daemon import DEFAULT_PORT, Absent, Daemon, Unanswered
-from vyre_planner.surfaces.client.events import Stream
-from vyre_planner.surfaces.client.lock_wait import TURN_S, WAIT_S, LockWait
+from vyre_planner.surfaces.client.daemon import DEFAULT_PORT, Daemon, NoAnswer, NotReached
+from vyre_planner.surfaces.client.events import EventStream
+from vyre_planner.surfaces.client.lock_wait import POLL_S, WAIT_S, LockWait
 from vyre_planner.surfaces.client.space import Json
 
-_NEXT = {
+_HINTS = {
     'add "timer 5 seconds"': "it rings here",
     "done": "stops the ring",
     "--help": "all the rest",
@@ -36,7 +36,7 @@ class Server:
         self, session: Session, host: str | None, port: int | None, url: str | None
     ) -> None:
         self._session, self._host, self._port, self._url = session, host or "127.0.0.1", port, url
-        self._stream = Stream(lambda: Daemon.of(session.home), lambda _: None)
+        self._stream = EventStream(lambda: Daemon.of(session.home), lambda _: None)
         self._printing: threading.Thread | None = None
 
     def serve(self) -> None:
@@ -75,7 +75,7 @@ class Server:
         wait = LockWait(home, WAIT_S)
         while True:
             try:
-                opening = Kernel.open(home, config={"kernel": {"lock_wait_s": TURN_S}})
+                opening = Kernel.open(home, config={"kernel": {"lock_wait_s": POLL_S}})
                 return await stack.enter_async_context(opening)
             except KernelError as error:
                 if error.code != "busy" or wait.is_over():
@@ -98,10 +98,10 @@ class Server:
         return await on(self._port or 0)
 
     def _print(self, url: str, start: Json) -> None:
-        """In a thread, as one more client: a paused terminal or a full pipe delays no ring."""
+        """Runs in a thread, over HTTP, so that a paused terminal or a full pipe delays no ring."""
         daemon = Daemon.of(self._session.home)
         try:
-            with suppress(Absent, Unanswered):
+            with suppress(NotReached, NoAnswer):
                 if daemon:
                     self._greet(url, sign_in(daemon), start.get("box"))
                     _warn_if_silent(self._session)
@@ -115,7 +115,7 @@ class Server:
     def _greet(self, url: str, offer: Json, box: str | None) -> None:
         session, command = self._session, typed_as(self._session.home)
         if session.json:
-            hints = [f"{command} {words}" for words in _NEXT]
+            hints = [f"{command} {words}" for words in _HINTS]
             return session.emit(
                 {
                     "type": "serving",
@@ -133,13 +133,13 @@ class Server:
         if box:
             return session.heading(f"Paired with {box}, which rings. To see it: {command} watch")
         session.heading("In another terminal, try:")
-        for words, does in _NEXT.items():
-            session.say(f"  {command} {words:{max(map(len, _NEXT))}} ", (f"# {does}", "dim"))
+        for words, does in _HINTS.items():
+            session.say(f"  {command} {words:{max(map(len, _HINTS))}} ", (f"# {does}", "dim"))
         return session.say()
 
 
 async def _starting_point(kernel: Kernel) -> Json:
-    """What rang as the Space opened and the cursor after it, or on a paired machine the box."""
+    """What is ringing, with its event cursor. On a paired machine, the box's address instead."""
     with suppress(KernelError):
         if (link := await kernel.call("link.status"))["paired"]:
             return {"box": link["url"]}

@@ -1,5 +1,5 @@
-"""Reaching a Space from a short-lived program: through its daemon if one runs, else its store.
+"""A Space's client for short-lived programs: it calls the daemon, or else opens the store itself.
 
-`space.Space` is the way in. Until the store itself is needed, only the lightest parts of the
-standard library are imported: a command that talks to the daemon is mostly start-up time.
+Start at `space.Space`. The kernel is imported only when the store has to be opened, since a
+command that talks to the daemon spends most of its time starting up.
 """

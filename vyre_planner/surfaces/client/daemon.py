@@ -1,8 +1,9 @@
-"""A daemon on this machine, over a bare socket: `http.client` alone triples Python's start."""
+"""Calls to a daemon over HTTP. `http.client` is used because httpx is slow to import."""
 
 import json
 import os
-import socket
+from contextlib import closing
+from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
@@ -16,21 +17,21 @@ _ANSWER_S = 30
 _LONG_ANSWER_S = 600  # A sync, an import or a pass of deliveries answers only when it is over.
 
 
-class Absent(Exception):
+class NotReached(Exception):
     """No daemon took the request, so it is safe to make it some other way."""
 
 
-class WrongToken(Absent):
-    pass
+class WrongToken(NotReached):
+    """The server at that address does not know the token."""
 
 
-class Unanswered(Exception):
+class NoAnswer(Exception):
     """The request went out and no answer came. It may have been carried out."""
 
 
 def _encoded(body: Any) -> bytes:
     try:
-        # Escaped, an emoji takes 12 bytes, and a note within its limit would be over the body's.
+        # An escaped emoji takes 12 bytes, which could push a valid note past the 1 MB limit.
         return json.dumps(body, ensure_ascii=False, allow_nan=False).encode()
     except UnicodeError:
         raise bad_input("That text is not Unicode. Give it in UTF-8.") from None
@@ -53,7 +54,7 @@ class Daemon:
 
     @classmethod
     def of_job(cls, home: Path) -> "Daemon | None":
-        """Inside a job, the door that its parent keeps open while it holds the store."""
+        """Inside a job, the server that the process running the job offers in its environment."""
         folder, url, token = (os.environ.get(f"PLANNER_{key}") for key in ("HOME", "URL", "TOKEN"))
         if folder and url and token and Path(folder).expanduser().resolve() == home.resolve():
             return cls(url, token)
@@ -74,9 +75,8 @@ class Daemon:
 
     def ask(self, method: str, path: str, body: Any = None, wait_s: float = _ANSWER_S) -> Any:
         """The JSON that a route answers with. Its refusal is a `PlannerError`."""
-        head, _, content = self._exchange(method, path, body, wait_s).partition(b"\r\n\r\n")
-        status = head[9:12]
-        if status == b"401":
+        status, content = self._exchange(method, path, body, wait_s)
+        if status == 401:
             raise WrongToken
         try:
             answer = json.loads(content)
@@ -85,40 +85,35 @@ class Daemon:
         match answer:
             case {"error": {"code": str(code), "message": str(message)}}:
                 raise PlannerError(code, message)
-            case _ if status[:1] in (b"3", b"4"):
-                raise Absent  # The route is missing, or another program has the port by now.
+            case _ if 300 <= status < 500:
+                raise NotReached  # The route is missing, or another program has the port by now.
             case None:
-                raise Unanswered
+                raise NoAnswer
         return answer
 
-    def _exchange(self, method: str, path: str, body: Any, wait_s: float) -> bytes:
+    def _exchange(self, method: str, path: str, body: Any, wait_s: float) -> tuple[int, bytes]:
         content = b"" if body is None else _encoded(body)
-        # HTTP/1.0, so that the answer is never chunked and ends when the connection does.
-        head = (
-            f"{method} {path} HTTP/1.0\r\nHost: {self.url.partition('//')[2]}\r\n"
-            f"Authorization: Bearer {self.token}\r\nContent-Type: application/json\r\n"
-            f"Content-Length: {len(content)}\r\n\r\n"
-        )
-        with self._connect() as connection, connection.makefile("rb") as reply:
+        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
+        with closing(self._connect(wait_s)) as connection:
             try:
-                connection.settimeout(wait_s)
-                connection.sendall(head.encode() + content)
-                return reply.read()
+                connection.request(method, path, content, headers)
+                response = connection.getresponse()
+                return response.status, response.read()
             except TimeoutError:
-                # It is there and stuck, so the store is no way in either.
+                # A stuck daemon still holds the store's lock, so there is nothing to fall back on.
                 why = (
                     f"The daemon at {self.url} (pid {self.pid}) did not answer in {wait_s:g} s, "
                     "so this may or may not be done. Resume or restart it, then look."
                 )
                 raise PlannerError("unavailable", why) from None
-            except OSError:
-                raise Unanswered from None
+            except (OSError, HTTPException):
+                raise NoAnswer from None
 
-    def _connect(self) -> socket.socket:
+    def _connect(self, wait_s: float) -> HTTPConnection:
         try:
-            address = urlsplit(self.url)
-            # As bytes, the name does not load the IDNA codec.
-            where: Any = ((address.hostname or "").encode(), address.port or 80)
-            return socket.create_connection(where, _CONNECT_S)
-        except (OSError, ValueError):
-            raise Absent from None
+            connection = HTTPConnection(urlsplit(self.url).netloc, timeout=_CONNECT_S)
+            connection.connect()
+        except (OSError, ValueError, HTTPException):
+            raise NotReached from None
+        connection.sock.settimeout(wait_s)
+        return connection

@@ -16,7 +16,7 @@ _RETRY_S = 1
 _TIMEOUT = httpx.Timeout(45, connect=10)
 
 
-class Stream:
+class EventStream:
     """`locate` is asked before each connection: a restarted daemon has a new port and token."""
 
     def __init__(
@@ -39,9 +39,9 @@ class Stream:
                     after = events[-1]["id"]
                     yield events
             if not self.stopped.wait(_RETRY_S):
-                self._now_lost(True)
+                self._report_link(True)
 
-    def _now_lost(self, is_lost: bool) -> None:
+    def _report_link(self, is_lost: bool) -> None:
         if is_lost != self._is_lost:
             name = "The box" if self._is_box else "The daemon"
             self._tell(
@@ -54,7 +54,7 @@ class Stream:
             return
         url = daemon.url + ("/v1/link/events" if self._is_box else "/v1/events/stream")
         headers = {"Authorization": f"Bearer {daemon.token}"}
-        # The same way as the calls go: a proxy from the environment would read a plain token.
+        # Over plain HTTP, ignore any proxy in the environment: it could read the token.
         secure = url.startswith("https:")
         with httpx.stream(
             "GET", url, params=query, headers=headers,
@@ -65,7 +65,7 @@ class Stream:
                     "denied", f"{daemon.url} refuses the token. Make a new one there."
                 )
             response.raise_for_status()
-            self._now_lost(False)
+            self._report_link(False)
             unfinished = b""
             # Not iter_lines, which would also break a title at Unicode's own line separators.
             for chunk in response.iter_bytes():

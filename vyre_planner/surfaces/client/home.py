@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def default_home() -> Path:
-    # The usual answer, without an import that costs half a Python start.
+    # What platformdirs would answer in the usual case. Importing it adds 10 ms to each command.
     if sys.platform == "linux" and "XDG_DATA_HOME" not in os.environ:
         return Path.home() / ".local/share/vyre-planner"
     import platformdirs

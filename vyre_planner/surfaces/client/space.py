@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from vyre_planner.errors import PlannerError
-from vyre_planner.surfaces.client.daemon import Absent, Daemon, Unanswered, WrongToken
+from vyre_planner.surfaces.client.daemon import Daemon, NoAnswer, NotReached, WrongToken
 
 if TYPE_CHECKING:
     from vyre_planner.surfaces.client.store import Store
@@ -82,7 +82,7 @@ class Space:
         return link["url"] if link["paired"] else None
 
     def keeps_time(self) -> bool:
-        """Whether something is running to ring: what the last call went through, or a box."""
+        """Whether anything is running to ring: a daemon that took the last call, or a box."""
         if self._store is None:
             return True
         with suppress(PlannerError):
@@ -114,22 +114,23 @@ class Space:
         by_store: Callable[["Store"], Any],
         repeatable: bool = True,
     ) -> Any:
-        door = Daemon.of_job(self.home)
+        job_server = Daemon.of_job(self.home)
         attempts = None
         while self._store is None:
-            daemon = door or Daemon.of(self.home)
-            # While the store is held, even a pid that we cannot see may be its daemon's.
+            daemon = job_server or Daemon.of(self.home)
+            # If the store proved locked, try the daemon even though its pid looks dead: it may
+            # run in another container.
             if daemon and (attempts or not daemon.has_exited):
                 try:
                     return by_daemon(self._as_caller(daemon))
                 except WrongToken:
                     self._token = None
-                except Absent:
+                except NotReached:
                     pass
-                except Unanswered:
+                except NoAnswer:
                     if not repeatable:
-                        raise _in_doubt() from None
-            if door:
+                        raise _outcome_unknown() from None
+            if job_server:
                 # The store would give the job the person's rights, which it may not have.
                 raise PlannerError("unavailable", "This job has ended, and its token with it.")
             from vyre_planner.surfaces.client.store import attempts_to_open
@@ -139,7 +140,7 @@ class Space:
         return by_store(self._store)
 
     def _as_caller(self, daemon: Daemon) -> Daemon:
-        """The token alone says who calls, and the daemon's own is the person's."""
+        """The daemon with a token for our caller. The one in `daemon.json` is the person's."""
         if self._caller == "cli":
             return daemon
         try:
@@ -147,7 +148,7 @@ class Space:
         except PlannerError as error:
             if error.code != "denied":
                 raise
-            return daemon  # In an agent's job, which stays that agent.
+            return daemon  # Inside an agent's job, calls are made as that agent.
         return Daemon(daemon.url, self._token["token"], daemon.pid)
 
 
@@ -155,24 +156,24 @@ def _has_key(input: Any) -> bool:
     return isinstance(input, dict) and bool(input.get("idempotency_key"))
 
 
-def _in_doubt() -> PlannerError:
+def _outcome_unknown() -> PlannerError:
     why = "The daemon did not answer, so this may or may not be done. Look before you try again."
     return PlannerError("unavailable", why)
 
 
 def _confirmed(daemon: Daemon) -> Daemon:
-    # Any answer but 401 shows that the token is this server's, and no route answers sooner.
+    # A 404 in the planner's own format, and no 401, shows that this server knows the token.
     try:
         daemon.ask("GET", "/v1/")
     except PlannerError:
         return daemon
-    raise Absent
+    raise NotReached
 
 
 def _problems_of(daemon: Daemon) -> Any:
     try:
         return _confirmed(daemon).ask("GET", "/cli/problems")["problems"]
-    except Absent:
+    except NotReached:
         # A host other than `planner serve` says only whether it is well.
         well = _confirmed(daemon).ask("GET", "/healthz")["ok"]
         return [] if well else ["The daemon is not well. Its log says why."]

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from kernel_stub import Kernel, KernelError
 from vyre_planner.errors import PlannerError
-from vyre_planner.surfaces.client.lock_wait import ACTIVE_WAIT_S, TURN_S, WAIT_S, LockWait
+from vyre_planner.surfaces.client.lock_wait import ACTIVE_WAIT_S, POLL_S, WAIT_S, LockWait
 
 T = TypeVar("T")
 
@@ -27,7 +27,7 @@ class Store:
         if logging.lastResort:
             logging.lastResort.setFormatter(_OneLine())
         self._runner, self._stack = asyncio.Runner(), AsyncExitStack()
-        config = {"kernel": {"passive": not active, "lock_wait_s": TURN_S}}
+        config = {"kernel": {"passive": not active, "lock_wait_s": POLL_S}}
         # A short-lived program sends only when it asks for a pass, and can then report on it.
         config["notify"] = {"automatic": False}
         try:
@@ -50,7 +50,7 @@ class Store:
 
 
 def attempts_to_open(home: Path, *, active: bool) -> Iterator[Store | None]:
-    """None while another process holds the store, and in the end its `busy`."""
+    """Yields None while another process holds the store, and raises `busy` when time is up."""
     wait = LockWait(home, ACTIVE_WAIT_S if active else WAIT_S)
     while True:
         try:

@@ -17,7 +17,7 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
 from vyre_planner.errors import PlannerError, code_of, quoted
-from vyre_planner.surfaces.client.daemon import Absent, Unanswered
+from vyre_planner.surfaces.client.daemon import NoAnswer, NotReached
 from vyre_planner.surfaces.client.space import Json, Space
 from vyre_planner.surfaces.mcp.answers import answer_of
 from vyre_planner.surfaces.mcp.offers import INSTRUCTIONS, OFFERS
@@ -57,7 +57,7 @@ class PlannerServer:
 
     def _sign_out(self) -> "Future[None]":
         def sign_out() -> None:
-            with suppress(PlannerError, Absent, Unanswered):
+            with suppress(PlannerError, NotReached, NoAnswer):
                 self._space.sign_out()
 
         return self._worker.submit(sign_out)

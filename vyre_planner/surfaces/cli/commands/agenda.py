@@ -15,7 +15,7 @@ from vyre_planner.surfaces.client.space import Json
 from vyre_planner.surfaces.readable import Local, span_text
 
 _SPANS = {"week": 7, "fortnight": 14, "month": 31}
-_GLANCE = 5
+_SECTION_ROWS = 5
 _FIRST_WORDS = (
     "remind me to call the printer at 6",
     "timer 10 minutes",
@@ -38,25 +38,25 @@ def show_today(session: Session) -> None:
         session.say(("Answer with planner done, snooze or dismiss.", "dim"))
     _show_agenda(session, today)
     shown = {one.get("item") or one["id"] for one in (*rings, *today["entries"], *today["todos"])}
-    if _show_the_rest(session, today, shown):
+    if _show_beyond_today(session, today, shown):
         return warn_if_not_running(session)
     session.heading("Nothing is planned. Try:")
     return session.table([f"  planner add {words}"] for words in _FIRST_WORDS)
 
 
-def _show_the_rest(session: Session, today: Json, shown: set[str]) -> bool:
-    """What slipped, what follows today, and what has no time. False if the planner is empty."""
+def _show_beyond_today(session: Session, today: Json, shown: set[str]) -> bool:
+    """Old unanswered items, later days, pins and todos. False if the planner is empty."""
     local = session.local
     soonest = session.call("planner.list", {"limit": 50})
-    slipped = [item for item in soonest if _has_slipped(item, today["from"])]
-    _glance(session, "Never answered", slipped, shown, "planner list")
+    unanswered = [item for item in soonest if _was_never_answered(item, today["from"])]
+    _show_section(session, "Never answered", unanswered, shown, "planner list")
     if ahead := session.call("planner.agenda", {"from": today["to"], "next": 3})["entries"]:
         session.heading("Coming up")
         session.table(
             format.entry_cells(entry, local, _day_and_time(entry, local)) for entry in ahead
         )
         shown |= {entry["item"] for entry in ahead}
-    _glance(
+    _show_section(
         session,
         "Pinned",
         session.call("planner.list", {"pinned": True}),
@@ -64,7 +64,7 @@ def _show_the_rest(session: Session, today: Json, shown: set[str]) -> bool:
         "planner list --pinned",
     )
     todos = session.call("planner.list", {"kind": "todo"})
-    _glance(
+    _show_section(
         session,
         "To do",
         sorted(todos, key=lambda t: -(t["priority"] or 0)),
@@ -76,19 +76,19 @@ def _show_the_rest(session: Session, today: Json, shown: set[str]) -> bool:
     return bool(shown or soonest)
 
 
-def _has_slipped(item: Json, day_start_ms: int) -> bool:
+def _was_never_answered(item: Json, day_start_ms: int) -> bool:
     rings_once = item["kind"] in ("alarm", "timer", "reminder") and not item["paused"]
     return rings_once and (item["snooze_until"] or item["at"] or day_start_ms) < day_start_ms
 
 
-def _glance(
+def _show_section(
     session: Session, heading: str, items: list[Json], shown: set[str], command: str
 ) -> None:
     if fresh := [item for item in items if item["id"] not in shown]:
         session.heading(heading)
-        session.table(format.item_rows(fresh[:_GLANCE], session.local))
+        session.table(format.item_rows(fresh[:_SECTION_ROWS], session.local))
         shown.update(item["id"] for item in fresh)
-    if len(fresh) > _GLANCE:
+    if len(fresh) > _SECTION_ROWS:
         session.say((f"and more: {command}", "dim"))
 
 

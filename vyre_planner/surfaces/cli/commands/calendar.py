@@ -51,7 +51,7 @@ def connect(
         password = _asked_password()
     if is_path(url):
         url = str(Path(url.strip()).expanduser().absolute())  # The daemon is in another folder.
-    # A password left in the environment is not for every address.
+    # Send the password only with a username: one in the environment may be for another server.
     login = {"username": username, "password": password} if username else {}
     account = session.call("ical.connect", {"name": name, "url": url, "ring": ring, **login})
     session.answer(account, ("Connected", "green"), f"{account['name']}: {_events(account)}.")

@@ -21,9 +21,9 @@ from vyre_planner.surfaces.client.space import Json, Space
 from vyre_planner.surfaces.readable import Local
 
 Work = Callable[[Space, Json], bool]
-"""Takes the fields that mark a result as this home's, and says whether all went well."""
+"""One home's work. It gets the fields that label its results, and returns whether all went well."""
 
-# Homes take turns, but one that waits on its lock or on a dead channel is left to it after this.
+# Homes are served one at a time. If one takes longer than this, the next starts beside it.
 _PATIENCE_S = 2
 
 
@@ -33,7 +33,7 @@ def one_pass(home: Path) -> Iterator[Space]:
         try:
             yield space
         finally:
-            space.idle()  # A job that fell due is under way, and runs at most once.
+            space.idle()  # Wait for any job that fell due: cut short, it would not run again.
 
 
 def each_home(session: Session, work: Work) -> None:
@@ -173,7 +173,7 @@ def _through(space: Space, channel: str, command: str | None, path: str | None) 
         return {"type": "exec", "command": command}
     if channel == "log":
         return {"type": "log", "path": full_path(path or str(space.home / "rings.log"))}
-    # A daemon's standard output is not ours.
+    # A daemon would print to its own output, so have it send the messages back to us.
     return {"type": "reply" if space.daemon() else "stdout"}
 
 

@@ -21,7 +21,7 @@ def watch(session: Session) -> None:
 
     It follows the daemon or, on a paired machine, the box. Ctrl-C ends it.
     """
-    from vyre_planner.surfaces.client.events import Stream
+    from vyre_planner.surfaces.client.events import EventStream
 
     def ask_zone() -> str:
         with session.space:
@@ -36,7 +36,7 @@ def watch(session: Session) -> None:
         printer = Printer(session, ask_zone)
         session.note("Watching for rings. Ctrl-C ends it.")
         printer.rings(now["ringing"])
-        stream = Stream(
+        stream = EventStream(
             lambda: box or Daemon.of_job(session.home) or Daemon.of(session.home),
             session.note,
             is_box=bool(box),
