@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 
 from tests.parser.reading import NOW, TZ, read
 from vyre_planner import parse
+from vyre_planner.parser.en.lexicon import SPELLINGS, SYMBOLS
 from vyre_planner.parser.phrase import KINDS
-from vyre_planner.parser.vocabulary import SPELLINGS, SYMBOLS
 from vyre_planner.when.repeat import read_repeat, repeat_data
 from vyre_planner.when.rounds import anchor, rounds_of
 from vyre_planner.when.words import describe

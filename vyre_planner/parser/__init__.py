@@ -11,6 +11,6 @@ A phrase passes through these in turn:
 
 from vyre_planner.parser.fields import parse_duration, parse_repeat, parse_when
 from vyre_planner.parser.phrase import parse
-from vyre_planner.parser.place import When
+from vyre_planner.parser.resolve.moment import When
 
 __all__ = ["When", "parse", "parse_duration", "parse_repeat", "parse_when"]

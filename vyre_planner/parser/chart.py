@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable, Mapping
 from itertools import product
 from typing import Any, TypeAlias, TypeVar
 
-from vyre_planner.parser.meaning import Grip
+from vyre_planner.parser.ast import Grip
 from vyre_planner.parser.tokens import FIGURES, Token
 
 Symbol: TypeAlias = str | Grip

@@ -3,13 +3,13 @@
 from datetime import time
 
 from vyre_planner.errors import bad_input, quoted
-from vyre_planner.parser.leads import without_courtesy
-from vyre_planner.parser.meaning import NOTHING, Meaning, Unplaced
+from vyre_planner.parser.ast import NOTHING, Meaning, Unplaced
+from vyre_planner.parser.en.intents import without_courtesy
+from vyre_planner.parser.en.timers import length_ms, lengths_in
 from vyre_planner.parser.phrase import LONGEST_TEXT, tidy
-from vyre_planner.parser.place import Past, When, place, present_for
-from vyre_planner.parser.recur import rule_of
-from vyre_planner.parser.scan import scan
-from vyre_planner.parser.timers import length_ms, lengths_in
+from vyre_planner.parser.resolve.moment import Past, When, place, present_for
+from vyre_planner.parser.resolve.repeats import rule_of
+from vyre_planner.parser.segment import scan
 from vyre_planner.when.repeat import Repeat
 from vyre_planner.when.zones import zone_of
 

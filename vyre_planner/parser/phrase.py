@@ -8,16 +8,16 @@ from zoneinfo import ZoneInfo
 from msgspec.structs import replace
 
 from vyre_planner.errors import PlannerError, bad_input, quoted
-from vyre_planner.parser.kinds import kind_of
-from vyre_planner.parser.leads import Lead, without_courtesy
-from vyre_planner.parser.marks import Marked, closing_tags_of, marks_of
-from vyre_planner.parser.meaning import NOTHING, Meaning, Unplaced, Vague, ambiguous
-from vyre_planner.parser.place import Present, When, end_of, place, present_for
-from vyre_planner.parser.recur import STEP_MS, anchored, rule_of
-from vyre_planner.parser.scan import scan
-from vyre_planner.parser.slips import check_title
-from vyre_planner.parser.timers import timer_of
-from vyre_planner.parser.title import title_of
+from vyre_planner.parser.ast import NOTHING, Meaning, Unplaced, Vague, ambiguous
+from vyre_planner.parser.en.ambiguity import check_title
+from vyre_planner.parser.en.intents import Lead, kind_of, without_courtesy
+from vyre_planner.parser.en.tags import Marked, closing_tags_of, marks_of
+from vyre_planner.parser.en.timers import timer_of
+from vyre_planner.parser.en.title import title_of
+from vyre_planner.parser.resolve.moment import Present, When, end_of, place, present_for
+from vyre_planner.parser.resolve.patterns import STEP_MS
+from vyre_planner.parser.resolve.repeats import anchored, rule_of
+from vyre_planner.parser.segment import scan
 from vyre_planner.when.repeat import repeat_data
 from vyre_planner.when.rounds import rounds_of
 from vyre_planner.when.wall import MAX_MS, instant_of, local_of, wall_text

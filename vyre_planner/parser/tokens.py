@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 
 from msgspec import Struct
 
-from vyre_planner.parser.meaning import Clock
-from vyre_planner.parser.vocabulary import SPELLINGS
+from vyre_planner.parser.ast import Clock
+from vyre_planner.parser.en.lexicon import SPELLINGS
 
 Symbols: TypeAlias = list[tuple[str, Any]]
 

@@ -1,4 +1,4 @@
-from vyre_planner.parser.grammar import (  # noqa: F401
+from vyre_planner.parser.en.grammar import (  # noqa: F401
     clocks,
     days,
     limits,
@@ -11,6 +11,6 @@ from vyre_planner.parser.grammar import (  # noqa: F401
     vague,
     zones,
 )
-from vyre_planner.parser.grammar.english import ENGLISH
+from vyre_planner.parser.en.grammar.english import ENGLISH
 
 __all__ = ["ENGLISH"]

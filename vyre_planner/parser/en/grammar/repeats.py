@@ -1,8 +1,6 @@
 """How often a repeat comes round: "daily", "every 2 hours", "3 days after done"."""
 
-from vyre_planner.parser.grammar.english import fixed, marker, rule, same
-from vyre_planner.parser.grammar.spans import Term, span_of
-from vyre_planner.parser.meaning import (
+from vyre_planner.parser.ast import (
     Clock,
     DayPart,
     Every,
@@ -10,7 +8,9 @@ from vyre_planner.parser.meaning import (
     Meaning,
     Vague,
 )
-from vyre_planner.parser.vocabulary import DAYPARTS
+from vyre_planner.parser.en.grammar.english import fixed, marker, rule, same
+from vyre_planner.parser.en.grammar.spans import Term, span_of
+from vyre_planner.parser.en.lexicon import DAYPARTS
 from vyre_planner.when.wall import DAY, HOUR, MINUTE
 
 _MULTIPLES = {"fortnight": ("week", 2), "decade": ("year", 10)}

@@ -1,6 +1,6 @@
 """The words that the grammar is built from, and what each can be. Data only."""
 
-from vyre_planner.parser.meaning import Clock, Dates, DayPart, Month, Relative, Weekdays
+from vyre_planner.parser.ast import Clock, Dates, DayPart, Month, Relative, Weekdays
 
 
 def words(text: str) -> frozenset[str]:

@@ -5,9 +5,7 @@ from datetime import date, time, timedelta
 from msgspec.structs import replace
 
 from vyre_planner.errors import PlannerError
-from vyre_planner.parser.dates import dates_of, first_date, in_order, is_open, moved
-from vyre_planner.parser.hours import DEFAULT_MS, wall_of
-from vyre_planner.parser.meaning import (
+from vyre_planner.parser.ast import (
     Dates,
     Day,
     Every,
@@ -20,11 +18,32 @@ from vyre_planner.parser.meaning import (
     Week,
     Weekdays,
 )
-from vyre_planner.parser.place import Present, day_of, place
-from vyre_planner.parser.recur.pattern import STEP_MS
+from vyre_planner.parser.resolve.clocks import DEFAULT_MS, wall_of
+from vyre_planner.parser.resolve.dates import dates_of, first_date, in_order, is_open, moved
+from vyre_planner.parser.resolve.moment import TOO_FAR, Present, day_of, place
+from vyre_planner.parser.resolve.patterns import STEP_MS, pattern_of
 from vyre_planner.when.repeat import Repeat, read_repeat, repeat_data
 from vyre_planner.when.rounds import anchor, rounds_of
 from vyre_planner.when.wall import instant_of, iso_ms, local_of
+
+
+def rule_of(meaning: Meaning, now: Present, from_today: bool = False) -> tuple[Repeat, time | None]:
+    """The rule, not yet anchored, and its time of day if one was said.
+
+    `from_today` is for a new item, which has no date of its own to count from.
+    """
+    try:
+        meaning = with_extent(meaning, now)
+        rule, wall = pattern_of(meaning, now)
+        rule = begun(rule, wall, meaning, now)
+        if from_today:
+            rule = counted_from_today(rule, wall, now)
+        return ended(rule, wall, meaning, now), wall
+    except OverflowError:
+        raise Unplaced(TOO_FAR) from None
+    except PlannerError as error:
+        raise Unplaced(f"cannot repeat. {error}") from None
+
 
 _TWO_STARTS = 'could begin on two days. Try "every day starting 5 may".'
 

@@ -1,6 +1,6 @@
 """Numbers, ordinals and fractions in words."""
 
-from vyre_planner.parser.grammar.english import fixed, listed, rule, same
+from vyre_planner.parser.en.grammar.english import fixed, listed, rule, same
 
 
 @rule("NUMBER", "TENS -? ONES")

@@ -8,17 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from vyre_planner.errors import PlannerError
-from vyre_planner.parser.dates import dates_of, first_date, is_open, moved
-from vyre_planner.parser.hours import (
-    DEFAULT_MS,
-    MIDNIGHT,
-    clocks_of,
-    range_of,
-    readings,
-    until_next,
-    wall_of,
-)
-from vyre_planner.parser.meaning import (
+from vyre_planner.parser.ast import (
     TODAY,
     Clock,
     Dates,
@@ -34,6 +24,16 @@ from vyre_planner.parser.meaning import (
     Week,
     Weekdays,
 )
+from vyre_planner.parser.resolve.clocks import (
+    DEFAULT_MS,
+    MIDNIGHT,
+    clocks_of,
+    range_of,
+    readings,
+    until_next,
+    wall_of,
+)
+from vyre_planner.parser.resolve.dates import dates_of, first_date, is_open, moved
 from vyre_planner.when.wall import DAY, HOUR, MAX_MS, MINUTE, instant_of, local_of, read_iso
 from vyre_planner.when.zones import zone_of
 

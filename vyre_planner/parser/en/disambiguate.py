@@ -3,11 +3,58 @@
 from enum import IntEnum
 from itertools import takewhile
 
-from vyre_planner.parser import context
-from vyre_planner.parser.meaning import Dates, Grip, Month, Numeric
-from vyre_planner.parser.parts import Part
-from vyre_planner.parser.setting import Setting
+from msgspec import Struct
+
+from vyre_planner.parser.ast import Dates, Grip, Month, Numeric
+from vyre_planner.parser.candidates import Part
+from vyre_planner.parser.en import wordlists
 from vyre_planner.parser.tokens import Token
+
+
+class Setting(Struct, frozen=True):
+    """What stands around a part."""
+
+    kind: str
+    opens: bool
+    """No word of the title comes before it."""
+    follows: bool
+    """It comes straight after a part that is time."""
+    before: str
+    """The title's word before it, if any."""
+    after: list[Token]
+    """The title's next few words, if they follow at once."""
+    verb: str
+    """The first word of the title, after any "to"."""
+    next_part: Part | None
+    """The part that follows at once, if one does."""
+
+    @property
+    def attached(self) -> bool:
+        return self.opens or self.follows
+
+    @property
+    def noun(self) -> str:
+        """The next word, if the part could be describing it."""
+        if not self.after or self.after[0].key in wordlists.FUNCTION_WORDS:
+            return ""
+        word = self.after[0]
+        return word.key if word.shape != "sign" or word.key in wordlists.MEASURES else ""
+
+    @property
+    def commands(self) -> bool:
+        """Whether that word is a verb with an object: "call mum", but not "call with mum"."""
+        if not (self.attached and self.noun) or len(self.after) < 2:
+            return False
+        onward = self.after[1]
+        if onward.key in wordlists.FUNCTION_WORDS:
+            return onward.key in wordlists.OBJECTS
+        named = onward.shape != "sign" and onward.key not in wordlists.TIMED_THINGS
+        return named and self.noun in wordlists.ALSO_VERBS
+
+    @property
+    def names_a_thing(self) -> bool:
+        return self.noun in wordlists.TIMED_THINGS and not self.commands
+
 
 CONNECTORS = ("to", "that", "about", "of")
 _PREPOSITIONS = ("at", "on", "in", "by", "around")
@@ -32,7 +79,7 @@ def claim_of(part: Part, first: Token, at: Setting) -> Claim:
     if at.before and first.key not in _PREPOSITIONS:
         if _is_topic(at) and not (part.grip in _FIRM and first.shape == "word"):
             return Claim.TITLE
-        if at.before in context.MEDIA_VERBS and _could_be_a_work(part, at):
+        if at.before in wordlists.MEDIA_VERBS and _could_be_a_work(part, at):
             return Claim.TITLE if at.noun else Claim.DOUBT
     return _JUDGES[part.grip](part, first, at)
 
@@ -61,7 +108,7 @@ def _is_day_number(part: Part) -> bool:
 
 
 def _is_topic(at: Setting) -> bool:
-    return at.before in context.TOPICS or (at.before in context.DETERMINERS and bool(at.noun))
+    return at.before in wordlists.TOPICS or (at.before in wordlists.DETERMINERS and bool(at.noun))
 
 
 def _plain(part: Part, first: Token, at: Setting) -> Claim:
@@ -71,11 +118,11 @@ def _plain(part: Part, first: Token, at: Setting) -> Claim:
 
 def _name(part: Part, first: Token, at: Setting) -> Claim:
     led = first.key in _PREPOSITIONS
-    if first.key == "at" and at.before in context.PHRASAL_VERBS:
+    if first.key == "at" and at.before in wordlists.PHRASAL_VERBS:
         return Claim.TITLE if at.noun else Claim.DOUBT
     # Said before any title, a clock measures nothing: "at 5 step outside".
     heads = at.opens and first.key == "at" and at.kind in ("reminder", "alarm")
-    if (at.noun in context.MEASURES and not heads) or _is_address(part, at):
+    if (at.noun in wordlists.MEASURES and not heads) or _is_address(part, at):
         return Claim.TITLE
     if first.key == "at" and (claim := _as_a_setting(part, at)):
         return claim
@@ -83,12 +130,12 @@ def _name(part: Part, first: Token, at: Setting) -> Claim:
         return claim
     if not at.noun:
         if not at.attached and _is_odd_hour(part, first):
-            return Claim.TITLE if at.verb in context.MEDIA_VERBS and not led else Claim.DOUBT
+            return Claim.TITLE if at.verb in wordlists.MEDIA_VERBS and not led else Claim.DOUBT
         return Claim.SURE if led else Claim.LIKELY
     if _is_day_number(part) and not led and not at.follows:
         return Claim.TITLE
     leads_title = at.opens and not at.follows and at.kind in ("todo", "event")
-    spelled = part.end - part.start == 1 and first.typed.lower() in context.HOMOGRAPHS
+    spelled = part.end - part.start == 1 and first.typed.lower() in wordlists.HOMOGRAPHS
     if spelled and (leads_title or not at.attached):
         return Claim.TITLE
     if at.attached:
@@ -105,11 +152,11 @@ def _name(part: Part, first: Token, at: Setting) -> Claim:
 
 def _as_a_person(day: Token, at: Setting) -> Claim | None:
     """ "Mrs Friday" and "where he sat" have no day, and "ask Wednesday" may."""
-    if at.before in context.HONORIFICS:
+    if at.before in wordlists.HONORIFICS:
         return Claim.TITLE
-    if at.before in context.SUBJECTS and day.typed.lower() in context.HOMOGRAPHS:
+    if at.before in wordlists.SUBJECTS and day.typed.lower() in wordlists.HOMOGRAPHS:
         return Claim.TITLE
-    return Claim.DOUBT if at.before in context.PERSONAL_VERBS and not at.noun else None
+    return Claim.DOUBT if at.before in wordlists.PERSONAL_VERBS and not at.noun else None
 
 
 def _as_a_setting(part: Part, at: Setting) -> Claim | None:
@@ -117,10 +164,10 @@ def _as_a_setting(part: Part, at: Setting) -> Claim | None:
     clocks = part.meaning.clocks
     if not isinstance(clocks, tuple) or part.end - part.start > 2:
         return None
-    if at.verb in context.SETTING_VERBS and at.before in context.GAUGES:
+    if at.verb in wordlists.SETTING_VERBS and at.before in wordlists.GAUGES:
         return Claim.TITLE if clocks[0].hour > 12 and not clocks[0].minute else Claim.DOUBT
     no_clock = clocks[0].hour > 24 or (clocks[0].packed and clocks[0].minute % 15 != 0)
-    return Claim.TITLE if at.verb in context.HEATING_VERBS and no_clock else None
+    return Claim.TITLE if at.verb in wordlists.HEATING_VERBS and no_clock else None
 
 
 def _is_odd_hour(part: Part, first: Token) -> bool:
@@ -135,22 +182,22 @@ def _is_odd_hour(part: Part, first: Token) -> bool:
 def _is_address(part: Part, at: Setting) -> bool:
     """As "at 10 High Street" is, and "at 6 on the way" and an opening "at 6 drive home" are not."""
     keys = [word.key for word in at.after]
-    name = takewhile(lambda key: key not in context.FUNCTION_WORDS, keys)
-    if at.opens and not context.STREETS.isdisjoint(keys[:1]):
+    name = takewhile(lambda key: key not in wordlists.FUNCTION_WORDS, keys)
+    if at.opens and not wordlists.STREETS.isdisjoint(keys[:1]):
         return False
-    return bool(part.meaning.clocks) and not context.STREETS.isdisjoint(name)
+    return bool(part.meaning.clocks) and not wordlists.STREETS.isdisjoint(name)
 
 
 def _modifier(part: Part, first: Token, at: Setting) -> Claim:
-    if at.before in context.PHRASAL_VERBS and part.meaning.bound:
+    if at.before in wordlists.PHRASAL_VERBS and part.meaning.bound:
         return Claim.TITLE
-    if first.key == "by" and part.meaning.clocks and at.verb in context.CHANGING_VERBS:
+    if first.key == "by" and part.meaning.clocks and at.verb in wordlists.CHANGING_VERBS:
         return Claim.TITLE if at.noun or at.before == at.verb else Claim.DOUBT
     if not at.noun and not (at.after and at.after[0].key == "of"):
         day = part.meaning.day
         fraction = isinstance(day, Numeric) and max(day.first, day.second) <= 12
-        return Claim.TITLE if fraction and at.before in context.LABELS else Claim.LIKELY
-    if at.noun in context.MEASURES or at.names_a_thing:
+        return Claim.TITLE if fraction and at.before in wordlists.LABELS else Claim.LIKELY
+    if at.noun in wordlists.MEASURES or at.names_a_thing:
         return Claim.TITLE
     if at.follows or (at.opens and at.kind not in ("todo", "event")):
         return Claim.LIKELY
@@ -191,13 +238,18 @@ def _loose(part: Part, first: Token, at: Setting) -> Claim:
             return Claim.HINT if at.noun and not at.commands else Claim.LIKELY
         if meaning.within and at.after:
             return Claim.TITLE
-        doubtful = isinstance(meaning.clocks, tuple) and at.noun not in context.MEASURES
+        doubtful = isinstance(meaning.clocks, tuple) and at.noun not in wordlists.MEASURES
         if not at.noun or (doubtful and at.opens and first.shape == "decimal"):
             return Claim.LIKELY
         return Claim.DOUBT if doubtful else Claim.TITLE
     if at.opens:
         return Claim.DOUBT if _may_be_a_date(part, first, at) else _opening(part, first, at)
-    if at.noun or at.before in context.LABELS or at.before.endswith("'s") or _is_letter(at.before):
+    if (
+        at.noun
+        or at.before in wordlists.LABELS
+        or at.before.endswith("'s")
+        or _is_letter(at.before)
+    ):
         return Claim.TITLE
     if meaning.daypart:
         return Claim.TITLE if meaning.daypart.half == "night" else Claim.DOUBT
@@ -221,13 +273,13 @@ def _stray_number(part: Part, first: Token, at: Setting) -> Claim:
     clocks, onward = part.meaning.clocks, at.next_part
     if not isinstance(clocks, tuple) or first.key == "one":
         return Claim.TITLE
-    if at.verb in context.MEDIA_VERBS and not (onward and onward.meaning.daypart):
+    if at.verb in wordlists.MEDIA_VERBS and not (onward and onward.meaning.daypart):
         return Claim.TITLE
     if clocks[0].packed or not 1 <= clocks[0].hour <= 12:
         # "Call mum 19.30" and "call mum 630 tonight", but not "pay Sam 19.30".
         timely = clocks[0].hour < 24 and clocks[0].minute in (15, 30, 45)
         shown = onward or first.shape == "decimal" or first.key[0] == "0"
-        doubtful = timely and shown and at.verb not in context.PAYING_VERBS
+        doubtful = timely and shown and at.verb not in wordlists.PAYING_VERBS
         return Claim.DOUBT if doubtful else Claim.TITLE
     if onward and onward.meaning.daypart:
         return Claim.LIKELY if 6 <= clocks[0].hour < 12 else Claim.TITLE

@@ -6,9 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from vyre_planner.parser.dates import in_order
-from vyre_planner.parser.hours import MIDNIGHT, clocks_of, range_of, readings, until_next, wall_of
-from vyre_planner.parser.meaning import (
+from vyre_planner.parser.ast import (
     TODAY,
     Dates,
     Day,
@@ -20,8 +18,17 @@ from vyre_planner.parser.meaning import (
     Vague,
     Weekdays,
 )
-from vyre_planner.parser.place import Present, day_of, place
-from vyre_planner.parser.vocabulary import WORKING_DAYS
+from vyre_planner.parser.en.lexicon import WORKING_DAYS
+from vyre_planner.parser.resolve.clocks import (
+    MIDNIGHT,
+    clocks_of,
+    range_of,
+    readings,
+    until_next,
+    wall_of,
+)
+from vyre_planner.parser.resolve.dates import in_order
+from vyre_planner.parser.resolve.moment import Present, day_of, place
 from vyre_planner.when.repeat import FREQ, Repeat, read_repeat
 from vyre_planner.when.rrule import WEEKDAYS
 from vyre_planner.when.wall import DAY, HOUR, MINUTE, iso_text

@@ -2,8 +2,7 @@
 
 from msgspec.structs import replace
 
-from vyre_planner.parser.grammar.english import fixed, listed, rule, same
-from vyre_planner.parser.meaning import (
+from vyre_planner.parser.ast import (
     Dates,
     Day,
     DayPart,
@@ -15,7 +14,8 @@ from vyre_planner.parser.meaning import (
     Vague,
     Weekdays,
 )
-from vyre_planner.parser.vocabulary import DAYPARTS, WEEKEND, WORKING_DAYS
+from vyre_planner.parser.en.grammar.english import fixed, listed, rule, same
+from vyre_planner.parser.en.lexicon import DAYPARTS, WEEKEND, WORKING_DAYS
 
 MONTHLY, YEARLY = Every("month"), Every("year")
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from vyre_planner.parser.ast import Clock, Grip, Meaning, Vague
 from vyre_planner.parser.chart import Edge
-from vyre_planner.parser.grammar.english import fixed, rule, same
-from vyre_planner.parser.meaning import Clock, Grip, Meaning, Vague
+from vyre_planner.parser.en.grammar.english import fixed, rule, same
+from vyre_planner.parser.en.lexicon import words
 from vyre_planner.parser.tokens import Token
-from vyre_planner.parser.vocabulary import words
 from vyre_planner.when.zones import zone_names
 
 # People say "EST" all year round, so these stand for the place and not for an offset.

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable
 
 from vyre_planner.errors import quoted
-from vyre_planner.parser.context import FUNCTION_WORDS, LASTING, NOT_TYPOS, REMARKS
-from vyre_planner.parser.grammar.zones import is_place
-from vyre_planner.parser.judge import CONNECTORS
-from vyre_planner.parser.meaning import NOTHING, TODAY, Clock, Grip, Unplaced, ambiguous
-from vyre_planner.parser.scan import Scan, names_an_occasion
+from vyre_planner.parser.ast import NOTHING, TODAY, Clock, Grip, Unplaced, ambiguous
+from vyre_planner.parser.en.disambiguate import CONNECTORS
+from vyre_planner.parser.en.grammar.zones import is_place
+from vyre_planner.parser.en.lexicon import MONTHS, SYMBOLS, UNITS, WEEKDAYS, words
+from vyre_planner.parser.en.wordlists import FUNCTION_WORDS, LASTING, NOT_TYPOS, REMARKS
+from vyre_planner.parser.segment import Scan, names_an_occasion
 from vyre_planner.parser.tokens import FIGURES, Token
-from vyre_planner.parser.vocabulary import MONTHS, SYMBOLS, UNITS, WEEKDAYS, words
 
 _OPENERS = words("at on in next every after before when by around once")
 _AMOUNTS = frozenset(

@@ -6,9 +6,9 @@ HOUR may be any number ("7", "seven thirty"), FACE is a time that lacks am or pm
 
 from msgspec.structs import replace
 
-from vyre_planner.parser.grammar.english import ABOUT, LONGEST_LIST, fixed, rule, same
-from vyre_planner.parser.meaning import TODAY, Clock, DayPart, Grip, Half, Meaning, Span
-from vyre_planner.parser.vocabulary import DAYPARTS
+from vyre_planner.parser.ast import TODAY, Clock, DayPart, Grip, Half, Meaning, Span
+from vyre_planner.parser.en.grammar.english import ABOUT, LONGEST_LIST, fixed, rule, same
+from vyre_planner.parser.en.lexicon import DAYPARTS
 from vyre_planner.when.wall import DAY, MINUTE
 
 ANY = "HOUR|FACE|TIME|COLON"

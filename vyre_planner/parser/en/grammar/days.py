@@ -5,8 +5,7 @@ DAY is a day beyond doubt. DATE is one that may also name a thing, as "friday" a
 
 from msgspec.structs import replace
 
-from vyre_planner.parser.grammar.english import fixed, rule, same
-from vyre_planner.parser.meaning import (
+from vyre_planner.parser.ast import (
     TODAY,
     Checked,
     Clock,
@@ -26,7 +25,8 @@ from vyre_planner.parser.meaning import (
     Week,
     Weekdays,
 )
-from vyre_planner.parser.vocabulary import FIXED_HOLIDAYS
+from vyre_planner.parser.en.grammar.english import fixed, rule, same
+from vyre_planner.parser.en.lexicon import FIXED_HOLIDAYS
 
 ANY_DAY = "DAY|DATE|FIGURES|HOLIDAY"
 

@@ -4,16 +4,16 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 
+from vyre_planner.parser.ast import Grip, Span, Unplaced
 from vyre_planner.parser.chart import Edge
-from vyre_planner.parser.context import LABELS
-from vyre_planner.parser.grammar import ENGLISH
-from vyre_planner.parser.grammar.spans import stopwatch
-from vyre_planner.parser.meaning import Grip, Span, Unplaced
-from vyre_planner.parser.place import TOO_FAR, place, present_for
-from vyre_planner.parser.scan import scan
-from vyre_planner.parser.slips import is_amount
+from vyre_planner.parser.en.ambiguity import is_amount
+from vyre_planner.parser.en.grammar import ENGLISH
+from vyre_planner.parser.en.grammar.spans import stopwatch
+from vyre_planner.parser.en.lexicon import UNITS, words
+from vyre_planner.parser.en.wordlists import LABELS
+from vyre_planner.parser.resolve.moment import TOO_FAR, place, present_for
+from vyre_planner.parser.segment import scan
 from vyre_planner.parser.tokens import Token, begins_word, ends_word, tokens_of
-from vyre_planner.parser.vocabulary import UNITS, words
 from vyre_planner.when.wall import DAY, MAX_MS
 
 _LEADING = words("a an for of in after about around exactly another + to")

@@ -2,13 +2,13 @@
 
 from msgspec import Struct
 
+from vyre_planner.parser.ast import Grip, Meaning
 from vyre_planner.parser.chart import Edge
-from vyre_planner.parser.context import FUNCTION_WORDS, HOMOGRAPHS, LABELS, PARTICLE_VERBS
-from vyre_planner.parser.grammar import ENGLISH
-from vyre_planner.parser.grammar.zones import named_zones
-from vyre_planner.parser.meaning import Grip, Meaning
+from vyre_planner.parser.en.grammar import ENGLISH
+from vyre_planner.parser.en.grammar.zones import named_zones
+from vyre_planner.parser.en.lexicon import SYMBOLS, UNITS
+from vyre_planner.parser.en.wordlists import FUNCTION_WORDS, HOMOGRAPHS, LABELS, PARTICLE_VERBS
 from vyre_planner.parser.tokens import Token, begins_word, ends_word
-from vyre_planner.parser.vocabulary import SYMBOLS, UNITS
 
 _ORDER = {grip: -place for place, grip in enumerate(Grip)}
 _EVENT_ORDER = _ORDER | {Grip.RANGE: 0}

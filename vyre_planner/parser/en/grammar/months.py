@@ -2,8 +2,7 @@
 
 from msgspec.structs import replace
 
-from vyre_planner.parser.grammar.english import fixed, listed, rule, same
-from vyre_planner.parser.meaning import (
+from vyre_planner.parser.ast import (
     Clock,
     Dates,
     Day,
@@ -12,7 +11,8 @@ from vyre_planner.parser.meaning import (
     Numeric,
     Vague,
 )
-from vyre_planner.parser.vocabulary import WORKING_DAYS
+from vyre_planner.parser.en.grammar.english import fixed, listed, rule, same
+from vyre_planner.parser.en.lexicon import WORKING_DAYS
 
 _MARK = "-|/|.|\\"
 

@@ -1,6 +1,6 @@
 """The words around a time that show it to be part of a title. Data only."""
 
-from vyre_planner.parser.vocabulary import words
+from vyre_planner.parser.en.lexicon import words
 
 # A time straight after one of these is what the title speaks of: "the 3pm train", "about friday".
 TOPICS = words("the my our your their about of since re to than if whether called named titled")

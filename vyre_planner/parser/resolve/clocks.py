@@ -2,7 +2,7 @@
 
 from datetime import time
 
-from vyre_planner.parser.meaning import Clock, DayPart, Meaning, Unplaced, Vague
+from vyre_planner.parser.ast import Clock, DayPart, Meaning, Unplaced, Vague
 from vyre_planner.when.wall import DAY, HOUR, MINUTE, SECOND
 
 DEFAULT_MS = 9 * HOUR

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import islice
 
-from vyre_planner.parser.meaning import (
+from vyre_planner.parser.ast import (
     Checked,
     Dates,
     Day,
@@ -21,7 +21,7 @@ from vyre_planner.parser.meaning import (
     Vague,
     Weekdays,
 )
-from vyre_planner.parser.vocabulary import MONTHS, WEEKDAYS
+from vyre_planner.parser.en.lexicon import MONTHS, WEEKDAYS
 
 SEVERAL_DAYS = 'names more than one day. Give one, or say "every" to repeat.'
 _NO_SUCH_DATE = 'is not a real date. Try "5 may" or "2027-05-05".'

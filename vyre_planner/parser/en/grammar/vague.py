@@ -1,9 +1,9 @@
 """Words that speak of time and name none. They are matched so that they are never passed over."""
 
-from vyre_planner.parser.context import IDIOMS
-from vyre_planner.parser.grammar.english import ABOUT, fixed, marker, rule
-from vyre_planner.parser.meaning import CIRCUMSTANCE, NOTHING, TODAY, Day, Grip, Meaning, Vague
-from vyre_planner.parser.vocabulary import MOVING_HOLIDAYS
+from vyre_planner.parser.ast import CIRCUMSTANCE, NOTHING, TODAY, Day, Grip, Meaning, Vague
+from vyre_planner.parser.en.grammar.english import ABOUT, fixed, marker, rule
+from vyre_planner.parser.en.lexicon import MOVING_HOLIDAYS
+from vyre_planner.parser.en.wordlists import IDIOMS
 
 _NO_CLOCK = Vague('is not a time of day. Try "at 6pm" or "in 20 minutes".')
 _CLOCK = Meaning(clocks=_NO_CLOCK)

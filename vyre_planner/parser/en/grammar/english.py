@@ -1,7 +1,7 @@
 """The one grammar that the rules of this package are added to."""
 
 from vyre_planner.parser.chart import Grammar
-from vyre_planner.parser.vocabulary import SYMBOLS
+from vyre_planner.parser.en.lexicon import SYMBOLS
 
 ENGLISH = Grammar(SYMBOLS)
 rule, same, fixed, marker = ENGLISH.rule, ENGLISH.same, ENGLISH.fixed, ENGLISH.marker

@@ -1,8 +1,8 @@
 """From one time to another: "12-1pm", "from monday to friday", "june 3-5"."""
 
-from vyre_planner.parser.grammar.clocks import ANY
-from vyre_planner.parser.grammar.english import fixed, rule
-from vyre_planner.parser.meaning import Clock, Dates, Day, Grip, Meaning, Month
+from vyre_planner.parser.ast import Clock, Dates, Day, Grip, Meaning, Month
+from vyre_planner.parser.en.grammar.clocks import ANY
+from vyre_planner.parser.en.grammar.english import fixed, rule
 
 TO = "-|to|until|through"
 

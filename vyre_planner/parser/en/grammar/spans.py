@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
-from vyre_planner.parser.grammar.english import ABOUT, fixed, marker, rule, same
-from vyre_planner.parser.meaning import Clock, Grip, Meaning, Span
+from vyre_planner.parser.ast import Clock, Grip, Meaning, Span
+from vyre_planner.parser.en.grammar.english import ABOUT, fixed, marker, rule, same
 from vyre_planner.when.wall import DAY, HOUR, MINUTE, SECOND
 
 _MS = {"second": SECOND, "minute": MINUTE, "hour": HOUR}

@@ -1,8 +1,6 @@
 """Where a repeat starts and ends, and what it leaves out: "from monday", "except sundays"."""
 
-from vyre_planner.parser.grammar.days import ANY_DAY
-from vyre_planner.parser.grammar.english import fixed, marker, rule
-from vyre_planner.parser.meaning import (
+from vyre_planner.parser.ast import (
     TODAY,
     Clock,
     Dates,
@@ -16,6 +14,8 @@ from vyre_planner.parser.meaning import (
     Week,
     Weekdays,
 )
+from vyre_planner.parser.en.grammar.days import ANY_DAY
+from vyre_planner.parser.en.grammar.english import fixed, marker, rule
 
 
 @rule(Grip.FIRM, f"starting|beginning|commencing|starts on|from? {ANY_DAY}|DAY_NUMBER|BYGONE")

@@ -1,0 +1,1 @@
+"""A meaning and the present, to an instant or a repeat rule. Nothing here reads words."""
