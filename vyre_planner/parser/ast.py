@@ -11,7 +11,7 @@ from vyre_planner.errors import PlannerError, quoted
 Half: TypeAlias = Literal["am", "pm", "24h"]
 
 
-class Unplaced(Exception):
+class Unresolved(Exception):
     """Time words that name no one time. The message is the rest of a sentence about them."""
 
     def about(self, words: str) -> PlannerError:
@@ -190,7 +190,7 @@ TODAY = Relative(0)
 CIRCUMSTANCE = Vague('does not say at what time. Add one, such as "at 6pm".')
 
 
-class Grip(Enum):
+class Confidence(Enum):
     """How surely a stretch of words is a time. Of two as long, the one listed first wins."""
 
     IDIOM = auto()
@@ -205,7 +205,7 @@ class Grip(Enum):
     """Only if it describes nothing: "daily", "3/4", but not "daily report", "3/4 cup"."""
     ASIDE = auto()
     """Only if the time is not said elsewhere: "for friday", "yesterday"."""
-    HINT = auto()
+    SUPPLEMENT = auto()
     """Only if it fills a gap in the time: "after lunch", "until may", "for 2 hours"."""
     ZONE = auto()
     """Only beside a time: "ET"."""

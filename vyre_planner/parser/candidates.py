@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from vyre_planner.parser.ast import Grip, Meaning
+from vyre_planner.parser.ast import Confidence, Meaning
 from vyre_planner.parser.chart import Edge
 from vyre_planner.parser.en.grammar import ENGLISH
 from vyre_planner.parser.en.grammar.zones import named_zones
@@ -10,50 +10,54 @@ from vyre_planner.parser.en.lexicon import SYMBOLS, UNITS
 from vyre_planner.parser.en.wordlists import FUNCTION_WORDS, HOMOGRAPHS, LABELS, PARTICLE_VERBS
 from vyre_planner.parser.tokens import Token, begins_word, ends_word
 
-_ORDER = {grip: -place for place, grip in enumerate(Grip)}
-_EVENT_ORDER = _ORDER | {Grip.RANGE: 0}
+_ORDER = {confidence: -rank for rank, confidence in enumerate(Confidence)}
+_EVENT_ORDER = _ORDER | {Confidence.RANGE: 0}
 _NOT_COUNTED = FUNCTION_WORDS.union(SYMBOLS["PLURAL"], SYMBOLS["DAYPARTS"], ("this", "christmas"))
 _DAYS = {*SYMBOLS["NEAR"], *SYMBOLS["WEEKDAY"], "tonight"}
-_WEAK = (Grip.LOOSE, Grip.OPENING)
+_WEAK = (Confidence.LOOSE, Confidence.OPENING)
 
 
-class Part(Struct, frozen=True):
+class Candidate(Struct, frozen=True):
     start: int
     end: int
     """Indexes of tokens."""
-    grip: Grip
+    confidence: Confidence
     meaning: Meaning
 
 
-def parts_of(text: str, tokens: list[Token], kind: str) -> list[Part]:
+def candidates_in(text: str, tokens: list[Token], kind: str) -> list[Candidate]:
     chart = ENGLISH.chart(tokens, named_zones(text, tokens))
     event = kind == "event"
 
-    def longest(start: int) -> Part | None:
+    def longest(start: int) -> Candidate | None:
         return _longest(text, tokens, start, chart[start], event) if chart[start] else None
 
-    parts, index = [], 0
+    candidates, index = [], 0
     while index < len(tokens):
-        part = longest(index)
-        if part and part.end - index > 1 and _gives_way(part, longest(index + 1), tokens):
-            part = None
-        if part:
-            parts.append(part)
-        index = part.end if part else index + 1
-    return parts
+        candidate = longest(index)
+        if (
+            candidate
+            and candidate.end - index > 1
+            and _starts_too_early(candidate, longest(index + 1), tokens)
+        ):
+            candidate = None
+        if candidate:
+            candidates.append(candidate)
+        index = candidate.end if candidate else index + 1
+    return candidates
 
 
 def _longest(
     text: str, tokens: list[Token], start: int, edges: list[Edge], event: bool
-) -> Part | None:
+) -> Candidate | None:
     """Of two as long and as sure, only an event prefers the range: "ten to nine"."""
     order = _EVENT_ORDER if event else _ORDER
     best, best_rank = None, (0, 0, False)
     for symbol, end, meaning in edges:
-        if type(symbol) is Grip:
+        if type(symbol) is Confidence:
             rank = (end, order[symbol], (meaning.end is not None) is event)
             if rank > best_rank and _ends_cleanly(text, tokens, end):
-                best, best_rank = Part(start, end, symbol, meaning), rank
+                best, best_rank = Candidate(start, end, symbol, meaning), rank
     return best if best and _begins_cleanly(text, tokens, start) else None
 
 
@@ -81,28 +85,32 @@ def _ends_cleanly(text: str, tokens: list[Token], end: int) -> bool:
     return ends_word(text, last) or _is_run_together(tokens[end - 1 : end + 2])
 
 
-def _gives_way(part: Part, rival: Part | None, tokens: list[Token]) -> bool:
+def _starts_too_early(candidate: Candidate, rival: Candidate | None, tokens: list[Token]) -> bool:
     """Whether its first token is better left out: the 4 of "room 4 10am" is no hour."""
-    if rival is None or rival.grip in _WEAK:
+    if rival is None or rival.confidence in _WEAK:
         return False
-    if rival.grip is Grip.IDIOM:
-        return part.start > 0 and rival.end >= part.end + (part.grip is Grip.RANGE)
-    if rival.end > part.end and part.grip in _WEAK:
+    if rival.confidence is Confidence.IDIOM:
+        return candidate.start > 0 and rival.end >= candidate.end + (
+            candidate.confidence is Confidence.RANGE
+        )
+    if rival.end > candidate.end and candidate.confidence in _WEAK:
         return True
-    if _opens_with_a_particle(part, tokens):
-        return rival.end >= part.end
-    before = tokens[part.start - 1].key if part.start else ""
-    if before == "the" and tokens[part.start].typed.lower() in HOMOGRAPHS:
+    if _opens_with_a_particle(candidate, tokens):
+        return rival.end >= candidate.end
+    before = tokens[candidate.start - 1].key if candidate.start else ""
+    if before == "the" and tokens[candidate.start].typed.lower() in HOMOGRAPHS:
         return True
-    if before not in LABELS or tokens[part.start].shape != "digits":
+    if before not in LABELS or tokens[candidate.start].shape != "digits":
         return False
-    return rival.end > part.end or (rival.end == part.end and tokens[rival.start].shape != "word")
+    return rival.end > candidate.end or (
+        rival.end == candidate.end and tokens[rival.start].shape != "word"
+    )
 
 
-def _opens_with_a_particle(part: Part, tokens: list[Token]) -> bool:
-    particle, onward = tokens[part.start].key, tokens[part.start + 1].key
+def _opens_with_a_particle(candidate: Candidate, tokens: list[Token]) -> bool:
+    particle, onward = tokens[candidate.start].key, tokens[candidate.start + 1].key
     if particle not in PARTICLE_VERBS or onward not in ("today", "tomorrow", "tonight", "this"):
         return False
     # "Drop the keys off by tomorrow" is a deadline.
-    before = tokens[max(0, part.start - (1 if particle == "by" else 5)) : part.start]
+    before = tokens[max(0, candidate.start - (1 if particle == "by" else 5)) : candidate.start]
     return any(token.key in PARTICLE_VERBS[particle] for token in before)

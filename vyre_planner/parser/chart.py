@@ -14,10 +14,10 @@ from collections.abc import Callable, Iterable, Mapping
 from itertools import product
 from typing import Any, TypeAlias, TypeVar
 
-from vyre_planner.parser.ast import Grip
+from vyre_planner.parser.ast import Confidence
 from vyre_planner.parser.tokens import FIGURES, Token
 
-Symbol: TypeAlias = str | Grip
+Symbol: TypeAlias = str | Confidence
 # What was found, the index of the token after it, and its value. A word's value is None.
 Edge: TypeAlias = tuple[Symbol, int, Any]
 Build = TypeVar("Build", bound=Callable[..., Any])
@@ -51,17 +51,17 @@ class Grammar:
 
         return add
 
-    def same(self, symbol: Symbol, *patterns: str) -> None:
+    def alias(self, symbol: Symbol, *patterns: str) -> None:
         """Patterns that mean just what the one symbol in them means."""
         self.rule(symbol, *patterns)(lambda value: value)
 
-    def fixed(self, symbol: Symbol, value: object, *patterns: str) -> None:
+    def constant(self, symbol: Symbol, value: object, *patterns: str) -> None:
         """Patterns that always mean the same."""
         self.rule(symbol, *patterns)(lambda *_: value)
 
-    def marker(self, symbol: str, *patterns: str) -> None:
+    def synonyms(self, symbol: str, *patterns: str) -> None:
         """Patterns that stand for one word of other patterns, and like a word have no value."""
-        self.fixed(symbol, _WORD, *patterns)
+        self.constant(symbol, _WORD, *patterns)
 
     def _add(self, symbol: Symbol, elements: list[str], build: Callable[..., Any]) -> None:
         valued = [index for index, element in enumerate(elements) if element[0].isupper()]
@@ -69,7 +69,7 @@ class Grammar:
             node = self._root
             for step in filter(None, steps):
                 node = node.next.get(step) or node.next.setdefault(step, _Node())
-            gaps = tuple(place for place, index in enumerate(valued) if not steps[index])
+            gaps = tuple(position for position, index in enumerate(valued) if not steps[index])
             node.complete.append((symbol, build, gaps))
 
     def _choices(self, element: str) -> list[str]:

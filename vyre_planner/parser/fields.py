@@ -3,13 +3,13 @@
 from datetime import time
 
 from vyre_planner.errors import bad_input, quoted
-from vyre_planner.parser.ast import NOTHING, Meaning, Unplaced
+from vyre_planner.parser.ast import NOTHING, Meaning, Unresolved
 from vyre_planner.parser.en.intents import without_courtesy
 from vyre_planner.parser.en.timers import length_ms, lengths_in
 from vyre_planner.parser.phrase import LONGEST_TEXT, tidy
-from vyre_planner.parser.resolve.moment import Past, When, place, present_for
+from vyre_planner.parser.resolve.moment import Past, When, present_for, resolve
 from vyre_planner.parser.resolve.repeats import rule_of
-from vyre_planner.parser.segment import scan
+from vyre_planner.parser.segment import segment
 from vyre_planner.when.repeat import Repeat
 from vyre_planner.when.zones import zone_of
 
@@ -20,10 +20,10 @@ def parse_when(text: str, *, now: int, tz: str, kind: str, past: bool = False) -
     if meaning.repeats:
         raise bad_input(f"{quoted(text)} is a repeat, not one time. Give it as the repeat.")
     try:
-        return place(meaning, present_for(meaning, now, zone_of(tz), kind, past))
+        return resolve(meaning, present_for(meaning, now, zone_of(tz), kind, past))
     except Past as error:
         raise bad_input(error.about(text).message) from None
-    except Unplaced as error:
+    except Unresolved as error:
         raise error.about(text) from None
 
 
@@ -32,11 +32,11 @@ def parse_duration(text: str) -> int | None:
     if len(text) > LONGEST_TEXT:
         return None
     found = lengths_in(tidy(text))
-    if len(found.spans) != 1 or found.ragged or not _blank(found.pieces):
+    if len(found.spans) != 1 or found.has_stray_amount or not _blank(found.pieces):
         return None
     try:
         return length_ms(found.spans[0])
-    except Unplaced:
+    except Unresolved:
         return None
 
 
@@ -53,18 +53,18 @@ def parse_repeat(
         if present.zone.key != zone_of(tz).key:
             raise bad_input(f'{quoted(text)} names a zone. Give "{present.zone.key}" as tz.')
         return rule_of(meaning, present)
-    except Unplaced as error:
+    except Unresolved as error:
         raise error.about(text) from None
 
 
 def _meaning(text: str, kind: str, expected: str) -> Meaning:
     if len(text) <= LONGEST_TEXT:
         # With no title to protect, the words are read as freely as a reminder's.
-        scanned = scan(
+        segments = segment(
             without_courtesy(tidy(text)), "reminder" if kind in ("todo", "event") else kind
         )
-        if scanned.meaning is not NOTHING and _blank(scanned.pieces()):
-            return scanned.meaning
+        if segments.meaning is not NOTHING and _blank(segments.pieces()):
+            return segments.meaning
     raise bad_input(f"{quoted(text)} is not {expected}.")
 
 

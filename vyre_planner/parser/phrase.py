@@ -8,16 +8,16 @@ from zoneinfo import ZoneInfo
 from msgspec.structs import replace
 
 from vyre_planner.errors import PlannerError, bad_input, quoted
-from vyre_planner.parser.ast import NOTHING, Meaning, Unplaced, Vague, ambiguous
+from vyre_planner.parser.ast import NOTHING, Meaning, Unresolved, Vague, ambiguous
 from vyre_planner.parser.en.ambiguity import check_title
-from vyre_planner.parser.en.intents import Lead, kind_of, without_courtesy
-from vyre_planner.parser.en.tags import Marked, closing_tags_of, marks_of
+from vyre_planner.parser.en.intents import Intent, intent_of, without_courtesy
+from vyre_planner.parser.en.tags import Tagged, split_closing_tags, split_tags
 from vyre_planner.parser.en.timers import timer_of
 from vyre_planner.parser.en.title import title_of
-from vyre_planner.parser.resolve.moment import Present, When, end_of, place, present_for
+from vyre_planner.parser.resolve.moment import Present, When, end_of, present_for, resolve
 from vyre_planner.parser.resolve.patterns import STEP_MS
 from vyre_planner.parser.resolve.repeats import anchored, rule_of
-from vyre_planner.parser.segment import scan
+from vyre_planner.parser.segment import segment
 from vyre_planner.when.repeat import repeat_data
 from vyre_planner.when.rounds import rounds_of
 from vyre_planner.when.wall import MAX_MS, instant_of, local_of, wall_text
@@ -67,32 +67,32 @@ def tidy(text: str) -> str:
 
 
 def _item(text: str, hint: str | None, now_ms: int, zone: ZoneInfo) -> Item | None:
-    lead = kind_of(text, hint) if text else None
-    if lead is None:
+    intent = intent_of(text, hint) if text else None
+    if intent is None:
         return None
-    marked = _marked(lead)
-    item: Item = {"kind": lead.kind, "title": "", "at": None, "tz": zone.key}
-    if lead.kind == "note":
-        item["title"] = marked.text
-    elif lead.kind == "timer":
-        item |= _timer(marked.text, now_ms, zone)
+    tagged = _tagged(intent)
+    item: Item = {"kind": intent.kind, "title": "", "at": None, "tz": zone.key}
+    if intent.kind == "note":
+        item["title"] = tagged.text
+    elif intent.kind == "timer":
+        item |= _timer(tagged.text, now_ms, zone)
     else:
-        item |= _timed(marked.text, lead.kind, now_ms, zone)
-    item["title"] = item["title"] or _DEFAULT_TITLES.get(lead.kind)
+        item |= _timed(tagged.text, intent.kind, now_ms, zone)
+    item["title"] = item["title"] or _DEFAULT_TITLES.get(intent.kind)
     if not item["title"]:
-        raise _lacking("words", lead.kind)
-    extras = {"list": lead.list, "priority": marked.priority, "tags": list(marked.tags)}
+        raise _lacking("words", intent.kind)
+    extras = {"list": intent.list, "priority": tagged.priority, "tags": list(tagged.tags)}
     return item | {name: value for name, value in extras.items() if value}
 
 
-def _marked(lead: Lead) -> Marked:
+def _tagged(intent: Intent) -> Tagged:
     """A note's words and a job's are kept as they were written."""
-    if lead.kind == "note":
-        return closing_tags_of(lead.body)
-    if lead.kind == "task":
-        return Marked(lead.body)
-    marked = marks_of(" ".join(lead.body.split()))
-    return Marked(without_courtesy(marked.text), marked.tags, marked.priority)
+    if intent.kind == "note":
+        return split_closing_tags(intent.body)
+    if intent.kind == "task":
+        return Tagged(intent.body)
+    tagged = split_tags(" ".join(intent.body.split()))
+    return Tagged(without_courtesy(tagged.text), tagged.tags, tagged.priority)
 
 
 def _lacking(what: str, kind: str) -> PlannerError:
@@ -104,18 +104,18 @@ def _timer(text: str, now_ms: int, zone: ZoneInfo) -> Item:
         raise _lacking("length", "timer")
     try:
         ms, pieces = timer_of(text, now_ms, zone)
-    except Unplaced as error:
+    except Unresolved as error:
         raise error.about(text) from None
     title = title_of(pieces, "timer")
     return {"title": title, "at": now_ms + ms, "duration": ms, "duration_ms": ms}
 
 
 def _timed(text: str, kind: str, now_ms: int, zone: ZoneInfo) -> Item:
-    scanned = scan(text, kind)
-    meaning, title = scanned.meaning, title_of(scanned.pieces(), kind)
+    segments = segment(text, kind)
+    meaning, title = segments.meaning, title_of(segments.pieces(), kind)
     # A job that opens with its time may go on to say anything.
     if title and not (kind == "task" and meaning.offset):
-        check_title(scanned, kind)
+        check_title(segments, kind)
     if meaning is NOTHING:
         if kind in ("alarm", "event", "task") or (kind == "reminder" and not title):
             raise _lacking("time", kind)
@@ -127,10 +127,10 @@ def _timed(text: str, kind: str, now_ms: int, zone: ZoneInfo) -> Item:
         fields = (
             _repeating(meaning, now)
             if meaning.repeats
-            else _once(meaning, place(meaning, now), now)
+            else _once(meaning, resolve(meaning, now), now)
         )
-    except Unplaced as error:
-        raise error.about(scanned.said) from None
+    except Unresolved as error:
+        raise error.about(segments.said) from None
     return {"title": title, "tz": now.zone.key, **fields}
 
 
@@ -155,7 +155,7 @@ def _repeating(meaning: Meaning, now: Present) -> Item:
     elapsed = rule.every in STEP_MS
     timeless = said_wall is None and not (elapsed or meaning.stamp or meaning.rrule)
     if timeless and now.kind == "alarm":
-        raise Unplaced('has no time of day, and an alarm needs one. Add "at 7am".')
+        raise Unresolved('has no time of day, and an alarm needs one. Add "at 7am".')
     whole_days = timeless and now.kind in ("todo", "event")
     if whole_days:
         # A date alone lasts all day, so today's round still counts.
@@ -163,7 +163,7 @@ def _repeating(meaning: Meaning, now: Present) -> Item:
     rule, wall = anchored(rule, said_wall, now)
     rounds = list(islice(rounds_of(rule, wall, now.zone).following(now.ms), 3))
     if not rounds:
-        raise Unplaced("has no round still to come. Give a later end.")
+        raise Unresolved("has no round still to come. Give a later end.")
     first = local_of(rounds[0], now.zone).date()
     when = When(None, first) if whole_days else When(rounds[0], first, wall, elapsed=elapsed)
     # A repeat's last day, or its length in days, is not that of each round.

@@ -9,19 +9,19 @@ from vyre_planner.errors import quoted
 from vyre_planner.parser.ast import (
     CIRCUMSTANCE,
     NOTHING,
+    Confidence,
     Dates,
     Every,
-    Grip,
     Meaning,
     Span,
-    Unplaced,
+    Unresolved,
     Vague,
     Weekdays,
     ambiguous,
 )
-from vyre_planner.parser.candidates import Part, parts_of
+from vyre_planner.parser.candidates import Candidate, candidates_in
 from vyre_planner.parser.en import wordlists
-from vyre_planner.parser.en.disambiguate import CONNECTORS, Claim, Setting, claim_of
+from vyre_planner.parser.en.disambiguate import CONNECTORS, Context, Verdict, verdict_on
 from vyre_planner.parser.tokens import Token, tokens_of
 from vyre_planner.when.wall import DAY, HOUR, MINUTE
 
@@ -29,110 +29,110 @@ _GLUE = frozenset(",-.:;")
 _ROUGH_MS = {"minute": MINUTE, "hour": HOUR, "week": 7 * DAY, "month": 28 * DAY, "year": 365 * DAY}
 
 
-class Claimed(Struct, frozen=True):
-    part: Part
-    claim: Claim
+class Judged(Struct, frozen=True):
+    candidate: Candidate
+    verdict: Verdict
     run: int
     """The same for parts that were said in one breath."""
     opens: bool
     follows: bool
-    seals: bool
+    closes_time: bool
     """Later times are the title's: "tomorrow that the party is at 7", "at 5 to cancel friday"."""
 
 
-class Scan(Struct, frozen=True):
+class Segments(Struct, frozen=True):
     text: str
     tokens: list[Token]
     meaning: Meaning
-    time: list[Claimed]
+    time: list[Judged]
     """The parts that the meaning is made of, in the order that they were said."""
-    passed_over: list[Claimed]
+    rejected: list[Judged]
 
     @property
     def said(self) -> str:
         return " ".join(map(self.words_of, self.time))
 
-    def words_of(self, claimed: Claimed) -> str:
+    def words_of(self, judged: Judged) -> str:
         return self.text[
-            self.tokens[claimed.part.start].start : self.tokens[claimed.part.end - 1].end
+            self.tokens[judged.candidate.start].start : self.tokens[judged.candidate.end - 1].end
         ]
 
     def title_tokens(self) -> dict[int, Token]:
         """The tokens that are not time, by their index."""
         title = dict(enumerate(self.tokens))
-        for claimed in self.time:
-            for index in range(claimed.part.start, claimed.part.end):
+        for judged in self.time:
+            for index in range(judged.candidate.start, judged.candidate.end):
                 del title[index]
         return title
 
     def pieces(self) -> list[str]:
         """The text around the time."""
         pieces, since = [], 0
-        for claimed in self.time:
-            pieces.append(self.text[since : self.tokens[claimed.part.start].start])
-            since = self.tokens[claimed.part.end - 1].end
+        for judged in self.time:
+            pieces.append(self.text[since : self.tokens[judged.candidate.start].start])
+            since = self.tokens[judged.candidate.end - 1].end
         return [*pieces, self.text[since:]]
 
 
-def scan(text: str, kind: str) -> Scan:
+def segment(text: str, kind: str) -> Segments:
     tokens = tokens_of(text)
-    claims = _claims(parts_of(text, tokens, kind), tokens, kind)
-    if len(claims) == 1 and claims[0].claim <= Claim.LIKELY:
-        return Scan(text, tokens, claims[0].part.meaning, claims, [])
-    if not claims:
-        return Scan(text, tokens, NOTHING, [], [])
-    unread = Scan(text, tokens, NOTHING, [], [])
-    meaning, taken = merge(claims, kind, unread.words_of)
-    starts = {claimed.part.start for claimed in taken}
-    time = [claimed for claimed in claims if claimed.part.start in starts]
-    passed_over = [claimed for claimed in claims if claimed.part.start not in starts]
+    verdicts = _judge_all(candidates_in(text, tokens, kind), tokens, kind)
+    if len(verdicts) == 1 and verdicts[0].verdict <= Verdict.LIKELY:
+        return Segments(text, tokens, verdicts[0].candidate.meaning, verdicts, [])
+    if not verdicts:
+        return Segments(text, tokens, NOTHING, [], [])
+    unread = Segments(text, tokens, NOTHING, [], [])
+    meaning, taken = merge(verdicts, kind, unread.words_of)
+    starts = {judged.candidate.start for judged in taken}
+    time = [judged for judged in verdicts if judged.candidate.start in starts]
+    rejected = [judged for judged in verdicts if judged.candidate.start not in starts]
     if kind in ("reminder", "alarm") and names_an_occasion(tokens, time):
-        meaning = _with_occasion(meaning, passed_over, tokens)
-    return Scan(text, tokens, meaning, time, passed_over)
+        meaning = _with_occasion(meaning, rejected, tokens)
+    return Segments(text, tokens, meaning, time, rejected)
 
 
-def names_an_occasion(tokens: list[Token], time: list[Claimed]) -> bool:
+def names_an_occasion(tokens: list[Token], time: list[Judged]) -> bool:
     """Whether the words open with something that has a time of its own: "about my meeting"."""
     return tokens[0].key in ("about", "of", "for") and not (time and time[0].opens)
 
 
-def _with_occasion(said: Meaning, passed_over: list[Claimed], tokens: list[Token]) -> Meaning:
+def _with_occasion(said: Meaning, rejected: list[Judged], tokens: list[Token]) -> Meaning:
     """ "About my 3pm meeting tomorrow" has no other clock, so it rings at that one."""
     if said.clocks or said.offset or said.stamp:
         return said
     whole: Meaning | None = said
-    for claimed in passed_over:
-        part = claimed.part
+    for judged in rejected:
+        candidate = judged.candidate
         # "At 10" may begin an address.
-        named = part.grip is Grip.NAME and tokens[part.start].key != "at"
-        if whole and (named or part.grip in (Grip.IDIOM, Grip.PLAIN)):
-            whole = whole.plus(part.meaning)
+        named = candidate.confidence is Confidence.NAME and tokens[candidate.start].key != "at"
+        if whole and (named or candidate.confidence in (Confidence.IDIOM, Confidence.PLAIN)):
+            whole = whole.plus(candidate.meaning)
     return whole if whole and isinstance(whole.clocks, tuple) else said
 
 
-def _claims(parts: list[Part], tokens: list[Token], kind: str) -> list[Claimed]:
-    claims: list[Claimed] = []
-    last: Claimed | None = None
+def _judge_all(candidates: list[Candidate], tokens: list[Token], kind: str) -> list[Judged]:
+    verdicts: list[Judged] = []
+    last: Judged | None = None
     verb = _verb_of(tokens)
-    for index, part in enumerate(parts):
-        touches = _only_glue(tokens, last.part.end if last else 0, part.start)
-        follows = touches and last is not None and last.claim <= Claim.HINT
+    for index, candidate in enumerate(candidates):
+        touches = _only_glue(tokens, last.candidate.end if last else 0, candidate.start)
+        follows = touches and last is not None and last.verdict <= Verdict.SUPPLEMENT
         opens = touches and (last is None or (follows and last.opens))
-        later = parts[index + 1] if index + 1 < len(parts) else None
+        later = candidates[index + 1] if index + 1 < len(candidates) else None
         stop = later.start if later else len(tokens)
-        joined = _only_glue(tokens, part.end, stop)
-        before = "" if opens or follows else _word_before(part, tokens, last)
-        after = [] if joined else tokens[part.end : min(stop, part.end + 3)]
-        setting = Setting(kind, opens, follows, before, after, verb, later if joined else None)
-        claim = claim_of(part, tokens[part.start], setting)
-        breath = opens or (follows and part.grip is not Grip.ASIDE)
-        run = last.run if last and breath else index
-        sealed = opens and not joined and _has_its_own_time(after)
-        last = Claimed(part, claim, run, opens, follows, sealed)
-        claims.append(last)
-        if opens and after and claim < Claim.TITLE:
+        joined = _only_glue(tokens, candidate.end, stop)
+        before = "" if opens or follows else _word_before(candidate, tokens, last)
+        after = [] if joined else tokens[candidate.end : min(stop, candidate.end + 3)]
+        context = Context(kind, opens, follows, before, after, verb, later if joined else None)
+        verdict = verdict_on(candidate, tokens[candidate.start], context)
+        same_run = opens or (follows and candidate.confidence is not Confidence.ASIDE)
+        run = last.run if last and same_run else index
+        closes_time = opens and not joined and _has_its_own_time(after)
+        last = Judged(candidate, verdict, run, opens, follows, closes_time)
+        verdicts.append(last)
+        if opens and after and verdict < Verdict.TITLE:
             verb = _verb_of(after)
-    return claims
+    return verdicts
 
 
 def _verb_of(title: list[Token]) -> str:
@@ -148,88 +148,98 @@ def _only_glue(tokens: list[Token], start: int, end: int) -> bool:
     return start == end or all(token.key in _GLUE for token in tokens[start:end])
 
 
-def _go_together(first: Part, second: Part) -> bool:
+def _go_together(first: Candidate, second: Candidate) -> bool:
     one, other = first.meaning, second.meaning
     day_and_clock = (one.day and (other.clocks or other.daypart)) or (one.clocks and other.day)
-    return bool(day_and_clock) and first.grip is not Grip.LOOSE and second.grip is not Grip.PLAIN
+    return (
+        bool(day_and_clock)
+        and first.confidence is not Confidence.LOOSE
+        and second.confidence is not Confidence.PLAIN
+    )
 
 
-def _word_before(part: Part, tokens: list[Token], last: Claimed | None) -> str:
-    if last and last.part.end == part.start and _go_together(last.part, part):
+def _word_before(candidate: Candidate, tokens: list[Token], last: Judged | None) -> str:
+    if last and last.candidate.end == candidate.start and _go_together(last.candidate, candidate):
         # "My friday 3:30 class": what is named after one time may be named after two.
-        start = last.part.start
-        if last.claim is Claim.TITLE and start and tokens[start - 1].key in wordlists.TOPICS:
+        start = last.candidate.start
+        if last.verdict is Verdict.TITLE and start and tokens[start - 1].key in wordlists.TOPICS:
             return tokens[start - 1].key
-    word = tokens[part.start - 1].key
+    word = tokens[candidate.start - 1].key
     # The "to" of "remind me to" is not the title's.
-    return "" if word in CONNECTORS and part.start == 1 else word
+    return "" if word in CONNECTORS and candidate.start == 1 else word
 
 
 def merge(
-    claims: list[Claimed], kind: str, words_of: Callable[[Claimed], str]
-) -> tuple[Meaning, list[Claimed]]:
-    live = [claimed for claimed in claims if claimed.claim < Claim.TITLE]
-    if live and live[0].opens and not live[-1].opens:
-        live = _after_opening(live, kind)
-    total, taken = NOTHING, list[Claimed]()
-    for claimed in sorted(live, key=lambda claimed: claimed.claim):
-        meaning = _offered(claimed, total, live, kind)
-        both = meaning and _sum(total, meaning, claimed.follows or claimed.opens or not taken)
+    verdicts: list[Judged], kind: str, words_of: Callable[[Judged], str]
+) -> tuple[Meaning, list[Judged]]:
+    contenders = [judged for judged in verdicts if judged.verdict < Verdict.TITLE]
+    if contenders and contenders[0].opens and not contenders[-1].opens:
+        contenders = _after_opening(contenders, kind)
+    total, taken = NOTHING, list[Judged]()
+    for judged in sorted(contenders, key=lambda judged: judged.verdict):
+        meaning = _contribution(judged, total, contenders, kind)
+        both = meaning and _combined(total, meaning, judged.follows or judged.opens or not taken)
         if both is None:
-            if meaning and claimed.claim <= Claim.LIKELY:
-                _refuse_a_tie(claimed, taken, words_of)
-        elif claimed.claim is Claim.DOUBT:
-            raise Unplaced(
+            if meaning and judged.verdict <= Verdict.LIKELY:
+                _refuse_a_tie(judged, taken, words_of)
+        elif judged.verdict is Verdict.DOUBT:
+            raise Unresolved(
                 "could be a time or part of the title. "
                 "Put the time first or last, or put the title in quotes."
-            ).about(words_of(claimed))
+            ).about(words_of(judged))
         else:
             total = both
-            taken.append(claimed)
+            taken.append(judged)
     return total, taken
 
 
-def _refuse_a_tie(loser: Claimed, taken: list[Claimed], words_of: Callable[[Claimed], str]) -> None:
-    for holder in taken:
+def _refuse_a_tie(loser: Judged, taken: list[Judged], words_of: Callable[[Judged], str]) -> None:
+    for winner in taken:
         # The day of "every monday friday" is no title, though its claim is the weaker.
-        tied = holder.claim == loser.claim or (
-            holder.run == loser.run and holder.part.meaning.repeats
+        tied = winner.verdict == loser.verdict or (
+            winner.run == loser.run and winner.candidate.meaning.repeats
         )
-        if tied and _sum(holder.part.meaning, loser.part.meaning, loser.follows) is None:
-            first, second = sorted((holder, loser), key=lambda claimed: claimed.part.start)
+        if (
+            tied
+            and _combined(winner.candidate.meaning, loser.candidate.meaning, loser.follows) is None
+        ):
+            first, second = sorted((winner, loser), key=lambda judged: judged.candidate.start)
             raise ambiguous(
                 f"{quoted(words_of(first))} and {quoted(words_of(second))} are two times. "
                 "Give one, or put the title in quotes."
             )
 
 
-def _after_opening(live: list[Claimed], kind: str) -> list[Claimed]:
+def _after_opening(contenders: list[Judged], kind: str) -> list[Judged]:
     """A time said first stands. A later run may add to it, or else it is all title."""
-    opening = [claimed for claimed in live if claimed.opens]
+    opening = [judged for judged in contenders if judged.opens]
     said = NOTHING
-    for claimed in opening:
-        if claimed.claim <= Claim.LIKELY:
-            said = said.plus(claimed.part.meaning) or said
+    for judged in opening:
+        if judged.verdict <= Verdict.LIKELY:
+            said = said.plus(judged.candidate.meaning) or said
     # A todo's or an event's title comes first, and may well open with "friday" or "end of year".
-    named = kind in ("todo", "event") and all(c.claim > Claim.SURE for c in opening)
+    named = kind in ("todo", "event") and all(c.verdict > Verdict.SURE for c in opening)
     if said is NOTHING or named:
-        return live
-    later = live[len(opening) :]
+        return contenders
+    later = contenders[len(opening) :]
     if kind == "task" and (said.clocks or said.offset or said.repeats):
         return opening
-    if opening[-1].seals:
-        later = [c for c in later if c.part.meaning.repeats and not said.repeats]
+    if opening[-1].closes_time:
+        later = [c for c in later if c.candidate.meaning.repeats and not said.repeats]
     lost = {
-        claimed.run
-        for claimed in later
-        if claimed.claim is Claim.ASIDE
-        or (claimed.claim is Claim.HINT and claimed.part.meaning.within)
-        or (claimed.claim <= Claim.LIKELY and _sum(said, claimed.part.meaning, False) is None)
+        judged.run
+        for judged in later
+        if judged.verdict is Verdict.ASIDE
+        or (judged.verdict is Verdict.SUPPLEMENT and judged.candidate.meaning.within)
+        or (
+            judged.verdict <= Verdict.LIKELY
+            and _combined(said, judged.candidate.meaning, False) is None
+        )
     }
-    return opening + [claimed for claimed in later if claimed.run not in lost]
+    return opening + [judged for judged in later if judged.run not in lost]
 
 
-def _sum(said: Meaning, more: Meaning, together: bool) -> Meaning | None:
+def _combined(said: Meaning, more: Meaning, together: bool) -> Meaning | None:
     """Both, if they fit. Parts that were not said together must fit beyond doubt."""
     if said is NOTHING:
         return more
@@ -271,56 +281,65 @@ def _halves_differ(meaning: Meaning) -> bool:
     return half in ("am", "pm") and (half == "am") != (meaning.daypart.half == "am")
 
 
-def _offered(claimed: Claimed, said: Meaning, live: list[Claimed], kind: str) -> Meaning | None:
+def _contribution(
+    judged: Judged, said: Meaning, contenders: list[Judged], kind: str
+) -> Meaning | None:
     """What a part has to add to the stronger ones, or None if it belongs to the title."""
-    meaning = claimed.part.meaning
-    if claimed.claim is Claim.ASIDE:
-        alone = all(o.run == claimed.run or o.claim > Claim.ASIDE for o in (live[0], live[-1]))
+    meaning = judged.candidate.meaning
+    if judged.verdict is Verdict.ASIDE:
+        alone = all(
+            o.run == judged.run or o.verdict > Verdict.ASIDE
+            for o in (contenders[0], contenders[-1])
+        )
         return meaning if alone else None
-    if claimed.claim is Claim.HINT:
-        return _hinted(claimed, said, kind)
-    if claimed.claim is Claim.DOUBT:
+    if judged.verdict is Verdict.SUPPLEMENT:
+        return _supplement(judged, said, kind)
+    if judged.verdict is Verdict.DOUBT:
         settled = (said.offset or said.repeats) and meaning.day
         return None if settled or (kind == "todo" and meaning.daypart) else meaning
     return meaning
 
 
-def _hinted(claimed: Claimed, said: Meaning, kind: str) -> Meaning | None:
-    hint = claimed.part.meaning
-    alone = claimed.opens and said is NOTHING and kind != "event"
-    if hint.length:
+def _supplement(judged: Judged, said: Meaning, kind: str) -> Meaning | None:
+    extra = judged.candidate.meaning
+    alone = judged.opens and said is NOTHING and kind != "event"
+    if extra.length:
         if alone and kind != "todo":
-            return Meaning(offset=hint.length)
-        return hint if kind == "event" or _outlasts(hint.length, said) else None
-    if hint.end:
+            return Meaning(offset=extra.length)
+        return extra if kind == "event" or _outlasts(extra.length, said) else None
+    if extra.end:
         if alone:
-            return Meaning(clocks=(hint.end,))
-        return hint if kind == "event" or _step_ms(said) < DAY else None
-    if hint.until:
+            return Meaning(clocks=(extra.end,))
+        return extra if kind == "event" or _step_ms(said) < DAY else None
+    if extra.until:
         if alone:
-            return Meaning(day=hint.until)
-        return hint if said.repeats or (kind == "event" and said.day) else None
-    if hint.start:
-        return hint if said.repeats or (claimed.opens and not said.day) else None
-    if hint.count:
-        return hint if said.repeats and claimed.follows else None
-    if hint.skipped or hint.after_done:
-        return hint if said.repeats else None
-    if hint.all_day:
-        return hint if kind == "event" else None
-    if hint.zone:
-        return hint if said.clocks else None
-    if hint.day and hint.clocks and said.clocks and not (said.day or said.repeats):
-        return replace(hint, clocks=None)
-    if hint.day and (said.day or said.offset or said.repeats):
-        return replace(hint, day=None) if hint.clocks and kind != "todo" else None
-    if hint.clocks is CIRCUMSTANCE and not said.day:
+            return Meaning(day=extra.until)
+        return extra if said.repeats or (kind == "event" and said.day) else None
+    if extra.start:
+        return extra if said.repeats or (judged.opens and not said.day) else None
+    if extra.count:
+        return extra if said.repeats and judged.follows else None
+    if extra.skipped or extra.after_done:
+        return extra if said.repeats else None
+    if extra.all_day:
+        return extra if kind == "event" else None
+    if extra.zone:
+        return extra if said.clocks else None
+    if extra.day and extra.clocks and said.clocks and not (said.day or said.repeats):
+        return replace(extra, clocks=None)
+    if extra.day and (said.day or said.offset or said.repeats):
+        return replace(extra, day=None) if extra.clocks and kind != "todo" else None
+    if extra.clocks is CIRCUMSTANCE and not said.day:
         return None
-    if hint.daypart:
-        return None if said.clocks or kind == "event" else hint
-    if isinstance(hint.clocks, Vague) and not hint.day and (kind == "todo" or _step_ms(said) < DAY):
+    if extra.daypart:
+        return None if said.clocks or kind == "event" else extra
+    if (
+        isinstance(extra.clocks, Vague)
+        and not extra.day
+        and (kind == "todo" or _step_ms(said) < DAY)
+    ):
         return None
-    return hint
+    return extra
 
 
 def _step_ms(said: Meaning) -> float:

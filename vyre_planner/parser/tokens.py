@@ -97,16 +97,18 @@ def _digits(key: str) -> Symbols:
 
 def _clock(hour: str, *rest: str) -> Clock:
     # "7:5" could be five past or ten to, so it is given minutes that no clock has.
-    minute, second = (_whole(part) if len(part) == 2 else 99 for part in (*rest, "00")[:2])
+    minute, second = (
+        _whole(fraction) if len(fraction) == 2 else 99 for fraction in (*rest, "00")[:2]
+    )
     sure = hour[0] == "0" or int(hour) > 12 or len(rest) > 1
     return Clock(_whole(hour), minute, second, "24h" if sure else None)
 
 
 def _decimal(key: str) -> Symbols:
-    whole, _, part = key.partition(".")
+    whole, _, fraction = key.partition(".")
     symbols: Symbols = [("DECIMAL", min(float(key), _HUGE))]
-    if 0 < len(whole) <= 2 and len(part) == 2:
-        symbols.append(("DOTTED", _clock(whole, part)))
+    if 0 < len(whole) <= 2 and len(fraction) == 2:
+        symbols.append(("DOTTED", _clock(whole, fraction)))
     return symbols
 
 

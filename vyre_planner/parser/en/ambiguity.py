@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable
 
 from vyre_planner.errors import quoted
-from vyre_planner.parser.ast import NOTHING, TODAY, Clock, Grip, Unplaced, ambiguous
+from vyre_planner.parser.ast import NOTHING, TODAY, Clock, Confidence, Unresolved, ambiguous
 from vyre_planner.parser.en.disambiguate import CONNECTORS
 from vyre_planner.parser.en.grammar.zones import is_place
 from vyre_planner.parser.en.lexicon import MONTHS, SYMBOLS, UNITS, WEEKDAYS, words
 from vyre_planner.parser.en.wordlists import FUNCTION_WORDS, LASTING, NOT_TYPOS, REMARKS
-from vyre_planner.parser.segment import Scan, names_an_occasion
+from vyre_planner.parser.segment import Segments, names_an_occasion
 from vyre_planner.parser.tokens import FIGURES, Token
 
 _OPENERS = words("at on in next every after before when by around once")
@@ -51,28 +51,28 @@ _NAMES = _Spellings((*WEEKDAYS, *_LONG_MONTHS, "tomorrow", "tonight", "afternoon
 _UNITS = _Spellings(unit for unit in UNITS if unit != "day")
 
 
-def check_title(scanned: Scan, kind: str) -> None:
+def check_title(segments: Segments, kind: str) -> None:
     """Raises if what was left for the title holds time that was meant."""
-    title = scanned.title_tokens()
-    _check_spelling(scanned, title)
-    for claimed in scanned.time:
-        _check_edges(scanned, claimed.part.start, claimed.part.end, title)
+    title = segments.title_tokens()
+    _check_spelling(segments, title)
+    for judged in segments.time:
+        _check_edges(segments, judged.candidate.start, judged.candidate.end, title)
     if kind != "todo":
-        _check_some_title(scanned, list(title.values()))
-        _check_clocks(scanned)
-        _check_days(scanned)
-        _check_length(scanned)
-    if kind != "todo" and scanned.meaning is NOTHING and scanned.tokens[0].key in _OPENERS:
+        _check_some_title(segments, list(title.values()))
+        _check_clocks(segments)
+        _check_days(segments)
+        _check_length(segments)
+    if kind != "todo" and segments.meaning is NOTHING and segments.tokens[0].key in _OPENERS:
         complaint = 'has no time that I can read. Try "at 6pm" or "in 20 minutes".'
-        raise Unplaced(complaint).about(scanned.text)
+        raise Unresolved(complaint).about(segments.text)
 
 
 def is_amount(token: Token) -> bool:
     return token.shape in FIGURES or token.key in _AMOUNTS
 
 
-def _check_spelling(scanned: Scan, title: dict[int, Token]) -> None:
-    said, tokens = scanned.meaning, scanned.tokens
+def _check_spelling(segments: Segments, title: dict[int, Token]) -> None:
+    said, tokens = segments.meaning, segments.tokens
     for index, token in title.items():
         meant = None
         if not (said.day or said.offset):
@@ -95,17 +95,17 @@ def _wants_a_unit(before: list[Token]) -> bool:
     return counted and before[0].key in ("in", "every")
 
 
-def _check_edges(scanned: Scan, start: int, end: int, title: dict[int, Token]) -> None:
+def _check_edges(segments: Segments, start: int, end: int, title: dict[int, Token]) -> None:
     """For a piece of the time that was left over: "at 7 and 8", "9 o'clock past"."""
-    first, before = scanned.tokens[start], title.get(start - 1)
-    hazy = before and before.key in ("late", "early" if start == 1 else "")
-    hazy = hazy and not (start > 1 and scanned.tokens[start - 2].key in _BEING)
-    if before and (_belongs_before(before, first) or (hazy and not scanned.meaning.clocks)):
-        raise Unplaced(_UNREAD).about(scanned.text[before.start : scanned.tokens[end - 1].end])
+    first, before = segments.tokens[start], title.get(start - 1)
+    imprecise = before and before.key in ("late", "early" if start == 1 else "")
+    imprecise = imprecise and not (start > 1 and segments.tokens[start - 2].key in _BEING)
+    if before and (_belongs_before(before, first) or (imprecise and not segments.meaning.clocks)):
+        raise Unresolved(_UNREAD).about(segments.text[before.start : segments.tokens[end - 1].end])
     if stray := _stray_after(end, title):
-        raise Unplaced(_UNREAD).about(scanned.text[first.start : stray.end])
-    if scanned.meaning.clocks and not scanned.meaning.zone:
-        _check_place(scanned, end, title)
+        raise Unresolved(_UNREAD).about(segments.text[first.start : stray.end])
+    if segments.meaning.clocks and not segments.meaning.zone:
+        _check_zone_name(segments, end, title)
 
 
 def _belongs_before(word: Token, first: Token) -> bool:
@@ -134,66 +134,75 @@ def _is_small(token: Token) -> bool:
     return is_amount(token) and not large
 
 
-def _check_place(scanned: Scan, index: int, title: dict[int, Token]) -> None:
+def _check_zone_name(segments: Segments, index: int, title: dict[int, Token]) -> None:
     """A place, alone after the time, may be its zone: "9am Tokyo", "5pm Mars/Olympus"."""
     keys = [title[n].key if n in title else "" for n in range(index, index + 4)]
-    if not keys[0] or not any(c.part.end == index and c.part.meaning.clocks for c in scanned.time):
+    if not keys[0] or not any(
+        c.candidate.end == index and c.candidate.meaning.clocks for c in segments.time
+    ):
         return
     size = 3 if keys[1] == "/" and keys[0].isalpha() and keys[2] else 1
     if keys[size] in ("", "to") and (size == 3 or is_place(keys[0])):
-        place = scanned.text[title[index].start : title[index + size - 1].end]
+        place = segments.text[title[index].start : title[index + size - 1].end]
         raise ambiguous(
             f'{quoted(place)} may be a time zone. Try "9am Tokyo time", or put the title in quotes.'
         )
 
 
-def _check_some_title(scanned: Scan, title: list[Token]) -> None:
+def _check_some_title(segments: Segments, title: list[Token]) -> None:
     """A title of nothing but time words is a time that was not understood."""
     if not title or title[0].key in (*CONNECTORS[:3], "for", "i"):
         return
     content = [t for t in title if t.shape != "sign" and t.key not in FUNCTION_WORDS]
     lone_name = len(title) == 1 and title[0].key in MONTHS
     if content and not lone_name and all(is_amount(t) or t.key in _TIME_WORDS for t in content):
-        raise Unplaced(_UNREAD).about(scanned.text)
+        raise Unresolved(_UNREAD).about(segments.text)
 
 
-def _check_clocks(scanned: Scan) -> None:
+def _check_clocks(segments: Segments) -> None:
     """ "My 8am class tomorrow" must not ring at nine, for want of a time of its own."""
-    said = scanned.meaning
+    said = segments.meaning
     if said.clocks or said.offset or said.stamp or said.daypart or said.repeats:
         return
-    if scanned.time and scanned.time[0].opens:
+    if segments.time and segments.time[0].opens:
         return
-    for claimed in scanned.passed_over:
-        meaning = claimed.part.meaning
+    for judged in segments.rejected:
+        meaning = judged.candidate.meaning
         clock = meaning.clocks[0] if isinstance(meaning.clocks, tuple) else meaning.end
-        if claimed.part.grip is not Grip.LOOSE and isinstance(clock, Clock) and clock.half:
+        if (
+            judged.candidate.confidence is not Confidence.LOOSE
+            and isinstance(clock, Clock)
+            and clock.half
+        ):
             complaint = 'reads as part of the title. Say when, such as "at 2:45pm".'
-            raise Unplaced(complaint).about(scanned.words_of(claimed))
+            raise Unresolved(complaint).about(segments.words_of(judged))
 
 
-def _check_length(scanned: Scan) -> None:
+def _check_length(segments: Segments) -> None:
     """ "Check the oven 10 mins" may lack an "in", where "walk 10 mins" lacks nothing."""
-    if scanned.meaning is not NOTHING or not scanned.passed_over:
+    if segments.meaning is not NOTHING or not segments.rejected:
         return
-    last, tokens = scanned.passed_over[-1], scanned.tokens
-    part, length = last.part, last.part.meaning.length
-    if part.grip is not Grip.OPENING or not (length and length.ms):
+    last, tokens = segments.rejected[-1], segments.tokens
+    candidate, length = last.candidate, last.candidate.meaning.length
+    if candidate.confidence is not Confidence.OPENING or not (length and length.ms):
         return
-    closes = all(token.shape == "sign" for token in tokens[part.end :])
-    before = [token.key for token in tokens[: part.start] if token.key not in CONNECTORS]
+    closes = all(token.shape == "sign" for token in tokens[candidate.end :])
+    before = [token.key for token in tokens[: candidate.start] if token.key not in CONNECTORS]
     if closes and len(before) > 1 and before[-1] not in _BEFORE_A_LENGTH:
-        said = scanned.words_of(last)
-        raise Unplaced(f'could be a time. Write "in {said}", or put it in quotes.').about(said)
+        said = segments.words_of(last)
+        raise Unresolved(f'could be a time. Write "in {said}", or put it in quotes.').about(said)
 
 
-def _check_days(scanned: Scan) -> None:
+def _check_days(segments: Segments) -> None:
     """In "about friday's meeting at 3pm", the clock may be today's or Friday's."""
-    said = scanned.meaning
+    said = segments.meaning
     if not said.clocks or said.day or said.offset or said.repeats:
         return
-    for claimed in scanned.passed_over:
-        owns = claimed.part.grip is Grip.IDIOM and claimed.part.meaning.day not in (None, TODAY)
-        if owns and names_an_occasion(scanned.tokens, scanned.time):
+    for judged in segments.rejected:
+        owns = (
+            judged.candidate.confidence is Confidence.IDIOM
+            and judged.candidate.meaning.day not in (None, TODAY)
+        )
+        if owns and names_an_occasion(segments.tokens, segments.time):
             complaint = 'reads as part of the title. Say the day too, such as "today at 3pm".'
-            raise Unplaced(complaint).about(scanned.words_of(claimed))
+            raise Unresolved(complaint).about(segments.words_of(judged))

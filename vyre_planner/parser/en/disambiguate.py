@@ -5,13 +5,13 @@ from itertools import takewhile
 
 from msgspec import Struct
 
-from vyre_planner.parser.ast import Dates, Grip, Month, Numeric
-from vyre_planner.parser.candidates import Part
+from vyre_planner.parser.ast import Confidence, Dates, Month, Numeric
+from vyre_planner.parser.candidates import Candidate
 from vyre_planner.parser.en import wordlists
 from vyre_planner.parser.tokens import Token
 
 
-class Setting(Struct, frozen=True):
+class Context(Struct, frozen=True):
     """What stands around a part."""
 
     kind: str
@@ -25,7 +25,7 @@ class Setting(Struct, frozen=True):
     """The title's next few words, if they follow at once."""
     verb: str
     """The first word of the title, after any "to"."""
-    next_part: Part | None
+    next_candidate: Candidate | None
     """The part that follows at once, if one does."""
 
     @property
@@ -41,285 +41,350 @@ class Setting(Struct, frozen=True):
         return word.key if word.shape != "sign" or word.key in wordlists.MEASURES else ""
 
     @property
-    def commands(self) -> bool:
+    def next_is_verb(self) -> bool:
         """Whether that word is a verb with an object: "call mum", but not "call with mum"."""
         if not (self.attached and self.noun) or len(self.after) < 2:
             return False
-        onward = self.after[1]
-        if onward.key in wordlists.FUNCTION_WORDS:
-            return onward.key in wordlists.OBJECTS
-        named = onward.shape != "sign" and onward.key not in wordlists.TIMED_THINGS
+        following = self.after[1]
+        if following.key in wordlists.FUNCTION_WORDS:
+            return following.key in wordlists.OBJECTS
+        named = following.shape != "sign" and following.key not in wordlists.TIMED_THINGS
         return named and self.noun in wordlists.ALSO_VERBS
 
     @property
     def names_a_thing(self) -> bool:
-        return self.noun in wordlists.TIMED_THINGS and not self.commands
+        return self.noun in wordlists.TIMED_THINGS and not self.next_is_verb
 
 
 CONNECTORS = ("to", "that", "about", "of")
 _PREPOSITIONS = ("at", "on", "in", "by", "around")
-_FIRM = (Grip.FIRM, Grip.RANGE)
+_FIRM = (Confidence.FIRM, Confidence.RANGE)
 
 
-class Claim(IntEnum):
+class Verdict(IntEnum):
     """A part's claim to be the time. Where two disagree the stronger wins; a tie is ambiguous."""
 
     SURE = 1
     LIKELY = 2
     ASIDE = 3
-    HINT = 4
+    SUPPLEMENT = 4
     DOUBT = 5
     """It could be either, which matters only if nothing else fills its slot."""
     TITLE = 6
 
 
-def claim_of(part: Part, first: Token, at: Setting) -> Claim:
-    if part.grip is Grip.IDIOM:
-        return Claim.TITLE
-    if at.before and first.key not in _PREPOSITIONS:
-        if _is_topic(at) and not (part.grip in _FIRM and first.shape == "word"):
-            return Claim.TITLE
-        if at.before in wordlists.MEDIA_VERBS and _could_be_a_work(part, at):
-            return Claim.TITLE if at.noun else Claim.DOUBT
-    return _JUDGES[part.grip](part, first, at)
+def verdict_on(candidate: Candidate, first: Token, context: Context) -> Verdict:
+    if candidate.confidence is Confidence.IDIOM:
+        return Verdict.TITLE
+    if context.before and first.key not in _PREPOSITIONS:
+        if _is_topic(context) and not (candidate.confidence in _FIRM and first.shape == "word"):
+            return Verdict.TITLE
+        if context.before in wordlists.MEDIA_VERBS and _could_be_a_work(candidate, context):
+            return Verdict.TITLE if context.noun else Verdict.DOUBT
+    return _RULES[candidate.confidence](candidate, first, context)
 
 
-def _could_be_a_work(part: Part, at: Setting) -> bool:
+def _could_be_a_work(candidate: Candidate, context: Context) -> bool:
     """As "Tomorrow Never Dies", "3:10 to Yuma" and "28 Days Later" are."""
-    if part.meaning.every or part.grip not in (Grip.FIRM, Grip.PLAIN, Grip.NAME):
+    if candidate.meaning.every or candidate.confidence not in (
+        Confidence.FIRM,
+        Confidence.PLAIN,
+        Confidence.NAME,
+    ):
         return False
-    long = part.end - part.start > 2 and not part.meaning.clocks
-    one_word = part.grip is Grip.NAME or (part.end - part.start == 1 and part.meaning.clocks)
-    return long or bool(at.noun) or bool(one_word and at.after)
+    long = candidate.end - candidate.start > 2 and not candidate.meaning.clocks
+    one_word = candidate.confidence is Confidence.NAME or (
+        candidate.end - candidate.start == 1 and candidate.meaning.clocks
+    )
+    return long or bool(context.noun) or bool(one_word and context.after)
 
 
-def _firm(part: Part, first: Token, at: Setting) -> Claim:
-    if first.key != "on" or not part.meaning.day or part.meaning.repeats or not at.noun:
-        return Claim.SURE
+def _firm(candidate: Candidate, first: Token, context: Context) -> Verdict:
+    if (
+        first.key != "on"
+        or not candidate.meaning.day
+        or candidate.meaning.repeats
+        or not context.noun
+    ):
+        return Verdict.SURE
     # "On the 4th floor", "work on friday slides".
-    if _is_day_number(part):
-        return _name(part, first, at)
-    return Claim.DOUBT if at.names_a_thing and not at.attached else Claim.SURE
+    if _is_day_number(candidate):
+        return _name(candidate, first, context)
+    return Verdict.DOUBT if context.names_a_thing and not context.attached else Verdict.SURE
 
 
-def _is_day_number(part: Part) -> bool:
-    day = part.meaning.day
-    return isinstance(day, Dates) and day.month == Month() and part.end - part.start <= 3
+def _is_day_number(candidate: Candidate) -> bool:
+    day = candidate.meaning.day
+    return isinstance(day, Dates) and day.month == Month() and candidate.end - candidate.start <= 3
 
 
-def _is_topic(at: Setting) -> bool:
-    return at.before in wordlists.TOPICS or (at.before in wordlists.DETERMINERS and bool(at.noun))
+def _is_topic(context: Context) -> bool:
+    return context.before in wordlists.TOPICS or (
+        context.before in wordlists.DETERMINERS and bool(context.noun)
+    )
 
 
-def _plain(part: Part, first: Token, at: Setting) -> Claim:
-    describes = part.meaning.clocks and not at.attached and at.names_a_thing
-    return Claim.TITLE if describes else Claim.SURE
+def _plain(candidate: Candidate, first: Token, context: Context) -> Verdict:
+    describes = candidate.meaning.clocks and not context.attached and context.names_a_thing
+    return Verdict.TITLE if describes else Verdict.SURE
 
 
-def _name(part: Part, first: Token, at: Setting) -> Claim:
-    led = first.key in _PREPOSITIONS
-    if first.key == "at" and at.before in wordlists.PHRASAL_VERBS:
-        return Claim.TITLE if at.noun else Claim.DOUBT
+def _name(candidate: Candidate, first: Token, context: Context) -> Verdict:
+    has_preposition = first.key in _PREPOSITIONS
+    if first.key == "at" and context.before in wordlists.PHRASAL_VERBS:
+        return Verdict.TITLE if context.noun else Verdict.DOUBT
     # Said before any title, a clock measures nothing: "at 5 step outside".
-    heads = at.opens and first.key == "at" and at.kind in ("reminder", "alarm")
-    if (at.noun in wordlists.MEASURES and not heads) or _is_address(part, at):
-        return Claim.TITLE
-    if first.key == "at" and (claim := _as_a_setting(part, at)):
-        return claim
-    if part.end - part.start == 1 and part.meaning.day and (claim := _as_a_person(first, at)):
-        return claim
-    if not at.noun:
-        if not at.attached and _is_odd_hour(part, first):
-            return Claim.TITLE if at.verb in wordlists.MEDIA_VERBS and not led else Claim.DOUBT
-        return Claim.SURE if led else Claim.LIKELY
-    if _is_day_number(part) and not led and not at.follows:
-        return Claim.TITLE
-    leads_title = at.opens and not at.follows and at.kind in ("todo", "event")
-    spelled = part.end - part.start == 1 and first.typed.lower() in wordlists.HOMOGRAPHS
-    if spelled and (leads_title or not at.attached):
-        return Claim.TITLE
-    if at.attached:
-        if not (leads_title and not led and part.meaning.day and at.names_a_thing):
-            return Claim.LIKELY
+    opens_phrase = context.opens and first.key == "at" and context.kind in ("reminder", "alarm")
+    if (context.noun in wordlists.MEASURES and not opens_phrase) or _is_address(candidate, context):
+        return Verdict.TITLE
+    if first.key == "at" and (verdict := _as_a_setting(candidate, context)):
+        return verdict
+    if (
+        candidate.end - candidate.start == 1
+        and candidate.meaning.day
+        and (verdict := _as_a_person(first, context))
+    ):
+        return verdict
+    if not context.noun:
+        if not context.attached and _is_odd_hour(candidate, first):
+            return (
+                Verdict.TITLE
+                if context.verb in wordlists.MEDIA_VERBS and not has_preposition
+                else Verdict.DOUBT
+            )
+        return Verdict.SURE if has_preposition else Verdict.LIKELY
+    if _is_day_number(candidate) and not has_preposition and not context.follows:
+        return Verdict.TITLE
+    opens_title = context.opens and not context.follows and context.kind in ("todo", "event")
+    homograph = candidate.end - candidate.start == 1 and first.typed.lower() in wordlists.HOMOGRAPHS
+    if homograph and (opens_title or not context.attached):
+        return Verdict.TITLE
+    if context.attached:
+        if not (
+            opens_title and not has_preposition and candidate.meaning.day and context.names_a_thing
+        ):
+            return Verdict.LIKELY
         # An event needs a day, so "Sunday lunch" gives one unless "on 5 may" follows.
-        return Claim.HINT if at.kind == "event" else Claim.TITLE
-    if at.names_a_thing and not (led and part.meaning.clocks):
-        return Claim.TITLE
+        return Verdict.SUPPLEMENT if context.kind == "event" else Verdict.TITLE
+    if context.names_a_thing and not (has_preposition and candidate.meaning.clocks):
+        return Verdict.TITLE
     # Between a verb and its object: "plan saturday hike".
-    modifies = at.before == at.verb and at.kind != "event" and not at.noun.endswith(("ly", "late"))
-    return Claim.TITLE if modifies and part.meaning.day and not led else Claim.DOUBT
+    modifies = (
+        context.before == context.verb
+        and context.kind != "event"
+        and not context.noun.endswith(("ly", "late"))
+    )
+    return (
+        Verdict.TITLE
+        if modifies and candidate.meaning.day and not has_preposition
+        else Verdict.DOUBT
+    )
 
 
-def _as_a_person(day: Token, at: Setting) -> Claim | None:
+def _as_a_person(day: Token, context: Context) -> Verdict | None:
     """ "Mrs Friday" and "where he sat" have no day, and "ask Wednesday" may."""
-    if at.before in wordlists.HONORIFICS:
-        return Claim.TITLE
-    if at.before in wordlists.SUBJECTS and day.typed.lower() in wordlists.HOMOGRAPHS:
-        return Claim.TITLE
-    return Claim.DOUBT if at.before in wordlists.PERSONAL_VERBS and not at.noun else None
+    if context.before in wordlists.HONORIFICS:
+        return Verdict.TITLE
+    if context.before in wordlists.SUBJECTS and day.typed.lower() in wordlists.HOMOGRAPHS:
+        return Verdict.TITLE
+    return (
+        Verdict.DOUBT if context.before in wordlists.PERSONAL_VERBS and not context.noun else None
+    )
 
 
-def _as_a_setting(part: Part, at: Setting) -> Claim | None:
+def _as_a_setting(candidate: Candidate, context: Context) -> Verdict | None:
     """ "Set the thermostat at 19" and "bake at 180" have no time, and "set the oven at 6" may."""
-    clocks = part.meaning.clocks
-    if not isinstance(clocks, tuple) or part.end - part.start > 2:
+    clocks = candidate.meaning.clocks
+    if not isinstance(clocks, tuple) or candidate.end - candidate.start > 2:
         return None
-    if at.verb in wordlists.SETTING_VERBS and at.before in wordlists.GAUGES:
-        return Claim.TITLE if clocks[0].hour > 12 and not clocks[0].minute else Claim.DOUBT
+    if context.verb in wordlists.SETTING_VERBS and context.before in wordlists.GAUGES:
+        return Verdict.TITLE if clocks[0].hour > 12 and not clocks[0].minute else Verdict.DOUBT
     no_clock = clocks[0].hour > 24 or (clocks[0].packed and clocks[0].minute % 15 != 0)
-    return Claim.TITLE if at.verb in wordlists.HEATING_VERBS and no_clock else None
+    return Verdict.TITLE if context.verb in wordlists.HEATING_VERBS and no_clock else None
 
 
-def _is_odd_hour(part: Part, first: Token) -> bool:
+def _is_odd_hour(candidate: Candidate, first: Token) -> bool:
     """Figures that may well be something else: "John 3:16", "the oven at 350", "sell at 45"."""
-    clocks = part.meaning.clocks
+    clocks = candidate.meaning.clocks
     if not isinstance(clocks, tuple) or clocks[0].half:
         return False
     odd_minute = first.shape == "colon" and clocks[0].minute % 5 != 0
     return odd_minute or clocks[0].packed or clocks[0].hour > 24
 
 
-def _is_address(part: Part, at: Setting) -> bool:
+def _is_address(candidate: Candidate, context: Context) -> bool:
     """As "at 10 High Street" is, and "at 6 on the way" and an opening "at 6 drive home" are not."""
-    keys = [word.key for word in at.after]
+    keys = [word.key for word in context.after]
     name = takewhile(lambda key: key not in wordlists.FUNCTION_WORDS, keys)
-    if at.opens and not wordlists.STREETS.isdisjoint(keys[:1]):
+    if context.opens and not wordlists.STREETS.isdisjoint(keys[:1]):
         return False
-    return bool(part.meaning.clocks) and not wordlists.STREETS.isdisjoint(name)
+    return bool(candidate.meaning.clocks) and not wordlists.STREETS.isdisjoint(name)
 
 
-def _modifier(part: Part, first: Token, at: Setting) -> Claim:
-    if at.before in wordlists.PHRASAL_VERBS and part.meaning.bound:
-        return Claim.TITLE
-    if first.key == "by" and part.meaning.clocks and at.verb in wordlists.CHANGING_VERBS:
-        return Claim.TITLE if at.noun or at.before == at.verb else Claim.DOUBT
-    if not at.noun and not (at.after and at.after[0].key == "of"):
-        day = part.meaning.day
+def _modifier(candidate: Candidate, first: Token, context: Context) -> Verdict:
+    if context.before in wordlists.PHRASAL_VERBS and candidate.meaning.bound:
+        return Verdict.TITLE
+    if first.key == "by" and candidate.meaning.clocks and context.verb in wordlists.CHANGING_VERBS:
+        return Verdict.TITLE if context.noun or context.before == context.verb else Verdict.DOUBT
+    if not context.noun and not (context.after and context.after[0].key == "of"):
+        day = candidate.meaning.day
         fraction = isinstance(day, Numeric) and max(day.first, day.second) <= 12
-        return Claim.TITLE if fraction and at.before in wordlists.LABELS else Claim.LIKELY
-    if at.noun in wordlists.MEASURES or at.names_a_thing:
-        return Claim.TITLE
-    if at.follows or (at.opens and at.kind not in ("todo", "event")):
-        return Claim.LIKELY
-    return Claim.DOUBT if at.opens and first.key in _PREPOSITIONS else Claim.TITLE
+        return Verdict.TITLE if fraction and context.before in wordlists.LABELS else Verdict.LIKELY
+    if context.noun in wordlists.MEASURES or context.names_a_thing:
+        return Verdict.TITLE
+    if context.follows or (context.opens and context.kind not in ("todo", "event")):
+        return Verdict.LIKELY
+    return Verdict.DOUBT if context.opens and first.key in _PREPOSITIONS else Verdict.TITLE
 
 
-def _aside(part: Part, first: Token, at: Setting) -> Claim:
-    if at.noun and not at.opens:
-        return Claim.TITLE
-    return Claim.SURE if at.opens or at.kind == "alarm" else Claim.ASIDE
+def _aside(candidate: Candidate, first: Token, context: Context) -> Verdict:
+    if context.noun and not context.opens:
+        return Verdict.TITLE
+    return Verdict.SURE if context.opens or context.kind == "alarm" else Verdict.ASIDE
 
 
-def _hint(part: Part, first: Token, at: Setting) -> Claim:
-    if at.opens:
-        return Claim.HINT
-    if at.names_a_thing or (first.key == "after" and at.before == "look"):
-        return Claim.TITLE
+def _supplement(candidate: Candidate, first: Token, context: Context) -> Verdict:
+    if context.opens:
+        return Verdict.SUPPLEMENT
+    if context.names_a_thing or (first.key == "after" and context.before == "look"):
+        return Verdict.TITLE
     # "Overnight oats", "ask for 2 days off".
-    counts = part.meaning.length and at.after and at.after[0].key in ("off", "of")
-    describes = at.noun and (part.meaning.length or part.end - part.start == 1)
-    return Claim.TITLE if (counts or describes) and not at.follows else Claim.HINT
+    counts = candidate.meaning.length and context.after and context.after[0].key in ("off", "of")
+    describes = context.noun and (candidate.meaning.length or candidate.end - candidate.start == 1)
+    return Verdict.TITLE if (counts or describes) and not context.follows else Verdict.SUPPLEMENT
 
 
-def _zone(part: Part, first: Token, at: Setting) -> Claim:
-    known = isinstance(part.meaning.zone, str)
-    if at.follows and (known or not at.noun):
-        return Claim.LIKELY
-    spelled_out = known and part.end - part.start > 1
-    if spelled_out and at.opens and at.next_part:
-        return Claim.LIKELY
-    return Claim.HINT if spelled_out and not at.after and not at.next_part else Claim.TITLE
+def _zone(candidate: Candidate, first: Token, context: Context) -> Verdict:
+    known = isinstance(candidate.meaning.zone, str)
+    if context.follows and (known or not context.noun):
+        return Verdict.LIKELY
+    spelled_out = known and candidate.end - candidate.start > 1
+    if spelled_out and context.opens and context.next_candidate:
+        return Verdict.LIKELY
+    return (
+        Verdict.SUPPLEMENT
+        if spelled_out and not context.after and not context.next_candidate
+        else Verdict.TITLE
+    )
 
 
-def _loose(part: Part, first: Token, at: Setting) -> Claim:
-    meaning = part.meaning
-    if at.follows:
+def _loose(candidate: Candidate, first: Token, context: Context) -> Verdict:
+    meaning = candidate.meaning
+    if context.follows:
         if meaning.daypart:
-            return Claim.HINT if at.noun and not at.commands else Claim.LIKELY
-        if meaning.within and at.after:
-            return Claim.TITLE
-        doubtful = isinstance(meaning.clocks, tuple) and at.noun not in wordlists.MEASURES
-        if not at.noun or (doubtful and at.opens and first.shape == "decimal"):
-            return Claim.LIKELY
-        return Claim.DOUBT if doubtful else Claim.TITLE
-    if at.opens:
-        return Claim.DOUBT if _may_be_a_date(part, first, at) else _opening(part, first, at)
+            return (
+                Verdict.SUPPLEMENT if context.noun and not context.next_is_verb else Verdict.LIKELY
+            )
+        if meaning.within and context.after:
+            return Verdict.TITLE
+        doubtful = isinstance(meaning.clocks, tuple) and context.noun not in wordlists.MEASURES
+        if not context.noun or (doubtful and context.opens and first.shape == "decimal"):
+            return Verdict.LIKELY
+        return Verdict.DOUBT if doubtful else Verdict.TITLE
+    if context.opens:
+        return (
+            Verdict.DOUBT
+            if _may_be_a_date(candidate, first, context)
+            else _opening(candidate, first, context)
+        )
     if (
-        at.noun
-        or at.before in wordlists.LABELS
-        or at.before.endswith("'s")
-        or _is_letter(at.before)
+        context.noun
+        or context.before in wordlists.LABELS
+        or context.before.endswith("'s")
+        or _is_letter(context.before)
     ):
-        return Claim.TITLE
+        return Verdict.TITLE
     if meaning.daypart:
-        return Claim.TITLE if meaning.daypart.half == "night" else Claim.DOUBT
-    return _stray_number(part, first, at)
+        return Verdict.TITLE if meaning.daypart.half == "night" else Verdict.DOUBT
+    return _stray_number(candidate, first, context)
 
 
-def _may_be_a_date(part: Part, first: Token, at: Setting) -> bool:
+def _may_be_a_date(candidate: Candidate, first: Token, context: Context) -> bool:
     """A lone "4.22", where "4.30" would be a time."""
-    clocks = part.meaning.clocks
-    if first.shape != "decimal" or at.next_part or at.noun or not isinstance(clocks, tuple):
+    clocks = candidate.meaning.clocks
+    if (
+        first.shape != "decimal"
+        or context.next_candidate
+        or context.noun
+        or not isinstance(clocks, tuple)
+    ):
         return False
-    return at.kind != "alarm" and clocks[0].minute < 32 and clocks[0].minute % 5 != 0
+    return context.kind != "alarm" and clocks[0].minute < 32 and clocks[0].minute % 5 != 0
 
 
 def _is_letter(word: str) -> bool:
     return len(word) == 1 and word.isalpha()
 
 
-def _stray_number(part: Part, first: Token, at: Setting) -> Claim:
+def _stray_number(candidate: Candidate, first: Token, context: Context) -> Verdict:
     """ "Call mum 8 tonight" has an hour, "watch Rocky 4 tonight" has none, and some could have."""
-    clocks, onward = part.meaning.clocks, at.next_part
+    clocks, following = candidate.meaning.clocks, context.next_candidate
     if not isinstance(clocks, tuple) or first.key == "one":
-        return Claim.TITLE
-    if at.verb in wordlists.MEDIA_VERBS and not (onward and onward.meaning.daypart):
-        return Claim.TITLE
+        return Verdict.TITLE
+    if context.verb in wordlists.MEDIA_VERBS and not (following and following.meaning.daypart):
+        return Verdict.TITLE
     if clocks[0].packed or not 1 <= clocks[0].hour <= 12:
         # "Call mum 19.30" and "call mum 630 tonight", but not "pay Sam 19.30".
         timely = clocks[0].hour < 24 and clocks[0].minute in (15, 30, 45)
-        shown = onward or first.shape == "decimal" or first.key[0] == "0"
-        doubtful = timely and shown and at.verb not in wordlists.PAYING_VERBS
-        return Claim.DOUBT if doubtful else Claim.TITLE
-    if onward and onward.meaning.daypart:
-        return Claim.LIKELY if 6 <= clocks[0].hour < 12 else Claim.TITLE
-    beside_day = onward and onward.meaning.day
-    return Claim.DOUBT if beside_day or 0 < clocks[0].minute < 60 else Claim.TITLE
+        shown = following or first.shape == "decimal" or first.key[0] == "0"
+        doubtful = timely and shown and context.verb not in wordlists.PAYING_VERBS
+        return Verdict.DOUBT if doubtful else Verdict.TITLE
+    if following and following.meaning.daypart:
+        return Verdict.LIKELY if 6 <= clocks[0].hour < 12 else Verdict.TITLE
+    beside_day = following and following.meaning.day
+    return Verdict.DOUBT if beside_day or 0 < clocks[0].minute < 60 else Verdict.TITLE
 
 
-def _opening(part: Part, first: Token, at: Setting) -> Claim:
-    if not at.opens and first.shape == "ordinal":
-        return _stray_ordinal(part, at)
-    if not at.opens:
-        meant = at.kind == "alarm" and first.key == "for" and part.meaning.clocks and not at.noun
-        return Claim.LIKELY if meant else Claim.TITLE
-    if part.meaning.length:
-        return Claim.HINT
-    if at.kind in ("todo", "event") and not at.follows:
-        timed = at.next_part and at.next_part.grip in (Grip.FIRM, Grip.PLAIN)
-        return Claim.LIKELY if timed and part.meaning.clocks else Claim.TITLE
-    if not at.after or at.after[0].key in CONNECTORS[:3] or at.after[0].shape == "sign":
-        return Claim.LIKELY
-    return Claim.LIKELY if at.kind == "alarm" and part.meaning.clocks else Claim.TITLE
+def _opening(candidate: Candidate, first: Token, context: Context) -> Verdict:
+    if not context.opens and first.shape == "ordinal":
+        return _stray_ordinal(candidate, context)
+    if not context.opens:
+        meant = (
+            context.kind == "alarm"
+            and first.key == "for"
+            and candidate.meaning.clocks
+            and not context.noun
+        )
+        return Verdict.LIKELY if meant else Verdict.TITLE
+    if candidate.meaning.length:
+        return Verdict.SUPPLEMENT
+    if context.kind in ("todo", "event") and not context.follows:
+        timed = context.next_candidate and context.next_candidate.confidence in (
+            Confidence.FIRM,
+            Confidence.PLAIN,
+        )
+        return Verdict.LIKELY if timed and candidate.meaning.clocks else Verdict.TITLE
+    if (
+        not context.after
+        or context.after[0].key in CONNECTORS[:3]
+        or context.after[0].shape == "sign"
+    ):
+        return Verdict.LIKELY
+    return Verdict.LIKELY if context.kind == "alarm" and candidate.meaning.clocks else Verdict.TITLE
 
 
-def _stray_ordinal(part: Part, at: Setting) -> Claim:
+def _stray_ordinal(candidate: Candidate, context: Context) -> Verdict:
     """ "Call mum 15th" may have a day, but "plan Sam's 21st" has none."""
-    day = part.meaning.day
-    if at.after or at.before.endswith("'s") or not isinstance(day, Dates) or day.days[0] > 31:
-        return Claim.TITLE
-    return Claim.LIKELY if at.follows else Claim.DOUBT
+    day = candidate.meaning.day
+    if (
+        context.after
+        or context.before.endswith("'s")
+        or not isinstance(day, Dates)
+        or day.days[0] > 31
+    ):
+        return Verdict.TITLE
+    return Verdict.LIKELY if context.follows else Verdict.DOUBT
 
 
-_JUDGES = {
-    Grip.FIRM: _firm,
-    Grip.RANGE: _firm,
-    Grip.PLAIN: _plain,
-    Grip.NAME: _name,
-    Grip.MODIFIER: _modifier,
-    Grip.ASIDE: _aside,
-    Grip.HINT: _hint,
-    Grip.ZONE: _zone,
-    Grip.LOOSE: _loose,
-    Grip.OPENING: _opening,
+_RULES = {
+    Confidence.FIRM: _firm,
+    Confidence.RANGE: _firm,
+    Confidence.PLAIN: _plain,
+    Confidence.NAME: _name,
+    Confidence.MODIFIER: _modifier,
+    Confidence.ASIDE: _aside,
+    Confidence.SUPPLEMENT: _supplement,
+    Confidence.ZONE: _zone,
+    Confidence.LOOSE: _loose,
+    Confidence.OPENING: _opening,
 }

@@ -9,14 +9,14 @@ from functools import cache
 from msgspec import Struct
 
 from vyre_planner.errors import PlannerError
-from vyre_planner.parser.ast import Grip
-from vyre_planner.parser.candidates import parts_of
+from vyre_planner.parser.ast import Confidence
+from vyre_planner.parser.candidates import candidates_in
 from vyre_planner.parser.en.lexicon import words
-from vyre_planner.parser.en.tags import marks_of
+from vyre_planner.parser.en.tags import split_tags
 from vyre_planner.parser.en.timers import lengths_in
 from vyre_planner.parser.en.title import title_of
 from vyre_planner.parser.en.wordlists import REMARKS
-from vyre_planner.parser.segment import scan
+from vyre_planner.parser.segment import segment
 from vyre_planner.parser.tokens import tokens_of
 
 _PADDING = (
@@ -68,7 +68,7 @@ _FORGET = "do(?:n['’]?t| not) (?:let me )?forget"
 
 # Tried in order: a kind, words of which the text must hold one, and the pattern. The words spare
 # most patterns from ever being compiled.
-_LEADS = (
+_OPENING_INTENTS = (
     ("task", "/later", "/later"),
     (
         "note",
@@ -128,7 +128,7 @@ _LEADS = (
 )
 # These may come after the time, or after the title: "at 7 wake me", "10 minute timer".
 _POLITELY = rf"\b(?:{_PADDING},? ){{0,3}}"
-_LATE_LEADS = (
+_LATER_INTENTS = (
     (
         "reminder",
         "remind notify alert",
@@ -142,7 +142,7 @@ _LATE_LEADS = (
     ),
     ("timer", "timer countdown", r"\b(?:timer|countdown)"),
 )
-_CUES = re.compile("|".join({word: 0 for _, cues, _ in _LEADS for word in cues.split()}))
+_CUES = re.compile("|".join({word: 0 for _, cues, _ in _OPENING_INTENTS for word in cues.split()}))
 
 _OPENING = re.compile(rf"(?:{_PADDING}[\s,!]+){{1,6}}", re.IGNORECASE)
 _QUESTION = re.compile("can|could|would|will|possible")
@@ -155,7 +155,7 @@ _THANKS = re.compile(
 )
 
 
-class Lead(Struct, frozen=True):
+class Intent(Struct, frozen=True):
     kind: str
     body: str
     """The phrase without the lead."""
@@ -166,7 +166,7 @@ class Lead(Struct, frozen=True):
     """Whether such a lead is a request, and not just a noun."""
 
 
-def lead_of(text: str, hint: str | None) -> Lead | None:
+def opening_intent(text: str, hint: str | None) -> Intent | None:
     """The lead that the text opens with. A hint allows only leads that agree with it."""
     lower = text.lower()
     if not _CUES.search(lower):
@@ -174,7 +174,7 @@ def lead_of(text: str, hint: str | None) -> Lead | None:
     start = padding.end() if (padding := _OPENING.match(text)) else 0
     if _QUESTION.search(lower, 0, start):
         text = text.removesuffix("?")
-    for kind, cues, pattern in _LEADS:
+    for kind, cues, pattern in _OPENING_INTENTS:
         match = _matcher(cues, pattern, lower)
         found = match and match.match(text, start)
         if found and _agrees(kind, hint, found[0].lower()):
@@ -182,17 +182,17 @@ def lead_of(text: str, hint: str | None) -> Lead | None:
     return None
 
 
-def late_lead_of(text: str, hint: str | None) -> Lead | None:
+def later_intent(text: str, hint: str | None) -> Intent | None:
     lower = text.lower()
     if not _CUES.search(lower):
         return None
-    for kind, cues, pattern in _LATE_LEADS:
+    for kind, cues, pattern in _LATER_INTENTS:
         match = _matcher(cues, pattern, lower) if hint in (None, kind) else None
         if found := match and match.search(text):
             before, after = text[: found.start()], text[found.end() :]
             if not before.count('"') % 2 and before.count("“") == before.count("”"):
                 asks = bool(found.groupdict().get("asks"))
-                return Lead(kind, f"{before.rstrip()} {after.lstrip()}", None, before, asks)
+                return Intent(kind, f"{before.rstrip()} {after.lstrip()}", None, before, asks)
     return None
 
 
@@ -220,17 +220,17 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"(?:{spaced})(?![\w'’]|-\w)", re.IGNORECASE | re.DOTALL)
 
 
-def _agrees(kind: str, hint: str | None, lead: str) -> bool:
-    if kind == "event" and lead.startswith("schedule") and "event" not in lead:
+def _agrees(kind: str, hint: str | None, intent: str) -> bool:
+    if kind == "event" and intent.startswith("schedule") and "event" not in intent:
         return hint is None
-    return hint in (None, kind) or (hint in ("todo", "alarm") and lead.startswith("remind me"))
+    return hint in (None, kind) or (hint in ("todo", "alarm") and intent.startswith("remind me"))
 
 
-def _read(kind: str, match: re.Match[str]) -> Lead:
+def _read(kind: str, match: re.Match[str]) -> Intent:
     said = match.groupdict("")
     rest = match.string[match.end() :].lstrip().removeprefix(":").lstrip()
     body = " ".join(filter(None, (said.get("inner", "").strip(), rest, said.get("day"))))
-    return Lead(kind, body, said.get("list", "").strip().lower() or None)
+    return Intent(kind, body, said.get("list", "").strip().lower() or None)
 
 
 # These ask about an alarm or a timer, or ask to be rid of one.
@@ -239,53 +239,53 @@ _NOT_MAKING = words(
     how what when which why is did don't dont not never the my buy order fix
     check test disable dismiss skip silence clear no any"""
 )
-_WEAK = (Grip.LOOSE, Grip.OPENING, Grip.HINT)
+_WEAK = (Confidence.LOOSE, Confidence.OPENING, Confidence.SUPPLEMENT)
 
 
-def kind_of(text: str, hint: str | None) -> Lead | None:
-    if lead := lead_of(text, hint):
-        return lead
-    late = late_lead_of(text, hint)
-    if late and _holds(late):
-        return late
-    kind = hint or _kind_of_bare(without_courtesy(marks_of(text).text))
-    return Lead(kind, text) if kind else None
+def intent_of(text: str, hint: str | None) -> Intent | None:
+    if intent := opening_intent(text, hint):
+        return intent
+    later = later_intent(text, hint)
+    if later and _is_request(later):
+        return later
+    kind = hint or _kind_of_bare(without_courtesy(split_tags(text).text))
+    return Intent(kind, text) if kind else None
 
 
-def _holds(late: Lead) -> bool:
+def _is_request(later: Intent) -> bool:
     """Whether a lead in mid phrase is one: "7am alarm" asks for an alarm, "fix the alarm" not."""
-    before = late.before.lower().split()
-    if late.kind == "timer":
-        label = title_of(lengths_in(late.before).pieces, "timer").split()
+    before = later.before.lower().split()
+    if later.kind == "timer":
+        label = title_of(lengths_in(later.before).pieces, "timer").split()
         making = len(label) <= 2 and _NOT_MAKING.isdisjoint(before)
-        return making and bool(lengths_in(late.body).spans)
-    if late.asks:
+        return making and bool(lengths_in(later.body).spans)
+    if later.asks:
         return not before or before[-1] not in ("to", "don't", "dont", "not", "never", "i")
     labelled = len(before) == 1 and _NOT_MAKING.isdisjoint(before)
-    return _is_a_time(late.before) or (labelled and _is_a_time(late.body[len(late.before) :]))
+    return _is_a_time(later.before) or (labelled and _is_a_time(later.body[len(later.before) :]))
 
 
 def _is_a_time(text: str) -> bool:
     try:
-        scanned = scan(text, "alarm")
+        segments = segment(text, "alarm")
     except PlannerError:
         return False
-    return bool(scanned.time) and not title_of(scanned.pieces(), "alarm")
+    return bool(segments.time) and not title_of(segments.pieces(), "alarm")
 
 
 def _kind_of_bare(text: str) -> str | None:
     """A length alone is a timer, and a time said first makes a reminder."""
     tokens = tokens_of(text)
-    parts = parts_of(text, tokens, "reminder")
-    if not parts or parts[0].start > 0:
+    candidates = candidates_in(text, tokens, "reminder")
+    if not candidates or candidates[0].start > 0:
         return None
-    if parts[0].meaning.length and parts[0].end == len(tokens):
+    if candidates[0].meaning.length and candidates[0].end == len(tokens):
         return "timer"
     try:
-        opening = [claimed.part for claimed in scan(text, "reminder").time if claimed.opens]
+        opening = [judged.candidate for judged in segment(text, "reminder").time if judged.opens]
     except PlannerError:
-        return None if parts[0].grip in _WEAK else "reminder"
-    if all(part.grip in _WEAK for part in opening):
+        return None if candidates[0].confidence in _WEAK else "reminder"
+    if all(candidate.confidence in _WEAK for candidate in opening):
         lengths = lengths_in(text)
         return "timer" if lengths.spans and not title_of(lengths.pieces, "timer") else None
     after = tokens[opening[-1].end :]

@@ -19,29 +19,29 @@ _MARK = re.compile(
 _TAG = re.compile(r"#[^\W\d_][\w/-]*")
 
 
-class Marked(Struct, frozen=True):
+class Tagged(Struct, frozen=True):
     text: str
     """Without the marks."""
     tags: tuple[str, ...] = ()
     priority: int | None = None
 
 
-def marks_of(text: str) -> Marked:
+def split_tags(text: str) -> Tagged:
     if "#" not in text and "!" not in text:
-        return Marked(text)
+        return Tagged(text)
     marks = [match["mark"].lower() for match in _MARK.finditer(text) if match["mark"]]
     rest = _MARK.sub(lambda match: "" if match["mark"] else match[0], text)
     priority = max((_PRIORITIES[mark] for mark in marks if mark[0] == "!"), default=None)
-    return Marked(" ".join(rest.split()), _tags(marks), priority)
+    return Tagged(" ".join(rest.split()), _tags(marks), priority)
 
 
-def closing_tags_of(text: str) -> Marked:
+def split_closing_tags(text: str) -> Tagged:
     """For a note, where a "#" or "!" among the words is the writer's own."""
     words = text.split()
     count = next((n for n, word in enumerate(reversed(words)) if not _TAG.fullmatch(word)), 0)
     if not count:
-        return Marked(text)
-    return Marked(text.rsplit(None, count)[0], _tags([word.lower() for word in words[-count:]]))
+        return Tagged(text)
+    return Tagged(text.rsplit(None, count)[0], _tags([word.lower() for word in words[-count:]]))
 
 
 def _tags(marks: list[str]) -> tuple[str, ...]:

@@ -4,19 +4,19 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 
-from vyre_planner.parser.ast import Grip, Span, Unplaced
+from vyre_planner.parser.ast import Confidence, Span, Unresolved
 from vyre_planner.parser.chart import Edge
 from vyre_planner.parser.en.ambiguity import is_amount
 from vyre_planner.parser.en.grammar import ENGLISH
 from vyre_planner.parser.en.grammar.spans import stopwatch
 from vyre_planner.parser.en.lexicon import UNITS, words
 from vyre_planner.parser.en.wordlists import LABELS
-from vyre_planner.parser.resolve.moment import TOO_FAR, place, present_for
-from vyre_planner.parser.segment import scan
+from vyre_planner.parser.resolve.moment import TOO_FAR, present_for, resolve
+from vyre_planner.parser.segment import segment
 from vyre_planner.parser.tokens import Token, begins_word, ends_word, tokens_of
 from vyre_planner.when.wall import DAY, MAX_MS
 
-_LEADING = words("a an for of in after about around exactly another + to")
+_BEFORE_A_LENGTH = words("a an for of in after about around exactly another + to")
 _LINKS = words("a an and or to , - /")
 _TRY = 'Try "timer 10 min".'
 
@@ -25,7 +25,7 @@ class Lengths(Struct, frozen=True):
     spans: list[Span]
     pieces: list[str]
     """The text around them."""
-    ragged: bool
+    has_stray_amount: bool
     """Whether an amount was left over beside one: "5 to 10 minutes"."""
 
 
@@ -34,58 +34,63 @@ def timer_of(text: str, now_ms: int, zone: ZoneInfo) -> tuple[int, list[str]]:
     found = lengths_in(text)
     duration_ms, pieces = _run_for(found) if found.spans else _run_until(text, now_ms, zone)
     if duration_ms <= 0:
-        raise Unplaced(f"is no time at all. {_TRY}")
+        raise Unresolved(f"is no time at all. {_TRY}")
     if now_ms + duration_ms > MAX_MS:
-        raise Unplaced(TOO_FAR)
+        raise Unresolved(TOO_FAR)
     return duration_ms, pieces
 
 
 def length_ms(span: Span) -> int:
     if span.months or span.workdays:
-        raise Unplaced('has no fixed length. Give days, hours or minutes, such as "30 days".')
+        raise Unresolved('has no fixed length. Give days, hours or minutes, such as "30 days".')
     return span.days * DAY + span.ms
 
 
 def _run_for(found: Lengths) -> tuple[int, list[str]]:
-    if len(found.spans) > 1 or found.ragged:
-        raise Unplaced(f"is not one length. {_TRY}")
+    if len(found.spans) > 1 or found.has_stray_amount:
+        raise Unresolved(f"is not one length. {_TRY}")
     if label := " ".join(found.pieces).strip():
-        rest = scan(label, "reminder")
-        timed = any(claimed.part.grip in (Grip.FIRM, Grip.PLAIN) for claimed in rest.time)
+        rest = segment(label, "reminder")
+        timed = any(
+            judged.candidate.confidence in (Confidence.FIRM, Confidence.PLAIN)
+            for judged in rest.time
+        )
         if timed or rest.tokens[-1].key == "every" or rest.tokens[0].key == "every":
-            raise Unplaced(
+            raise Unresolved(
                 f"gives a timer more than a length: it starts now, and runs once. {_TRY}"
             )
     return length_ms(found.spans[0]), found.pieces
 
 
 def _run_until(text: str, now_ms: int, zone: ZoneInfo) -> tuple[int, list[str]]:
-    scanned = scan(text, "reminder")
-    meaning = scanned.meaning
+    segments = segment(text, "reminder")
+    meaning = segments.meaning
     clocks = meaning.clocks if isinstance(meaning.clocks, tuple) else ()
     if not clocks or clocks[0].half not in ("am", "pm") or meaning.repeats:
-        raise Unplaced(f"has no length with a unit. {_TRY}")
-    end = place(meaning, present_for(meaning, now_ms, zone, "reminder"))
-    return (end.at_ms or now_ms) - now_ms, scanned.pieces()
+        raise Unresolved(f"has no length with a unit. {_TRY}")
+    end = resolve(meaning, present_for(meaning, now_ms, zone, "reminder"))
+    return (end.at_ms or now_ms) - now_ms, segments.pieces()
 
 
 def lengths_in(text: str) -> Lengths:
     tokens = tokens_of(text)
     chart = ENGLISH.chart(tokens, ())
-    spans, pieces, ragged, index, since = [], [], False, 0, 0
+    spans, pieces, has_stray_amount, index, since = [], [], False, 0, 0
     while index < len(tokens):
         end, span = _longest(text, tokens, index, chart[index])
         if span is not None:
-            ragged = ragged or _is_ragged(
+            has_stray_amount = has_stray_amount or _has_stray_amount(
                 tokens[max(since, index - 4) : index], tokens[end : end + 4]
             )
-            while index > since and tokens[index - 1].key in _LEADING:
+            while index > since and tokens[index - 1].key in _BEFORE_A_LENGTH:
                 index -= 1
             spans.append(span)
             pieces.append(text[tokens[since - 1].end if since else 0 : tokens[index].start])
             since = end
         index = end
-    return Lengths(spans, [*pieces, text[tokens[since - 1].end if since else 0 :]], ragged)
+    return Lengths(
+        spans, [*pieces, text[tokens[since - 1].end if since else 0 :]], has_stray_amount
+    )
 
 
 def _longest(
@@ -103,7 +108,7 @@ def _longest(
     return best if begins_word(text, tokens[start]) else (start + 1, None)
 
 
-def _is_ragged(before: list[Token], after: list[Token]) -> bool:
+def _has_stray_amount(before: list[Token], after: list[Token]) -> bool:
     if len(before) == 1 and before[0].key == "-":
         return True
     earlier = [token for token in before if token.key not in _LINKS]

@@ -17,7 +17,7 @@ from vyre_planner.parser.ast import (
     Restated,
     Shifted,
     Span,
-    Unplaced,
+    Unresolved,
     Vague,
     Weekdays,
 )
@@ -45,7 +45,7 @@ def dates_of(day: Day, today: date) -> Iterator[date]:
             yield from _checked(day, today)
         case Restated():
             if first_date(day.day, today) != first_date(day.again, today):
-                raise Unplaced(SEVERAL_DAYS)
+                raise Unresolved(SEVERAL_DAYS)
             yield first_date(day.day, today)
         case Shifted():
             yield from _shifted(day, today)
@@ -53,19 +53,19 @@ def dates_of(day: Day, today: date) -> Iterator[date]:
             base = first_date(day.day, today)
             yield base + timedelta((day.weekday - base.weekday() - 1) % 7 + 1, weeks=day.nth - 1)
         case Vague():
-            raise Unplaced(day.complaint)
+            raise Unresolved(day.complaint)
 
 
 def first_date(day: Day, today: date) -> date:
     return next(dates_of(day, today))
 
 
-def is_open(day: Day) -> bool:
+def is_unpinned(day: Day) -> bool:
     """Whether it is the next such day after any other, as "friday" is and "tomorrow" is not."""
     if isinstance(day, Dates | Nth):
         return day.month.ahead is None
     if isinstance(day, Shifted | Checked):
-        return is_open(day.day)
+        return is_unpinned(day.day)
     return isinstance(day, Numeric) or (isinstance(day, Weekdays) and day.weeks_ahead is None)
 
 
@@ -74,19 +74,19 @@ def in_order(day: Numeric) -> Dates:
     low, high = sorted((day.first, day.second))
     if 0 < low < high <= 12:
         names = list(MONTHS)
-        raise Unplaced(
+        raise Unresolved(
             "could have the day or the month first. "
             f'Write "{high} {names[low - 1]}" or "{low} {names[high - 1]}".'
         )
     if not 1 <= low <= 12:
-        raise Unplaced(_NO_SUCH_DATE)
+        raise Unresolved(_NO_SUCH_DATE)
     return Dates((high,), Month(low, day.year))
 
 
 def moved(day: date, span: Span) -> date:
     """By the span's calendar part. A month after the 31st is that month's last day."""
     if span.months % 1:
-        raise Unplaced('is not a whole number of months. Try "in 6 weeks".')
+        raise Unresolved('is not a whole number of months. Try "in 6 weeks".')
     if span.months:
         year, month = divmod(day.year * 12 + day.month - 1 + int(span.months), 12)
         if not date.min.year <= year <= date.max.year:
@@ -101,7 +101,7 @@ def moved(day: date, span: Span) -> date:
 
 def _weekdays(day: Weekdays, today: date) -> Iterator[date]:
     if len(day.days) > 1:
-        raise Unplaced(SEVERAL_DAYS)
+        raise Unresolved(SEVERAL_DAYS)
     gap = day.days[0] - today.weekday()
     if day.weeks_ahead is None:
         yield today + timedelta(gap % 7)
@@ -112,7 +112,7 @@ def _weekdays(day: Weekdays, today: date) -> Iterator[date]:
 
 def _in_months(day: Dates | Nth, today: date) -> Iterator[date]:
     if len(day.days if isinstance(day, Dates) else day.nths) > 1:
-        raise Unplaced(SEVERAL_DAYS)
+        raise Unresolved(SEVERAL_DAYS)
     pinned = day.month.year is not None or day.month.ahead is not None
     real = False
     for year, month in _months(day.month, today):
@@ -121,7 +121,7 @@ def _in_months(day: Dates | Nth, today: date) -> Iterator[date]:
             real = True
             yield found
     if not real:
-        raise Unplaced(_NO_SUCH_DATE)
+        raise Unresolved(_NO_SUCH_DATE)
 
 
 def _months(month: Month, today: date) -> Iterator[tuple[int, int]]:
@@ -140,15 +140,15 @@ def _months(month: Month, today: date) -> Iterator[tuple[int, int]]:
 def _in_month(day: Dates | Nth, year: int, month: int) -> date | None:
     first, length = monthrange(year, month)
     if isinstance(day, Dates):
-        numbers, place = list(range(1, length + 1)), day.days[0]
+        numbers, position = list(range(1, length + 1)), day.days[0]
     elif len(day.days) > 1 and not day.pooled:
-        raise Unplaced(SEVERAL_DAYS)
+        raise Unresolved(SEVERAL_DAYS)
     else:
         numbers = [n + 1 for n in range(length) if (first + n) % 7 in day.days]
-        place = day.nths[0]
-    if not 0 < abs(place) <= len(numbers):
+        position = day.nths[0]
+    if not 0 < abs(position) <= len(numbers):
         return None
-    return date(year, month, numbers[place - 1 if place > 0 else place])
+    return date(year, month, numbers[position - 1 if position > 0 else position])
 
 
 def _checked(day: Checked, today: date) -> Iterator[date]:
@@ -158,7 +158,9 @@ def _checked(day: Checked, today: date) -> Iterator[date]:
     fitting = [found for found in dates if found.weekday() == day.weekday]
     if not fitting:
         actual = list(WEEKDAYS)[dates[0].weekday()].title()
-        raise Unplaced(f"does not agree: {dates[0]} is a {actual}. Give the day or the date alone.")
+        raise Unresolved(
+            f"does not agree: {dates[0]} is a {actual}. Give the day or the date alone."
+        )
     yield fitting[0]
 
 

@@ -19,7 +19,7 @@ from vyre_planner.parser.ast import (
     Numeric,
     Shifted,
     Span,
-    Unplaced,
+    Unresolved,
     Vague,
     Week,
     Weekdays,
@@ -33,7 +33,7 @@ from vyre_planner.parser.resolve.clocks import (
     until_next,
     wall_of,
 )
-from vyre_planner.parser.resolve.dates import dates_of, first_date, is_open, moved
+from vyre_planner.parser.resolve.dates import dates_of, first_date, is_unpinned, moved
 from vyre_planner.when.wall import DAY, HOUR, MAX_MS, MINUTE, instant_of, local_of, read_iso
 from vyre_planner.when.zones import zone_of
 
@@ -64,7 +64,7 @@ class Present(Struct, frozen=True):
     allows_past: bool = False
 
 
-class Past(Unplaced):
+class Past(Unresolved):
     """A time that is clear enough, but gone."""
 
 
@@ -72,17 +72,17 @@ def present_for(
     meaning: Meaning, now_ms: int, zone: ZoneInfo, kind: str, past: bool = False
 ) -> Present:
     if isinstance(meaning.zone, Vague):
-        raise Unplaced(meaning.zone.complaint)
+        raise Unresolved(meaning.zone.complaint)
     zone = zone_of(meaning.zone) if meaning.zone else zone
     return Present(now_ms, local_of(now_ms, zone), zone, kind, past)
 
 
-def place(meaning: Meaning, now: Present) -> When:
+def resolve(meaning: Meaning, now: Present) -> When:
     _check_single(meaning, now)
     try:
-        for when in _candidates(meaning, now):
+        for when in _possible_times(meaning, now):
             if when.at_ms is not None and when.at_ms > MAX_MS:
-                raise Unplaced(TOO_FAR)
+                raise Unresolved(TOO_FAR)
             if when.day >= now.local.date() if when.at_ms is None else when.at_ms > now.ms:
                 break
         else:
@@ -90,7 +90,7 @@ def place(meaning: Meaning, now: Present) -> When:
                 said = f"{now.local:%a %Y-%m-%d %H:%M} in {now.zone.key}"
                 raise Past(f"is in the past: it is now {said}. Give a later time.")
     except OverflowError:
-        raise Unplaced(TOO_FAR) from None
+        raise Unresolved(TOO_FAR) from None
     return replace(when, tz=now.zone.key) if meaning.zone else when
 
 
@@ -100,52 +100,54 @@ def end_of(meaning: Meaning, start: When, now: Present) -> int | None:
         last = _last_day(meaning, start, now)
         if start.at_ms is None:
             return instant_of(last + timedelta(1), time(0), now.zone) if last > start.day else None
-        begun = local_of(start.at_ms, now.zone)
+        local_start = local_of(start.at_ms, now.zone)
         if meaning.end:
-            begun_ms = begun.hour * HOUR + begun.minute * MINUTE
-            return _on(last, until_next(begun_ms, readings(meaning.end, None, "event")), now).at_ms
+            start_wall_ms = local_start.hour * HOUR + local_start.minute * MINUTE
+            return _on(
+                last, until_next(start_wall_ms, readings(meaning.end, None, "event")), now
+            ).at_ms
         if meaning.length:
-            return _after(meaning.length, begun, start.at_ms, now.zone)
+            return _after(meaning.length, local_start, start.at_ms, now.zone)
         return (
-            instant_of(last, begun.time(), now.zone) + HOUR
+            instant_of(last, local_start.time(), now.zone) + HOUR
             if last > start.day
             else start.at_ms + HOUR
         )
     except OverflowError:
-        raise Unplaced(TOO_FAR) from None
+        raise Unresolved(TOO_FAR) from None
 
 
 def _last_day(meaning: Meaning, start: When, now: Present) -> date:
     said = meaning.last_day or meaning.until
     if said:
-        last = first_date(said, start.day if is_open(said) else now.local.date())
+        last = first_date(said, start.day if is_unpinned(said) else now.local.date())
         if last < start.day:
-            raise Unplaced("ends before it starts. Give the start first.")
+            raise Unresolved("ends before it starts. Give the start first.")
         return last
     if start.at_ms is None and meaning.length:
         if meaning.length.ms:
-            raise Unplaced('has a length but no start. Add a time, such as "at 3pm".')
+            raise Unresolved('has a length but no start. Add a time, such as "at 3pm".')
         return moved(start.day, meaning.length) - timedelta(1)
     return start.day
 
 
 def _check_single(meaning: Meaning, now: Present) -> None:
     if (meaning.end or meaning.last_day) and now.kind != "event":
-        raise Unplaced('is a range. Give one time, such as "at 3pm", or make it an event.')
+        raise Unresolved('is a range. Give one time, such as "at 3pm", or make it an event.')
     if meaning.day and meaning.start not in (None, meaning.day):
-        raise Unplaced(_TWO_TIMES)
+        raise Unresolved(_TWO_TIMES)
     if meaning.bound == "after" or (meaning.bound == "before" and now.kind != "todo"):
-        raise Unplaced('does not say just when. Try "at 5pm" or "on friday".')
+        raise Unresolved('does not say just when. Try "at 5pm" or "on friday".')
 
 
-def _candidates(meaning: Meaning, now: Present) -> Iterator[When]:
+def _possible_times(meaning: Meaning, now: Present) -> Iterator[When]:
     """What the meaning could be, soonest first."""
     clocks, day, offset = clocks_of(meaning), day_of(meaning), meaning.offset
     if len(clocks) > 1:
-        raise Unplaced('names more than one time. Give one, or add "every day".')
+        raise Unresolved('names more than one time. Give one, or add "every day".')
     if meaning.stamp:
         if clocks or day or offset:
-            raise Unplaced(_TWO_TIMES)
+            raise Unresolved(_TWO_TIMES)
         yield _stamped(meaning.stamp, now)
     elif offset and (offset.ms or not (clocks or day or now.kind in ("todo", "event"))):
         yield _from_now(offset, clocks, day, now)
@@ -156,7 +158,7 @@ def _candidates(meaning: Meaning, now: Present) -> Iterator[When]:
         elif day:
             yield from _all_day(day, now)
         else:
-            raise Unplaced('names no time. Try "tomorrow at 6pm" or "in 20 minutes".')
+            raise Unresolved('names no time. Try "tomorrow at 6pm" or "in 20 minutes".')
 
 
 def day_of(meaning: Meaning) -> Day | None:
@@ -168,7 +170,7 @@ def day_of(meaning: Meaning) -> Day | None:
         return replace(day, weeks_ahead=within.ahead)
     if isinstance(within, Month) and isinstance(day, Dates | Nth) and day.month == Month():
         return replace(day, month=within)
-    raise Unplaced('is not one day. Try "next friday" or "5 may".')
+    raise Unresolved('is not one day. Try "next friday" or "5 may".')
 
 
 def _with_offset(day: Day | None, offset: Span) -> Day:
@@ -177,7 +179,7 @@ def _with_offset(day: Day | None, offset: Span) -> Day:
     weeks, odd_days = divmod(offset.days, 7)
     if isinstance(day, Weekdays) and day.weeks_ahead is None and weeks and not odd_days:
         return replace(day, weeks_ahead=weeks)
-    raise Unplaced(_TWO_TIMES)
+    raise Unresolved(_TWO_TIMES)
 
 
 def _stamped(stamp: str, now: Present) -> When:
@@ -186,7 +188,7 @@ def _stamped(stamp: str, now: Present) -> When:
     except PlannerError:
         at_ms = None
     if at_ms is None:
-        raise Unplaced('is not a real date and time. Try "2027-01-31T07:00".')
+        raise Unresolved('is not a real date and time. Try "2027-01-31T07:00".')
     local = local_of(at_ms, now.zone)
     # The second pass of a repeated hour has no wall time of its own.
     return When(at_ms, local.date(), None if local.fold else local.time(), elapsed=bool(local.fold))
@@ -198,7 +200,7 @@ def _from_now(offset: Span, clocks: tuple[Clock, ...], day: Day | None, now: Pre
     at_ms = _after(offset, since, now.ms, now.zone)
     found = local_of(at_ms, now.zone).date()
     if clocks or (day and first_date(day, now.local.date()) != found):
-        raise Unplaced(_TWO_TIMES)
+        raise Unresolved(_TWO_TIMES)
     return When(at_ms, found, None if elapsed else since.time(), elapsed=elapsed)
 
 
@@ -206,14 +208,16 @@ def _after(span: Span, since: datetime, since_ms: int, zone: ZoneInfo) -> int:
     if span.months or span.days or span.workdays:
         since_ms = instant_of(moved(since.date(), span), since.time(), zone)
     if since_ms + span.ms > MAX_MS:
-        raise Unplaced(TOO_FAR)
+        raise Unresolved(TOO_FAR)
     return since_ms + span.ms
 
 
 def _at_clock(meaning: Meaning, clock: Clock, day: Day | None, now: Present) -> Iterator[When]:
-    part, today = meaning.daypart, now.local.date()
+    daypart, today = meaning.daypart, now.local.date()
     times = (
-        range_of(clock, meaning.end, part)[0] if meaning.end else readings(clock, part, now.kind)
+        range_of(clock, meaning.end, daypart)[0]
+        if meaning.end
+        else readings(clock, daypart, now.kind)
     )
     if day is None:
         # From yesterday, whose night may not be over.
@@ -226,8 +230,8 @@ def _at_clock(meaning: Meaning, clock: Clock, day: Day | None, now: Present) -> 
         # "Today at 9", said at noon, can only be the evening.
         for ms in times if times[0] < times[-1] else times[:1]:
             yield _on(today, ms, now)
-    elif clock.midnight and not (part or meaning.bound or now.kind == "todo"):
-        raise Unplaced(MIDNIGHT)
+    elif clock.midnight and not (daypart or meaning.bound or now.kind == "todo"):
+        raise Unresolved(MIDNIGHT)
     else:
         for found in _dates(day, today):
             yield _on(found, times[0], now)
@@ -235,14 +239,14 @@ def _at_clock(meaning: Meaning, clock: Clock, day: Day | None, now: Present) -> 
 
 def _all_day(day: Day, now: Present) -> Iterator[When]:
     if now.kind == "alarm":
-        raise Unplaced('has no time of day, and an alarm needs one. Add "at 7am".')
+        raise Unresolved('has no time of day, and an alarm needs one. Add "at 7am".')
     today = now.local.date()
     for found in _dates(day, today):
         if now.kind in ("todo", "event"):
             yield When(None, found)
             continue
-        late = found == today and not now.allows_past and not _comes_round(day)
-        for ms in (DEFAULT_MS, *_LATER_TODAY) if late else (DEFAULT_MS,):
+        later = found == today and not now.allows_past and not _recurs_soon(day)
+        for ms in (DEFAULT_MS, *_LATER_TODAY) if later else (DEFAULT_MS,):
             yield When(instant_of(found, wall_of(ms), now.zone), found)
 
 
@@ -255,7 +259,7 @@ def _dates(day: Day, today: date) -> Iterator[date]:
             return
 
 
-def _comes_round(day: Day) -> bool:
+def _recurs_soon(day: Day) -> bool:
     """Whether today's is meant only while its hour is ahead: "friday", "the 5th"."""
     if isinstance(day, Dates):
         return day.month == Month() and day.days[0] > 0

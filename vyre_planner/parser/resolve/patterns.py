@@ -14,7 +14,7 @@ from vyre_planner.parser.ast import (
     Meaning,
     Nth,
     Numeric,
-    Unplaced,
+    Unresolved,
     Vague,
     Weekdays,
 )
@@ -28,7 +28,7 @@ from vyre_planner.parser.resolve.clocks import (
     wall_of,
 )
 from vyre_planner.parser.resolve.dates import in_order
-from vyre_planner.parser.resolve.moment import Present, day_of, place
+from vyre_planner.parser.resolve.moment import Present, day_of, resolve
 from vyre_planner.when.repeat import FREQ, Repeat, read_repeat
 from vyre_planner.when.rrule import WEEKDAYS
 from vyre_planner.when.wall import DAY, HOUR, MINUTE, iso_text
@@ -51,19 +51,19 @@ def _fields(meaning: Meaning, now: Present) -> tuple[Fields, time | None]:
     every, day = meaning.every or Every("week"), day_of(meaning)
     for slot in (every, day, meaning.skipped):
         if isinstance(slot, Vague):
-            raise Unplaced(slot.complaint)
+            raise Unresolved(slot.complaint)
     assert isinstance(every, Every)
     if meaning.bound == "after":
-        raise Unplaced(_NO_RULE)
+        raise Unresolved(_NO_RULE)
     if every.unit in STEP_MS:
         return _within_days(every, day, meaning, now)
     times = _times(meaning, now)
     if meaning.rrule:
         if meaning.every or day:
-            raise Unplaced(_NO_RULE)
+            raise Unresolved(_NO_RULE)
         fields: Fields = {"rrule": meaning.rrule}
     else:
-        fields = _on_days(every, _spilled(day, times, meaning), meaning, now)
+        fields = _on_days(every, _past_midnight(day, times, meaning), meaning, now)
     if meaning.stamp:
         fields["start"] = meaning.stamp.upper()
     if len(times) > 1:
@@ -75,19 +75,19 @@ def _times(meaning: Meaning, now: Present) -> list[int]:
     clocks = clocks_of(meaning)
     if meaning.end:
         if now.kind != "event" or len(clocks) != 1:
-            raise Unplaced('is a range. Try "every day at 9am" or "every hour from 9am to 5pm".')
+            raise Unresolved('is a range. Try "every day at 9am" or "every hour from 9am to 5pm".')
         return [range_of(clocks[0], meaning.end, meaning.daypart)[0][0]]
     if len(clocks) > 1 and not (meaning.daypart or all(c.half or c.hour > 12 for c in clocks)):
-        raise Unplaced('needs am or pm on each time. Try "at 8am and 8pm".')
+        raise Unresolved('needs am or pm on each time. Try "at 8am and 8pm".')
     return [readings(clock, meaning.daypart, now.kind)[0] for clock in clocks]
 
 
-def _spilled(day: Day | None, times: list[int], meaning: Meaning) -> Day | None:
+def _past_midnight(day: Day | None, times: list[int], meaning: Meaning) -> Day | None:
     """ "Friday nights at 1" is Saturdays."""
     if day is None or not times or max(times) < DAY:
         return day
     if not (isinstance(day, Weekdays) and min(times) >= DAY and meaning.daypart):
-        raise Unplaced(MIDNIGHT)
+        raise Unresolved(MIDNIGHT)
     return replace(day, days=tuple((weekday + 1) % 7 for weekday in day.days))
 
 
@@ -96,13 +96,13 @@ def _on_days(every: Every, day: Day | None, meaning: Meaning, now: Present) -> F
     day = in_order(day) if isinstance(day, Numeric) else day
     if every.unit in ("month", "year"):
         if meaning.skipped:
-            raise Unplaced(_NO_RULE)
+            raise Unresolved(_NO_RULE)
         return fields | _in_month(every, day, meaning, now)
     days = _weekdays(every, day, meaning)
     if days is None:
         return fields
     if every.unit != "week" and every.interval > 1:
-        raise Unplaced(_NO_RULE)
+        raise Unresolved(_NO_RULE)
     if days == WORKING_DAYS and every.interval == 1 and (not meaning.every or every.unit != "week"):
         return {"every": "weekday"}
     return fields | {"every": "week", "days": [(weekday + 1) % 7 for weekday in days]}
@@ -114,39 +114,39 @@ def _weekdays(every: Every, day: Day | None, meaning: Meaning) -> tuple[int, ...
     if isinstance(day, Weekdays) and (every.unit == "week" or day.recurs or len(day.days) > 1):
         days = day.days
     elif isinstance(day, Weekdays) and day.weeks_ahead is None:
-        raise Unplaced('could mean two things. Try "every friday" or "daily starting friday".')
+        raise Unresolved('could mean two things. Try "every friday" or "daily starting friday".')
     elif skipped and every.unit != "week":
         days = WORKING_DAYS if every.unit == "weekday" else _ALL_WEEK
     elif skipped:
-        raise Unplaced(_NO_RULE)
+        raise Unresolved(_NO_RULE)
     else:
         return None
     kept = tuple(sorted(set(days) - set(skipped)))
     if not kept:
-        raise Unplaced("leaves no day to ring on. Skip fewer days.")
+        raise Unresolved("leaves no day to ring on. Skip fewer days.")
     return kept
 
 
 def _in_month(every: Every, day: Day | None, meaning: Meaning, now: Present) -> Fields:
     if isinstance(day, Weekdays) and day.weeks_ahead is None:
-        raise Unplaced('does not say which one. Try "first friday of the month".')
+        raise Unresolved('does not say which one. Try "first friday of the month".')
     if not isinstance(day, Dates | Nth):
         return {}
-    plain = _plain_place(day)
+    plain = _plain_position(day)
     if every.unit == "month":
-        return plain or _rrule_place(day)
+        return plain or _rrule_position(day)
     if day.month.number is None and not meaning.start:
         if isinstance(day, Dates):
             return {"BYYEARDAY": day.days}
-        return _rrule_place(day)
+        return _rrule_position(day)
     if not plain:
-        return _rrule_place(day) | {"BYMONTH": (day.month.number,) if day.month.number else ()}
+        return _rrule_position(day) | {"BYMONTH": (day.month.number,) if day.month.number else ()}
     # A yearly rule takes its month from its start, and its day too unless that varies.
     varies = isinstance(day, Nth) or day.days[0] < 0 or (day.month.number, day.days) == (2, (29,))
     return plain if varies or not day.month.number else {}
 
 
-def _plain_place(day: Dates | Nth) -> Fields | None:
+def _plain_position(day: Dates | Nth) -> Fields | None:
     if isinstance(day, Dates):
         return {"day": day.days[0]} if len(day.days) == 1 and -1 <= day.days[0] <= 31 else None
     if len(day.nths) > 1 or day.pooled or not -1 <= day.nths[0] <= 5:
@@ -154,7 +154,7 @@ def _plain_place(day: Dates | Nth) -> Fields | None:
     return {"nth": day.nths[0], "days": [(weekday + 1) % 7 for weekday in day.days]}
 
 
-def _rrule_place(day: Dates | Nth) -> Fields:
+def _rrule_position(day: Dates | Nth) -> Fields:
     if isinstance(day, Dates):
         return {"BYMONTHDAY": day.days}
     if day.pooled:
@@ -170,8 +170,8 @@ def _at_times(fields: Fields, times: list[int]) -> Fields:
     if len(hours) * len(minutes) == len(pairs):
         return fields | parts
     if fields.get("every") not in ("day", "weekday") and not _is_each_week(fields):
-        raise Unplaced("has times at different minutes past the hour. Add one repeat for each.")
-    picked = [place for place, pair in enumerate(product(hours, minutes), 1) if pair in pairs]
+        raise Unresolved("has times at different minutes past the hour. Add one repeat for each.")
+    picked = [position for position, pair in enumerate(product(hours, minutes), 1) if pair in pairs]
     # Positions are counted within the rule's unit, so that has to be the day.
     unit = "day" if fields["every"] == "week" else fields["every"]
     return fields | parts | {"every": unit, "BYSETPOS": picked}
@@ -188,7 +188,7 @@ def _within_days(
     step_ms, clocks = STEP_MS[every.unit] * every.interval, clocks_of(meaning)
     fields: Fields = {"every": every.unit, "interval": every.interval}
     if len(clocks) > 1 or (meaning.daypart and not meaning.clocks) or meaning.rrule or not step_ms:
-        raise Unplaced(_NO_RULE)
+        raise Unresolved(_NO_RULE)
     weekly = (isinstance(day, Weekdays) and day.recurs) or meaning.skipped
     if weekly or (clocks and meaning.end and day is None):
         first_ms, last_ms = (every.past or 0) * MINUTE, DAY - 1
@@ -196,16 +196,16 @@ def _within_days(
             starts, ends = range_of(clocks[0], meaning.end, meaning.daypart)
             first_ms, last_ms = starts[0], until_next(starts[0], ends)
         elif clocks or meaning.end or DAY % step_ms:
-            raise Unplaced(_NO_RULE)
+            raise Unresolved(_NO_RULE)
         if weekly and last_ms >= DAY:
-            raise Unplaced(_NO_RULE)
+            raise Unresolved(_NO_RULE)
         times = list(range(first_ms, last_ms + 1, step_ms))
         return _at_times(_on_days(Every("day"), day, meaning, now), times), wall_of(first_ms)
     first = replace(meaning, every=None, end=None, day=day or meaning.start)
     if clocks or meaning.stamp or meaning.offset:
-        fields["start"] = iso_text(place(first, replace(now, allows_past=True)).at_ms or 0)
+        fields["start"] = iso_text(resolve(first, replace(now, allows_past=True)).at_ms or 0)
     elif first.day not in (None, TODAY):
-        raise Unplaced('does not say when to begin. Add a time, such as "starting at 9am".')
+        raise Unresolved('does not say when to begin. Add a time, such as "starting at 9am".')
     wall = None if every.past is None else time(0, every.past)
     return fields, wall
 
@@ -216,7 +216,7 @@ def _as_data(fields: Fields) -> Fields:
     if not parts:
         return fields
     if "rrule" in fields:
-        raise Unplaced(_NO_RULE)
+        raise Unresolved(_NO_RULE)
     days = [1, 2, 3, 4, 5] if fields["every"] == "weekday" else fields.get("days", ())
     if days:
         parts["BYDAY"] = [f"{fields.get('nth', '')}{WEEKDAYS[day - 1]}" for day in days]
@@ -225,7 +225,7 @@ def _as_data(fields: Fields) -> Fields:
     interval = fields.get("interval", 1)
     if interval != 1:
         if fields["every"] == "weekday":
-            raise Unplaced(_NO_RULE)
+            raise Unresolved(_NO_RULE)
         parts = {"INTERVAL": [interval], **parts}
     listed = (f"{name}={','.join(map(str, values))}" for name, values in parts.items())
     text = ";".join([f"FREQ={FREQ[fields['every']]}", *listed])

@@ -14,13 +14,13 @@ from vyre_planner.parser.ast import (
     Nth,
     Numeric,
     Shifted,
-    Unplaced,
+    Unresolved,
     Week,
     Weekdays,
 )
 from vyre_planner.parser.resolve.clocks import DEFAULT_MS, wall_of
-from vyre_planner.parser.resolve.dates import dates_of, first_date, in_order, is_open, moved
-from vyre_planner.parser.resolve.moment import TOO_FAR, Present, day_of, place
+from vyre_planner.parser.resolve.dates import dates_of, first_date, in_order, is_unpinned, moved
+from vyre_planner.parser.resolve.moment import TOO_FAR, Present, day_of, resolve
 from vyre_planner.parser.resolve.patterns import STEP_MS, pattern_of
 from vyre_planner.when.repeat import Repeat, read_repeat, repeat_data
 from vyre_planner.when.rounds import anchor, rounds_of
@@ -33,30 +33,30 @@ def rule_of(meaning: Meaning, now: Present, from_today: bool = False) -> tuple[R
     `from_today` is for a new item, which has no date of its own to count from.
     """
     try:
-        meaning = with_extent(meaning, now)
+        meaning = with_period_as_limits(meaning, now)
         rule, wall = pattern_of(meaning, now)
-        rule = begun(rule, wall, meaning, now)
+        rule = with_start(rule, wall, meaning, now)
         if from_today:
             rule = counted_from_today(rule, wall, now)
-        return ended(rule, wall, meaning, now), wall
+        return with_end(rule, wall, meaning, now), wall
     except OverflowError:
-        raise Unplaced(TOO_FAR) from None
+        raise Unresolved(TOO_FAR) from None
     except PlannerError as error:
-        raise Unplaced(f"cannot repeat. {error}") from None
+        raise Unresolved(f"cannot repeat. {error}") from None
 
 
 _TWO_STARTS = 'could begin on two days. Try "every day starting 5 may".'
 
 
-def with_extent(meaning: Meaning, now: Present) -> Meaning:
+def with_period_as_limits(meaning: Meaning, now: Present) -> Meaning:
     """The meaning, with a week or a month as a start and an end: "daily in june"."""
     within = meaning.within
     if within is None or isinstance(meaning.day, Dates | Nth):
         return meaning
     if isinstance(meaning.every, Every) and meaning.every.unit in ("month", "year"):
-        raise Unplaced('does not say which day. Try "every year on 5 june".')
+        raise Unresolved('does not say which day. Try "every year on 5 june".')
     if meaning.start or meaning.until:
-        raise Unplaced(_TWO_STARTS)
+        raise Unresolved(_TWO_STARTS)
     today = now.local.date()
     if isinstance(within, Week):
         last = first_date(Weekdays((6,), within.ahead), today)
@@ -80,10 +80,10 @@ def anchored(rule: Repeat, wall: time | None, now: Present) -> tuple[Repeat, tim
     try:
         return anchor(rule, wall, now.zone, now.ms)
     except PlannerError as error:
-        raise Unplaced(f"cannot repeat. {error}") from None
+        raise Unresolved(f"cannot repeat. {error}") from None
 
 
-def begun(rule: Repeat, wall: time | None, meaning: Meaning, now: Present) -> Repeat:
+def with_start(rule: Repeat, wall: time | None, meaning: Meaning, now: Present) -> Repeat:
     """The rule with the start that was said, or that its day implies."""
     if rule.start or rule.every in STEP_MS:
         return rule
@@ -93,7 +93,7 @@ def begun(rule: Repeat, wall: time | None, meaning: Meaning, now: Present) -> Re
         start = _first_yearly(day, start, wall, now)
     elif day and _is_one_day(day, rule):
         if start or isinstance(day, Shifted):
-            raise Unplaced(_TWO_STARTS)
+            raise Unresolved(_TWO_STARTS)
         start = first_date(day, now.local.date())
     elif start and rule.interval > 1 and day and not _has_year(meaning.start):
         # "Every other tuesday from thursday" begins with the Tuesday after, not the one after that.
@@ -119,7 +119,7 @@ def _start(meaning: Meaning, wall: time | None, now: Present) -> date | None:
     today, said = now.local.date(), meaning.start
     if meaning.offset:
         if meaning.offset.ms or said:
-            raise Unplaced(_TWO_STARTS)
+            raise Unresolved(_TWO_STARTS)
         return moved(today, meaning.offset)
     if isinstance(said, Weekdays) and said.weeks_ahead is None:
         return next(day for day in dates_of(said, today) if not _is_gone(day, wall, now))
@@ -161,12 +161,14 @@ def _first_yearly(
     return found
 
 
-def ended(rule: Repeat, wall: time | None, meaning: Meaning, now: Present) -> Repeat:
+def with_end(rule: Repeat, wall: time | None, meaning: Meaning, now: Present) -> Repeat:
     """The rule with the end that was said."""
     today, until, count = now.local.date(), None, meaning.count
     if meaning.until:
         start = date.fromisoformat(rule.start[:10]) if rule.start else today
-        until = first_date(meaning.until, max(start, today) if is_open(meaning.until) else today)
+        until = first_date(
+            meaning.until, max(start, today) if is_unpinned(meaning.until) else today
+        )
     elif rule.every in STEP_MS and (meaning.end or meaning.length):
         count = _rounds_within(rule, wall, meaning, now)
     elif rule.every in STEP_MS and meaning.day:
@@ -185,5 +187,5 @@ def _rounds_within(rule: Repeat, wall: time | None, meaning: Meaning, now: Prese
     since_ms = first_ms if rule.start else now.ms
     since = Present(since_ms, local_of(since_ms, now.zone), now.zone, "reminder")
     end = Meaning(clocks=(meaning.end,)) if meaning.end else Meaning(offset=meaning.length)
-    end_ms = place(end, since).at_ms or since_ms
+    end_ms = resolve(end, since).at_ms or since_ms
     return (end_ms - first_ms) // (STEP_MS[rule.every or ""] * rule.interval) + 1

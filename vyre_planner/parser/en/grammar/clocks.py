@@ -6,8 +6,8 @@ HOUR may be any number ("7", "seven thirty"), FACE is a time that lacks am or pm
 
 from msgspec.structs import replace
 
-from vyre_planner.parser.ast import TODAY, Clock, DayPart, Grip, Half, Meaning, Span
-from vyre_planner.parser.en.grammar.english import ABOUT, LONGEST_LIST, fixed, rule, same
+from vyre_planner.parser.ast import TODAY, Clock, Confidence, DayPart, Half, Meaning, Span
+from vyre_planner.parser.en.grammar.english import ABOUT, LONGEST_LIST, alias, constant, rule
 from vyre_planner.parser.en.lexicon import DAYPARTS
 from vyre_planner.when.wall import DAY, MINUTE
 
@@ -25,7 +25,7 @@ def _hour(hour: int, minute: int = 0) -> Clock | None:
     return Clock(hour, minute) if hour < 100 and minute < 60 else None
 
 
-same("HOUR", "DOTTED")
+alias("HOUR", "DOTTED")
 
 
 @rule("FACE", "HOUR|COLON oclock", "HOUR|COLON o '? clock", "HOUR|COLON -? ish")
@@ -33,9 +33,9 @@ def _oclock(clock: Clock) -> Clock:
     return clock
 
 
-fixed("PAST", 15 * MINUTE, "a|one? quarter", "a quarter of an hour")
-fixed("PAST", 30 * MINUTE, "a? half")
-fixed("PAST", 45 * MINUTE, "three|3 -? quarters")
+constant("PAST", 15 * MINUTE, "a|one? quarter", "a quarter of an hour")
+constant("PAST", 30 * MINUTE, "a? half")
+constant("PAST", 45 * MINUTE, "three|3 -? quarters")
 
 
 @rule("PAST", "NUMBER minute|minutes")
@@ -71,15 +71,15 @@ def _half_seven(hour: int) -> Clock | None:
     return Clock(hour, 30) if hour <= 12 else None
 
 
-fixed("HALF", "am", "a .? m .?")
-fixed("HALF", "pm", "p .? m .?")
-fixed("INITIAL", "am", "a")
-fixed("INITIAL", "pm", "p")
-same("NOON", "twelve|12 oclock? NOON", "12:00 NOON", "NOON twelve|12 oclock?")
-fixed("NOON", Clock(12, half="pm"), "mid -? day")
-fixed("NOON", Clock(12, half="am", midnight=True), "mid -? night")
-same("TIME", "NOON", "NOON -? ish", "the NOON END")
-same("HALF", ". HALF_WORD")
+constant("HALF", "am", "a .? m .?")
+constant("HALF", "pm", "p .? m .?")
+constant("INITIAL", "am", "a")
+constant("INITIAL", "pm", "p")
+alias("NOON", "twelve|12 oclock? NOON", "12:00 NOON", "NOON twelve|12 oclock?")
+constant("NOON", Clock(12, half="pm"), "mid -? day")
+constant("NOON", Clock(12, half="am", midnight=True), "mid -? night")
+alias("TIME", "NOON", "NOON -? ish", "the NOON END")
+alias("HALF", ". HALF_WORD")
 
 
 @rule("TIME", "HOUR|FACE|COLON|PACKED HALF", "HOUR|FACE|COLON in the HALF", "HOUR HALF -? ish")
@@ -111,7 +111,7 @@ def _without_oh(hour: int, minute: int, half: Half) -> Clock:
     return Clock(hour, minute, half=half)
 
 
-same("TIME", "t COLON")
+alias("TIME", "t COLON")
 
 
 @rule("TIME", "HOUR|FACE|COLON at? lunchtime")
@@ -157,29 +157,29 @@ def _earlier(span: Span, clock: Clock) -> Clock | None:
     return _later(replace(span, ms=-span.ms), clock)
 
 
-@rule(Grip.FIRM, f"{AT} TIME|FACE|COLON", "around TIME|FACE|COLON", "due at? TIME|COLON")
-@rule(Grip.FIRM, f"at? {ANY} sharp|exactly", f"at? {ANY} on the dot", "at? TIME around END")
-@rule(Grip.PLAIN, "TIME|FACE")
-@rule(Grip.NAME, f"{AT} HOUR|SHORT", "around HOUR|SHORT", "COLON")
-@rule(Grip.ASIDE, "for TIME|FACE|COLON")
-@rule(Grip.LOOSE, "HOUR|SHORT|PACKED")
-@rule(Grip.OPENING, "for|to|about HOUR|SHORT|PACKED", "to|about|on TIME|COLON")
+@rule(Confidence.FIRM, f"{AT} TIME|FACE|COLON", "around TIME|FACE|COLON", "due at? TIME|COLON")
+@rule(Confidence.FIRM, f"at? {ANY} sharp|exactly", f"at? {ANY} on the dot", "at? TIME around END")
+@rule(Confidence.PLAIN, "TIME|FACE")
+@rule(Confidence.NAME, f"{AT} HOUR|SHORT", "around HOUR|SHORT", "COLON")
+@rule(Confidence.ASIDE, "for TIME|FACE|COLON")
+@rule(Confidence.LOOSE, "HOUR|SHORT|PACKED")
+@rule(Confidence.OPENING, "for|to|about HOUR|SHORT|PACKED", "to|about|on TIME|COLON")
 def _at(clock: Clock) -> Meaning:
     return Meaning(clocks=(clock,))
 
 
-@rule(Grip.PLAIN, "COLON INITIAL")
+@rule(Confidence.PLAIN, "COLON INITIAL")
 def _with_initial(clock: Clock, half: Half) -> Meaning:
     return _at(_with_half(clock, half))
 
 
-@rule(Grip.NAME, f"{AT} PACKED", "around PACKED")
+@rule(Confidence.NAME, f"{AT} PACKED", "around PACKED")
 def _packed(clock: Clock) -> Meaning | None:
     return _at(clock) if clock.minute < 60 and clock.hour < 24 else None
 
 
-@rule(Grip.FIRM, "due? BOUND TIME|FACE|COLON")
-@rule(Grip.MODIFIER, "BOUND HOUR")
+@rule(Confidence.FIRM, "due? BOUND TIME|FACE|COLON")
+@rule(Confidence.MODIFIER, "BOUND HOUR")
 def _bounded(bound: str, clock: Clock) -> Meaning:
     return replace(_at(clock), bound=bound)
 
@@ -194,51 +194,56 @@ def _more_clocks(first: Clock, rest: tuple[Clock, ...]) -> tuple[Clock, ...] | N
     return (first, *rest) if len(rest) < LONGEST_LIST else None
 
 
-@rule(Grip.NAME, "at CLOCKS")
+@rule(Confidence.NAME, "at CLOCKS")
 def _at_each(clocks: tuple[Clock, ...]) -> Meaning:
     return Meaning(clocks=clocks)
 
 
-@rule(Grip.NAME, "for? CLOCKS")
+@rule(Confidence.NAME, "for? CLOCKS")
 def _each(clocks: tuple[Clock, ...]) -> Meaning | None:
     return Meaning(clocks=clocks) if all(c.half or c.minute for c in clocks) else None
 
 
 @rule("DAYPART", "early|late|mid -? DAYPART")
-def _hazy(part: DayPart) -> DayPart:
-    return DayPart(part.half, None)
+def _without_hour(daypart: DayPart) -> DayPart:
+    return DayPart(daypart.half, None)
 
 
-@rule(Grip.NAME, "in|during the DAYPART", "at|in DAYPART", "in the HALF_DAY END")
-@rule(Grip.LOOSE, "DAYPART")
-def _daypart(part: DayPart) -> Meaning:
-    return Meaning(daypart=part)
+@rule(Confidence.NAME, "in|during the DAYPART", "at|in DAYPART", "in the HALF_DAY END")
+@rule(Confidence.LOOSE, "DAYPART")
+def _daypart(daypart: DayPart) -> Meaning:
+    return Meaning(daypart=daypart)
 
 
-@rule(Grip.NAME, "early|late in the DAYPART", "early|late at DAYPART")
-def _early_in(part: DayPart) -> Meaning:
-    return Meaning(daypart=_hazy(part))
+@rule(Confidence.NAME, "early|late in the DAYPART", "early|late at DAYPART")
+def _early_in(daypart: DayPart) -> Meaning:
+    return Meaning(daypart=_without_hour(daypart))
 
 
-@rule(Grip.FIRM, f"at? {ANY} in the? DAYPART", f"at? {ANY} at DAYPART", "at? PACKED in the DAYPART")
-def _clock_in(clock: Clock, part: DayPart) -> Meaning:
-    return Meaning(clocks=(clock,), daypart=part)
+@rule(
+    Confidence.FIRM,
+    f"at? {ANY} in the? DAYPART",
+    f"at? {ANY} at DAYPART",
+    "at? PACKED in the DAYPART",
+)
+def _clock_in(clock: Clock, daypart: DayPart) -> Meaning:
+    return Meaning(clocks=(clock,), daypart=daypart)
 
 
-fixed("HALF_DAY", DAYPARTS["morning"], "am")
-fixed("HALF_DAY", DayPart("pm", None), "pm")
-fixed("HALF_DAY", DAYPARTS["evening"], "eve")
-same("THIS", "this DAYPART|HALF_DAY")
-fixed("THIS", DAYPARTS["night"], "tonight")
+constant("HALF_DAY", DAYPARTS["morning"], "am")
+constant("HALF_DAY", DayPart("pm", None), "pm")
+constant("HALF_DAY", DAYPARTS["evening"], "eve")
+alias("THIS", "this DAYPART|HALF_DAY")
+constant("THIS", DAYPARTS["night"], "tonight")
 
 
-@rule(Grip.PLAIN, "later|in? THIS")
-@rule(Grip.FIRM, "by|due THIS")
-@rule(Grip.ASIDE, "for THIS")
-def _this_part(part: DayPart) -> Meaning:
-    return Meaning(day=TODAY, daypart=part)
+@rule(Confidence.PLAIN, "later|in? THIS")
+@rule(Confidence.FIRM, "by|due THIS")
+@rule(Confidence.ASIDE, "for THIS")
+def _this_part(daypart: DayPart) -> Meaning:
+    return Meaning(day=TODAY, daypart=daypart)
 
 
-@rule(Grip.PLAIN, "early|late THIS")
-def _late_this(part: DayPart) -> Meaning:
-    return _this_part(_hazy(part))
+@rule(Confidence.PLAIN, "early|late THIS")
+def _late_this(daypart: DayPart) -> Meaning:
+    return _this_part(_without_hour(daypart))

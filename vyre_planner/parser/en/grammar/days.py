@@ -9,11 +9,11 @@ from vyre_planner.parser.ast import (
     TODAY,
     Checked,
     Clock,
+    Confidence,
     Dates,
     Day,
     DayPart,
     Following,
-    Grip,
     Meaning,
     Month,
     Nth,
@@ -25,26 +25,26 @@ from vyre_planner.parser.ast import (
     Week,
     Weekdays,
 )
-from vyre_planner.parser.en.grammar.english import fixed, rule, same
+from vyre_planner.parser.en.grammar.english import alias, constant, rule
 from vyre_planner.parser.en.lexicon import FIXED_HOLIDAYS
 
 ANY_DAY = "DAY|DATE|FIGURES|HOLIDAY"
 
-fixed("BOUND", "by", "no|not later than", "deadline :|is?")
-same("DAY", "NEAR")
-fixed("DAY", Relative(1), "tomorrows END")
-same("DATE", "CALENDAR")
-fixed("DAY", Relative(2), "the? day after tomorrow|next")
-fixed("DAY", Relative(1), "the next|following day")
-fixed("DATE", Relative(1), "next|following day")
-fixed("DAY", Shifted(TODAY, Span(days=7)), "this|same day next week")
-fixed(
+constant("BOUND", "by", "no|not later than", "deadline :|is?")
+alias("DAY", "NEAR")
+constant("DAY", Relative(1), "tomorrows END")
+alias("DATE", "CALENDAR")
+constant("DAY", Relative(2), "the? day after tomorrow|next")
+constant("DAY", Relative(1), "the next|following day")
+constant("DATE", Relative(1), "next|following day")
+constant("DAY", Shifted(TODAY, Span(days=7)), "this|same day next week")
+constant(
     "DAY", Shifted(TODAY, Span(workdays=1)), "the? next business|working day", "the? next weekday"
 )
-fixed("BYGONE", Relative(-1), "yesterday", "last night")
-fixed("BYGONE", Relative(-2), "the? day before yesterday")
+constant("BYGONE", Relative(-1), "yesterday", "last night")
+constant("BYGONE", Relative(-2), "the? day before yesterday")
 for _pattern, _date in FIXED_HOLIDAYS.items():
-    fixed("HOLIDAY", _date, f"this|next? {_pattern}")
+    constant("HOLIDAY", _date, f"this|next? {_pattern}")
 
 
 @rule("DATE", "WEEKDAY .?")
@@ -68,7 +68,7 @@ def _week(ahead: int) -> Week:
     return Week(ahead)
 
 
-fixed("WEEK", Week(2), "the? week after next")
+constant("WEEK", Week(2), "the? week after next")
 
 
 @rule("DAY", "WEEKDAY of|in? WEEK", "the WEEKDAY of|in WEEK")
@@ -158,75 +158,75 @@ def _nearest(weekday: int, day: Day) -> Following | None:
     return Following(Shifted(day, Span(days=-4)), weekday, 1)
 
 
-same("DAY", "SHIFTED")
+alias("DAY", "SHIFTED")
 
 
-@rule(Grip.IDIOM, "DAY_OWNS")
-@rule(Grip.FIRM, "on|due DAY|DATE|HOLIDAY", "due on DAY|DATE|FIGURES", "due FIGURES")
-@rule(Grip.PLAIN, "DAY")
-@rule(Grip.NAME, "DATE", "on FIGURES|DASHED|DOTTED_DAY")
-@rule(Grip.MODIFIER, "FIGURES", "on DAY_NUMBER", "due on? DAY_NUMBER")
-@rule(Grip.ASIDE, "for DAY|DATE", "on? BYGONE")
-@rule(Grip.LOOSE, "HOLIDAY")
-@rule(Grip.OPENING, "for? DAY_NUMBER|DASHED", "for FIGURES")
+@rule(Confidence.IDIOM, "DAY_OWNS")
+@rule(Confidence.FIRM, "on|due DAY|DATE|HOLIDAY", "due on DAY|DATE|FIGURES", "due FIGURES")
+@rule(Confidence.PLAIN, "DAY")
+@rule(Confidence.NAME, "DATE", "on FIGURES|DASHED|DOTTED_DAY")
+@rule(Confidence.MODIFIER, "FIGURES", "on DAY_NUMBER", "due on? DAY_NUMBER")
+@rule(Confidence.ASIDE, "for DAY|DATE", "on? BYGONE")
+@rule(Confidence.LOOSE, "HOLIDAY")
+@rule(Confidence.OPENING, "for? DAY_NUMBER|DASHED", "for FIGURES")
 def _on(day: Day) -> Meaning:
     return Meaning(day=day)
 
 
-@rule(Grip.MODIFIER, "on NUMBER")
+@rule(Confidence.MODIFIER, "on NUMBER")
 def _on_number(day: int) -> Meaning | None:
     return _on(Dates((day,))) if 13 <= day <= 31 else None
 
 
-@rule(Grip.NAME, "on PAIR")
+@rule(Confidence.NAME, "on PAIR")
 def _on_pair(pair: tuple[int, int]) -> Meaning:
     return _on(Numeric(*pair))
 
 
-@rule(Grip.MODIFIER, "on? NTH")
+@rule(Confidence.MODIFIER, "on? NTH")
 def _on_nth(nth: Nth) -> Meaning | None:
     # "Last friday" has gone.
     return _on(nth) if nth.nths[0] > 0 else None
 
 
-@rule(Grip.NAME, f"on|in? the? DAYPART of {ANY_DAY}")
-def _part_of_day(part: DayPart, day: Day) -> Meaning:
-    return Meaning(day=day, daypart=part)
+@rule(Confidence.NAME, f"on|in? the? DAYPART of {ANY_DAY}")
+def _part_of_day(daypart: DayPart, day: Day) -> Meaning:
+    return Meaning(day=day, daypart=daypart)
 
 
-@rule(Grip.NAME, f"on? the DAYPART before {ANY_DAY}")
-def _part_of_eve(part: DayPart, day: Day) -> Meaning | None:
+@rule(Confidence.NAME, f"on? the DAYPART before {ANY_DAY}")
+def _part_of_eve(daypart: DayPart, day: Day) -> Meaning | None:
     eve = _day_before(day)
-    return _part_of_day(part, eve) if eve else None
+    return _part_of_day(daypart, eve) if eve else None
 
 
-@rule(Grip.NAME, "on? DAY|ITEM HALF_DAY", "on? HOLIDAY DAYPART")
-def _day_and_part(day: Day, part: DayPart) -> Meaning:
-    return _part_of_day(part, day)
+@rule(Confidence.NAME, "on? DAY|ITEM HALF_DAY", "on? HOLIDAY DAYPART")
+def _day_and_part(day: Day, daypart: DayPart) -> Meaning:
+    return _part_of_day(daypart, day)
 
 
-@rule(Grip.PLAIN, "at? TIME|FACE|COLON of DAY|DATE|DAY_NUMBER")
+@rule(Confidence.PLAIN, "at? TIME|FACE|COLON of DAY|DATE|DAY_NUMBER")
 def _time_of_day(clock: Clock, day: Day) -> Meaning:
     return Meaning(clocks=(clock,), day=day)
 
 
-@rule(Grip.FIRM, "due? BOUND DAY|DATE")
-@rule(Grip.NAME, "due? BOUND FIGURES|BYGONE")
-@rule(Grip.MODIFIER, "due? BOUND DAY_NUMBER")
-@rule(Grip.ASIDE, "BOUND HOLIDAY")
+@rule(Confidence.FIRM, "due? BOUND DAY|DATE")
+@rule(Confidence.NAME, "due? BOUND FIGURES|BYGONE")
+@rule(Confidence.MODIFIER, "due? BOUND DAY_NUMBER")
+@rule(Confidence.ASIDE, "BOUND HOLIDAY")
 def _bounded(bound: str, day: Day) -> Meaning:
     return replace(_on(day), bound=bound)
 
 
-@rule(Grip.PLAIN, "WEEK|SOME_MONTH")
-@rule(Grip.FIRM, "by|due|in|during|on WEEK|SOME_MONTH")
-@rule(Grip.ASIDE, "for WEEK|SOME_MONTH")
-@rule(Grip.HINT, "by|due|in|during NAMED")
-@rule(Grip.LOOSE, "NAMED")
+@rule(Confidence.PLAIN, "WEEK|SOME_MONTH")
+@rule(Confidence.FIRM, "by|due|in|during|on WEEK|SOME_MONTH")
+@rule(Confidence.ASIDE, "for WEEK|SOME_MONTH")
+@rule(Confidence.SUPPLEMENT, "by|due|in|during NAMED")
+@rule(Confidence.LOOSE, "NAMED")
 def _within(period: Week | Month) -> Meaning:
     return Meaning(within=period)
 
 
-@rule(Grip.PLAIN, "this|next MONTH")
+@rule(Confidence.PLAIN, "this|next MONTH")
 def _next_month(number: int) -> Meaning:
     return _within(Month(number))

@@ -4,7 +4,7 @@ from vyre_planner.parser.chart import Grammar
 from vyre_planner.parser.en.lexicon import SYMBOLS
 
 ENGLISH = Grammar(SYMBOLS)
-rule, same, fixed, marker = ENGLISH.rule, ENGLISH.same, ENGLISH.fixed, ENGLISH.marker
+rule, alias, constant, synonyms = ENGLISH.rule, ENGLISH.alias, ENGLISH.constant, ENGLISH.synonyms
 
 ABOUT = "around|about|exactly|precisely|just|like|say"
 # The longest list of days or times. It bounds the rules that refer to themselves.

@@ -11,7 +11,7 @@ from vyre_planner.parser.ast import (
     Numeric,
     Vague,
 )
-from vyre_planner.parser.en.grammar.english import fixed, listed, rule, same
+from vyre_planner.parser.en.grammar.english import alias, constant, listed, rule
 from vyre_planner.parser.en.lexicon import WORKING_DAYS
 
 _MARK = "-|/|.|\\"
@@ -32,7 +32,7 @@ def _years_ahead(ahead: int) -> Month:
     return Month(ahead=ahead)
 
 
-same("YEARS_AFTER", ",|of|in|-|/? YEARS")
+alias("YEARS_AFTER", ",|of|in|-|/? YEARS")
 
 
 @rule("NAMED", "MONTH .?", "MONTH .? YEARS_AFTER", "this|next MONTH")
@@ -45,7 +45,7 @@ def _months_ahead(ahead: int) -> Month:
     return Month(ahead=ahead)
 
 
-@rule("CALENDAR", "the? PLACES day? of|-|/|.? NAMED|SOME_MONTH")
+@rule("CALENDAR", "the? POSITIONS day? of|-|/|.? NAMED|SOME_MONTH")
 def _days_of_month(days: tuple[int, ...], month: Month) -> Dates:
     return Dates(days, month)
 
@@ -56,7 +56,7 @@ def _day_of_month(day: int, month: Month) -> Dates | None:
     return Dates((day,), month) if day < 100 else None
 
 
-@rule("CALENDAR", "this|next? MONTH .? ,|-|/|the? NUMBER|PLACES YEARS_AFTER?")
+@rule("CALENDAR", "this|next? MONTH .? ,|-|/|the? NUMBER|POSITIONS YEARS_AFTER?")
 def _month_first(number: int, days: int | tuple[int, ...], year: Month | None) -> Dates | None:
     days = (days,) if isinstance(days, int) else days
     return Dates(days, _named_month(number, year)) if 0 <= days[0] < 100 else None
@@ -119,22 +119,22 @@ def _day_number(day: int) -> Dates | None:
     return Dates((day,)) if day < 100 else None
 
 
-@rule("CALENDAR", "the? PLACES day|days? of the month")
-@rule("DAY_NUMBER", "the? PLACES day?")
+@rule("CALENDAR", "the? POSITIONS day|days? of the month")
+@rule("DAY_NUMBER", "the? POSITIONS day?")
 def _day_numbers(days: tuple[int, ...]) -> Dates:
     return Dates(days)
 
 
-fixed("EDGE", (1,), "the? start|beginning|begin")
-fixed("EDGE", (-1,), "the? end")
+constant("EDGE", (1,), "the? start|beginning|begin")
+constant("EDGE", (-1,), "the? end")
 rule("CALENDAR", "at? EDGE of NAMED|SOME_MONTH")(_days_of_month)
 rule("CALENDAR", "at? EDGE of the? month")(_day_numbers)
-fixed("CALENDAR", Dates((-1,)), "the? eom", "month -? end")
-fixed("CALENDAR", Dates((1,)), "the? bom")
-fixed("CALENDAR", Dates((31,), Month(12)), "at? the? end of year", "the? eoy")
-fixed("YEAR_EDGE", Dates((1,), Month(1)), "at? the? start|beginning", "the? first|1st day")
-fixed("YEAR_EDGE", Dates((31,), Month(12)), "at? the? end", "the? last day")
-same("CALENDAR", "YEAR_EDGE of the year")
+constant("CALENDAR", Dates((-1,)), "the? eom", "month -? end")
+constant("CALENDAR", Dates((1,)), "the? bom")
+constant("CALENDAR", Dates((31,), Month(12)), "at? the? end of year", "the? eoy")
+constant("YEAR_EDGE", Dates((1,), Month(1)), "at? the? start|beginning", "the? first|1st day")
+constant("YEAR_EDGE", Dates((31,), Month(12)), "at? the? end", "the? last day")
+alias("CALENDAR", "YEAR_EDGE of the year")
 
 
 @rule("CALENDAR", "YEAR_EDGE of YEARS")
@@ -142,18 +142,18 @@ def _edge_of_year(day: Dates, year: Month) -> Dates:
     return Dates(day.days, _named_month(day.month.number or 1, year))
 
 
-@rule("NTH", "the? PLACES WEEKDAY|PLURAL", "the? PLACES instance of WEEKDAY")
+@rule("NTH", "the? POSITIONS WEEKDAY|PLURAL", "the? POSITIONS instance of WEEKDAY")
 def _nth(nths: tuple[int, ...], days: int | tuple[int, ...]) -> Nth:
     return Nth(nths, (days,) if isinstance(days, int) else days)
 
 
-@rule("NTH", "the? PLACES WEEKDAY and WEEKDAY", "the? PLACES instance of WEEKDAY and WEEKDAY")
+@rule("NTH", "the? POSITIONS WEEKDAY and WEEKDAY", "the? POSITIONS instance of WEEKDAY and WEEKDAY")
 def _nth_of_two(nths: tuple[int, ...], first: int, second: int) -> Nth | None:
     days = listed((first,), (second,))
     return Nth(nths, days) if days else None
 
 
-@rule("NTH", "the? PLACES weekday", "the? PLACES business|working|work day")
+@rule("NTH", "the? POSITIONS weekday", "the? POSITIONS business|working|work day")
 def _nth_workday(nths: tuple[int, ...]) -> Nth:
     return Nth(nths, WORKING_DAYS, pooled=True)
 

@@ -1,6 +1,6 @@
 """Numbers, ordinals and fractions in words."""
 
-from vyre_planner.parser.en.grammar.english import fixed, listed, rule, same
+from vyre_planner.parser.en.grammar.english import alias, constant, listed, rule
 
 
 @rule("NUMBER", "TENS -? ONES")
@@ -24,8 +24,8 @@ def _dozens(count: int = 1) -> int:
     return 12 * count
 
 
-fixed("NUMBER", 6, "half a dozen")
-same("MINUTES", "oh|o|zero -? ONES")
+constant("NUMBER", 6, "half a dozen")
+alias("MINUTES", "oh|o|zero -? ONES")
 
 
 @rule("YEAR", "two thousand and? MINUTES|ONES", "twenty MINUTES")
@@ -43,22 +43,22 @@ def _spaced_ordinal(number: int) -> int | None:
     return number if number <= 31 else None
 
 
-@rule("PLACE", "ORDINAL -? last", "ORDINAL to|from the? last", "ORDINAL - to - last")
+@rule("POSITION", "ORDINAL -? last", "ORDINAL to|from the? last", "ORDINAL - to - last")
 def _from_the_end(nth: int) -> int:
     return -nth
 
 
-fixed("PLACE", -1, "last|final")
-fixed("PLACE", -2, "penultimate", "next to last")
+constant("POSITION", -1, "last|final")
+constant("POSITION", -2, "penultimate", "next to last")
 
 
-@rule("PLACES", "ORDINAL|PLACE")
-def _one_place(nth: int) -> tuple[int, ...]:
+@rule("POSITIONS", "ORDINAL|POSITION")
+def _one_position(nth: int) -> tuple[int, ...]:
     return (nth,)
 
 
-@rule("PLACES", "ORDINAL|PLACE ,? and the? PLACES", "ORDINAL|PLACE , PLACES")
-def _places(nth: int, rest: tuple[int, ...]) -> tuple[int, ...] | None:
+@rule("POSITIONS", "ORDINAL|POSITION ,? and the? POSITIONS", "ORDINAL|POSITION , POSITIONS")
+def _positions(nth: int, rest: tuple[int, ...]) -> tuple[int, ...] | None:
     return listed((nth,), rest)
 
 
@@ -72,8 +72,8 @@ def _shares(count: int, share: int) -> float | None:
     return count / share if count < share else None
 
 
-same("FRACTION", "FIGURED")
-fixed("FRACTION", 1 / 3, "a third")
+alias("FRACTION", "FIGURED")
+constant("FRACTION", 1 / 3, "a third")
 
 
 @rule(

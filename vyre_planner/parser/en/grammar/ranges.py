@@ -1,14 +1,14 @@
 """From one time to another: "12-1pm", "from monday to friday", "june 3-5"."""
 
-from vyre_planner.parser.ast import Clock, Dates, Day, Grip, Meaning, Month
+from vyre_planner.parser.ast import Clock, Confidence, Dates, Day, Meaning, Month
 from vyre_planner.parser.en.grammar.clocks import ANY
-from vyre_planner.parser.en.grammar.english import fixed, rule
+from vyre_planner.parser.en.grammar.english import constant, rule
 
 TO = "-|to|until|through"
 
 
 @rule(
-    Grip.RANGE,
+    Confidence.RANGE,
     f"at? {ANY}|SHORT {TO} TIME|COLON|FACE|SHORT",
     f"at? TIME|COLON {TO} HOUR",
     f"from {ANY}|SHORT {TO} {ANY}|SHORT",
@@ -19,37 +19,37 @@ def _hours(start: Clock, end: Clock) -> Meaning | None:
     return Meaning(clocks=(start,), end=end) if max(start.hour, end.hour) <= 24 else None
 
 
-@rule(Grip.NAME, "at NUMBER - NUMBER")
+@rule(Confidence.NAME, "at NUMBER - NUMBER")
 def _bare_hours(start: int, end: int) -> Meaning | None:
     return _hours(Clock(start), Clock(end))
 
 
-@rule(Grip.LOOSE, f"NUMBER {TO} NUMBER")
+@rule(Confidence.LOOSE, f"NUMBER {TO} NUMBER")
 def _small_hours(start: int, end: int) -> Meaning | None:
     # "2-15" is a date.
     return _bare_hours(start, end) if max(start, end) <= 12 else None
 
 
-@rule(Grip.HINT, f"until|ending at? {ANY}")
+@rule(Confidence.SUPPLEMENT, f"until|ending at? {ANY}")
 def _until(end: Clock) -> Meaning:
     return Meaning(end=end)
 
 
-@rule(Grip.RANGE, f"from|on? CALENDAR {TO} CALENDAR", "between DAY|DATE and DAY|DATE")
-@rule(Grip.RANGE, f"from DAY|DATE|FIGURES {TO} DAY|DATE|FIGURES", f"NEAR {TO} DAY|DATE")
+@rule(Confidence.RANGE, f"from|on? CALENDAR {TO} CALENDAR", "between DAY|DATE and DAY|DATE")
+@rule(Confidence.RANGE, f"from DAY|DATE|FIGURES {TO} DAY|DATE|FIGURES", f"NEAR {TO} DAY|DATE")
 def _days(first: Day, last: Day) -> Meaning:
     return Meaning(day=first, last_day=last)
 
 
-@rule(Grip.RANGE, f"from|on? MONTH NUMBER|ORDINAL {TO} NUMBER|ORDINAL YEARS_AFTER?")
+@rule(Confidence.RANGE, f"from|on? MONTH NUMBER|ORDINAL {TO} NUMBER|ORDINAL YEARS_AFTER?")
 def _month_first(number: int, first: int, last: int, year: Month | None) -> Meaning | None:
     month = Month(number, year.year, year.ahead) if year else Month(number)
     return _month_last(first, last, month)
 
 
-@rule(Grip.RANGE, f"from|on? the? NUMBER|ORDINAL {TO} the? NUMBER|ORDINAL of? NAMED")
+@rule(Confidence.RANGE, f"from|on? the? NUMBER|ORDINAL {TO} the? NUMBER|ORDINAL of? NAMED")
 def _month_last(first: int, last: int, month: Month) -> Meaning | None:
     return _days(Dates((first,), month), Dates((last,), month)) if first < last <= 31 else None
 
 
-fixed(Grip.HINT, Meaning(all_day=True), "all -? day")
+constant(Confidence.SUPPLEMENT, Meaning(all_day=True), "all -? day")

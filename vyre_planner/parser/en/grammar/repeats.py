@@ -2,13 +2,13 @@
 
 from vyre_planner.parser.ast import (
     Clock,
+    Confidence,
     DayPart,
     Every,
-    Grip,
     Meaning,
     Vague,
 )
-from vyre_planner.parser.en.grammar.english import fixed, marker, rule, same
+from vyre_planner.parser.en.grammar.english import alias, constant, rule, synonyms
 from vyre_planner.parser.en.grammar.spans import Term, span_of
 from vyre_planner.parser.en.lexicon import DAYPARTS
 from vyre_planner.when.wall import DAY, HOUR, MINUTE
@@ -18,9 +18,9 @@ _TOO_FINE = Vague('does not repeat by whole minutes. Try "every 5 minutes".')
 _DONE = "done|completion|completed|completing|finished|finishing"
 DAILY = Every("day")
 
-fixed("TIMES", 1, "every", "once a|an|per|every", "every and every", "every -")
-fixed("TIMES", 2, "every other|alternate", "alternate|alternating")
-same("TIMES", "once? every ORDINAL")
+constant("TIMES", 1, "every", "once a|an|per|every", "every and every", "every -")
+constant("TIMES", 2, "every other|alternate", "alternate|alternating")
+alias("TIMES", "once? every ORDINAL")
 
 
 @rule("EVERY", "TIMES UNIT")
@@ -53,7 +53,7 @@ def _every_weekday(interval: int) -> Every:
     return Every("weekday", interval)
 
 
-fixed(
+constant(
     "EVERY",
     DAILY,
     "every single day",
@@ -61,58 +61,58 @@ fixed(
     "every day of the week",
     "7|seven days a week",
 )
-fixed("EVERY", Every("month", 3), "every quarter")
-fixed("EVERY", Every("weekday"), "on? week|work|working|business days")
+constant("EVERY", Every("month", 3), "every quarter")
+constant("EVERY", Every("weekday"), "on? week|work|working|business days")
 
 
-@rule(Grip.FIRM, "repeat|repeating|repeats|recurring? EVERY")
+@rule(Confidence.FIRM, "repeat|repeating|repeats|recurring? EVERY")
 def _repeating(every: Every | Vague) -> Meaning:
     return Meaning(every=every)
 
 
-@rule(Grip.MODIFIER, "once? FREQUENCY")
-@rule(Grip.FIRM, "repeat|repeating|repeats|recurring FREQUENCY", "on a|an FREQUENCY basis")
+@rule(Confidence.MODIFIER, "once? FREQUENCY")
+@rule(Confidence.FIRM, "repeat|repeating|repeats|recurring FREQUENCY", "on a|an FREQUENCY basis")
 def _frequency(frequency: tuple[str, int]) -> Meaning:
     return Meaning(every=Every(*frequency))
 
 
-@rule(Grip.FIRM, "TIMES DAYPART")
-def _every_daypart(interval: int, part: DayPart) -> Meaning:
-    return Meaning(every=Every("day", interval), daypart=part)
+@rule(Confidence.FIRM, "TIMES DAYPART")
+def _every_daypart(interval: int, daypart: DayPart) -> Meaning:
+    return Meaning(every=Every("day", interval), daypart=daypart)
 
 
-@rule(Grip.MODIFIER, "DAYPARTS", "in the DAYPARTS")
-def _dayparts(part: DayPart) -> Meaning:
-    return _every_daypart(1, part)
+@rule(Confidence.MODIFIER, "DAYPARTS", "in the DAYPARTS")
+def _dayparts(daypart: DayPart) -> Meaning:
+    return _every_daypart(1, daypart)
 
 
-fixed(Grip.MODIFIER, _every_daypart(1, DAYPARTS["night"]), "nightly")
+constant(Confidence.MODIFIER, _every_daypart(1, DAYPARTS["night"]), "nightly")
 
 
-@rule(Grip.FIRM, "every NOON")
+@rule(Confidence.FIRM, "every NOON")
 def _every_noon(clock: Clock) -> Meaning:
     return Meaning(every=DAILY, clocks=(clock,))
 
 
-@rule(Grip.FIRM, "EVERY on the hour", "EVERY at NUMBER minutes? past", "EVERY at : MINUTES")
+@rule(Confidence.FIRM, "EVERY on the hour", "EVERY at NUMBER minutes? past", "EVERY at : MINUTES")
 def _on_the_hour(every: Every | Vague, minute: int = 0) -> Meaning | None:
     return (
         Meaning(every=Every("hour", 1, minute)) if every == Every("hour") and minute < 60 else None
     )
 
 
-@rule(Grip.FIRM, "RRULE")
+@rule(Confidence.FIRM, "RRULE")
 def _rrule(text: str) -> Meaning:
     return Meaning(rrule=text)
 
 
-marker("DONE", f"after|from it's|i'm|last|being|every? {_DONE}")
-marker("DONE", "after i finish|complete|do it?", "after it is done|completed|finished")
+synonyms("DONE", f"after|from it's|i'm|last|being|every? {_DONE}")
+synonyms("DONE", "after i finish|complete|do it?", "after it is done|completed|finished")
 
 
-@rule(Grip.FIRM, "every? TERMS DONE")
+@rule(Confidence.FIRM, "every? TERMS DONE")
 def _after_done(terms: tuple[Term, ...]) -> Meaning:
     return Meaning(every=_every_length(terms), after_done=True)
 
 
-fixed(Grip.HINT, Meaning(after_done=True), "DONE")
+constant(Confidence.SUPPLEMENT, Meaning(after_done=True), "DONE")

@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
-from vyre_planner.parser.ast import Clock, Grip, Meaning, Span
-from vyre_planner.parser.en.grammar.english import ABOUT, fixed, marker, rule, same
+from vyre_planner.parser.ast import Clock, Confidence, Meaning, Span
+from vyre_planner.parser.en.grammar.english import ABOUT, alias, constant, rule, synonyms
 from vyre_planner.when.wall import DAY, HOUR, MINUTE, SECOND
 
 _MS = {"second": SECOND, "minute": MINUTE, "hour": HOUR}
@@ -125,7 +125,7 @@ def _second_mark(count: int) -> Span:
     return Span(ms=count * SECOND)
 
 
-same(
+alias(
     "AHEAD",
     f"in|after|within {ABOUT}|another? SPAN",
     "in|within the next SPAN",
@@ -133,7 +133,7 @@ same(
     "+ SPAN",
     "in SPAN '? time",
 )
-same(
+alias(
     "AHEAD",
     "in|after? SPAN from|after right? now",
     "SPAN later|hence",
@@ -141,33 +141,33 @@ same(
 )
 
 
-@rule(Grip.FIRM, "AHEAD")
-@rule(Grip.ASIDE, "for SPAN from now")
-@rule(Grip.OPENING, "in TICKS")
+@rule(Confidence.FIRM, "AHEAD")
+@rule(Confidence.ASIDE, "for SPAN from now")
+@rule(Confidence.OPENING, "in TICKS")
 def _ahead(span: Span) -> Meaning:
     return Meaning(offset=span)
 
 
-@rule(Grip.FIRM, "in a|an|one OWNED time", "SAME_TIME next UNIT")
+@rule(Confidence.FIRM, "in a|an|one OWNED time", "SAME_TIME next UNIT")
 def _in_a_units_time(unit: str) -> Meaning:
     return Meaning(offset=span_of((Term(1, unit),)))
 
 
-marker("SAME_TIME", "at? the? same time", "at|around? this time")
-fixed(Grip.FIRM, Meaning(offset=Span(days=1)), "SAME_TIME tomorrow", "tomorrow SAME_TIME")
+synonyms("SAME_TIME", "at? the? same time", "at|around? this time")
+constant(Confidence.FIRM, Meaning(offset=Span(days=1)), "SAME_TIME tomorrow", "tomorrow SAME_TIME")
 
 
-@rule(Grip.ASIDE, "SPAN ago")
+@rule(Confidence.ASIDE, "SPAN ago")
 def _ago(span: Span) -> Meaning:
     return Meaning(offset=span.reversed())
 
 
-@rule(Grip.HINT, f"for|lasting {ABOUT}? SPAN", "for the next SPAN", "SPAN long")
-@rule(Grip.OPENING, f"{ABOUT}? SPAN", "TICKS")
+@rule(Confidence.SUPPLEMENT, f"for|lasting {ABOUT}? SPAN", "for the next SPAN", "SPAN long")
+@rule(Confidence.OPENING, f"{ABOUT}? SPAN", "TICKS")
 def _length(span: Span) -> Meaning:
     return Meaning(length=span)
 
 
-@rule(Grip.HINT, "for the next UNIT")
+@rule(Confidence.SUPPLEMENT, "for the next UNIT")
 def _for_the_next(unit: str) -> Meaning:
     return Meaning(length=span_of((Term(1, unit),)))

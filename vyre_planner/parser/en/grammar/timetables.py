@@ -3,18 +3,18 @@
 from msgspec.structs import replace
 
 from vyre_planner.parser.ast import (
+    Confidence,
     Dates,
     Day,
     DayPart,
     Every,
-    Grip,
     Meaning,
     Month,
     Nth,
     Vague,
     Weekdays,
 )
-from vyre_planner.parser.en.grammar.english import fixed, listed, rule, same
+from vyre_planner.parser.en.grammar.english import alias, constant, listed, rule
 from vyre_planner.parser.en.lexicon import DAYPARTS, WEEKEND, WORKING_DAYS
 
 MONTHLY, YEARLY = Every("month"), Every("year")
@@ -44,58 +44,58 @@ def _list(head: Weekdays, tail: Weekdays) -> Weekdays | None:
     return Weekdays(days, None, head.recurs or tail.recurs or len(days) > 2) if days else None
 
 
-fixed("RUN", _plural(WORKING_DAYS), "m - f")
-same("WEEKDAYS", "ITEM|RUN|LIST|WEEKEND")
-fixed("WEEKEND", Weekdays(WEEKEND), "weekend day?")
+constant("RUN", _plural(WORKING_DAYS), "m - f")
+alias("WEEKDAYS", "ITEM|RUN|LIST|WEEKEND")
+constant("WEEKEND", Weekdays(WEEKEND), "weekend day?")
 
 
-@rule(Grip.FIRM, "on RUN|LIST", "from RUN")
-@rule(Grip.NAME, "RUN|LIST")
-@rule(Grip.ASIDE, "for RUN|LIST")
+@rule(Confidence.FIRM, "on RUN|LIST", "from RUN")
+@rule(Confidence.NAME, "RUN|LIST")
+@rule(Confidence.ASIDE, "for RUN|LIST")
 def _on_days(days: Weekdays) -> Meaning:
     return Meaning(day=days)
 
 
-fixed(Grip.FIRM, _on_days(_plural(WEEKEND)), "at weekends", "on the weekends")
-fixed(Grip.FIRM, _on_days(_plural(WORKING_DAYS)), "on the weekdays", "during weekdays")
+constant(Confidence.FIRM, _on_days(_plural(WEEKEND)), "at weekends", "on the weekends")
+constant(Confidence.FIRM, _on_days(_plural(WORKING_DAYS)), "on the weekdays", "during weekdays")
 
 
-@rule(Grip.FIRM, "every WEEKDAYS of the week|month|year", "every WEEKDAYS of every week")
-@rule(Grip.FIRM, "every and every WEEKDAYS", "every week on the? WEEKEND")
-@rule(Grip.FIRM, "every single? WEEKDAYS", "every WEEKDAYS ,? and every WEEKDAYS", "all RUN")
+@rule(Confidence.FIRM, "every WEEKDAYS of the week|month|year", "every WEEKDAYS of every week")
+@rule(Confidence.FIRM, "every and every WEEKDAYS", "every week on the? WEEKEND")
+@rule(Confidence.FIRM, "every single? WEEKDAYS", "every WEEKDAYS ,? and every WEEKDAYS", "all RUN")
 def _every_days(*groups: Weekdays) -> Meaning:
     return Meaning(day=_plural(tuple({day: 0 for group in groups for day in group.days})))
 
 
-@rule(Grip.FIRM, "every other|alternate WEEKDAYS", "on? alternate|alternating WEEKDAYS")
+@rule(Confidence.FIRM, "every other|alternate WEEKDAYS", "on? alternate|alternating WEEKDAYS")
 def _every_other(days: Weekdays, interval: int = 2) -> Meaning:
     return Meaning(every=Every("week", interval), day=days)
 
 
-@rule(Grip.FIRM, "every NUMBER RUN")
+@rule(Confidence.FIRM, "every NUMBER RUN")
 def _every_few(interval: int, days: Weekdays) -> Meaning | None:
     return None if days.days == WORKING_DAYS else _every_other(days, interval)
 
 
-@rule(Grip.NAME, "on? WEEKDAYS DAYPARTS")
-def _days_parts(days: Weekdays, part: DayPart) -> Meaning:
-    return Meaning(day=_plural(days.days), daypart=part)
+@rule(Confidence.NAME, "on? WEEKDAYS DAYPARTS")
+def _days_parts(days: Weekdays, daypart: DayPart) -> Meaning:
+    return Meaning(day=_plural(days.days), daypart=daypart)
 
 
-@rule(Grip.NAME, "on? weekday DAYPARTS")
-def _weekday_parts(part: DayPart) -> Meaning:
-    return _days_parts(Weekdays(WORKING_DAYS), part)
+@rule(Confidence.NAME, "on? weekday DAYPARTS")
+def _weekday_parts(daypart: DayPart) -> Meaning:
+    return _days_parts(Weekdays(WORKING_DAYS), daypart)
 
 
-fixed(Grip.FIRM, _weekday_parts(DAYPARTS["night"]), "every weeknight", "on? weeknights")
+constant(Confidence.FIRM, _weekday_parts(DAYPARTS["night"]), "every weeknight", "on? weeknights")
 
 
-@rule(Grip.FIRM, "on|every? NTH of|in the|a month")
+@rule(Confidence.FIRM, "on|every? NTH of|in the|a month")
 def _monthly(day: Day) -> Meaning:
     return Meaning(every=MONTHLY, day=day)
 
 
-@rule(Grip.FIRM, "every NTH")
+@rule(Confidence.FIRM, "every NTH")
 def _every_nth(nth: Nth) -> Meaning:
     if len(nth.nths) == 1 and nth.nths[0] > 1:
         advice = 'Try "every 2 weeks on tuesday" or "second tuesday of the month".'
@@ -103,61 +103,61 @@ def _every_nth(nth: Nth) -> Meaning:
     return _monthly(nth)
 
 
-@rule(Grip.FIRM, "on|at? NTH|DAY_NUMBER|EDGE of|in|,? EVERY")
+@rule(Confidence.FIRM, "on|at? NTH|DAY_NUMBER|EDGE of|in|,? EVERY")
 def _days_of_every(day: Day | tuple[int, ...], every: Every | Vague) -> Meaning | None:
     if isinstance(every, Every) and every.unit not in ("month", "year"):
         return None
     return Meaning(every=every, day=Dates(day) if isinstance(day, tuple) else day)
 
 
-@rule(Grip.FIRM, "EVERY ,? on|at? NTH|DAY_NUMBER", "EVERY on|at EDGE")
+@rule(Confidence.FIRM, "EVERY ,? on|at? NTH|DAY_NUMBER", "EVERY on|at EDGE")
 def _every_on(every: Every | Vague, day: Day | tuple[int, ...]) -> Meaning | None:
     return _days_of_every(day, every)
 
 
-@rule(Grip.FIRM, "EVERY on day? NUMBER")
+@rule(Confidence.FIRM, "EVERY on day? NUMBER")
 def _every_on_number(every: Every | Vague, day: int) -> Meaning | None:
     return _days_of_every((day,), every)
 
 
-@rule(Grip.FIRM, "on? day? NUMBER of EVERY")
+@rule(Confidence.FIRM, "on? day? NUMBER of EVERY")
 def _number_of_every(day: int, every: Every | Vague) -> Meaning | None:
     return _days_of_every((day,), every)
 
 
-@rule(Grip.FIRM, "every NUMBER of the month")
+@rule(Confidence.FIRM, "every NUMBER of the month")
 def _every_number(day: int) -> Meaning:
     return _monthly(Dates((day,)))
 
 
-@rule(Grip.FIRM, "EVERY on|at? DAY|CALENDAR")
+@rule(Confidence.FIRM, "EVERY on|at? DAY|CALENDAR")
 def _every_on_date(every: Every | Vague, day: Day) -> Meaning | None:
     """Outruns `_every_on`, which would stop at the "4th" of "every year on the 4th of july"."""
     return _days_of_every(day, every) if isinstance(day, Dates | Nth) else None
 
 
-@rule(Grip.FIRM, "FREQUENCY ,? on|at NTH|DAY_NUMBER|EDGE|DAY|CALENDAR")
+@rule(Confidence.FIRM, "FREQUENCY ,? on|at NTH|DAY_NUMBER|EDGE|DAY|CALENDAR")
 def _frequency_on(frequency: tuple[str, int], day: Day | tuple[int, ...]) -> Meaning | None:
     fits = isinstance(day, Dates | Nth | tuple)
     return _days_of_every(day, Every(*frequency)) if fits else None
 
 
-@rule(Grip.FIRM, "every CALENDAR|FIGURES|HOLIDAY", "every ORDINAL_DAYS")
+@rule(Confidence.FIRM, "every CALENDAR|FIGURES|HOLIDAY", "every ORDINAL_DAYS")
 def _every_date(day: Day) -> Meaning:
     monthly = isinstance(day, Dates) and not day.month.number
     return Meaning(every=MONTHLY if monthly else YEARLY, day=day)
 
 
-@rule("ORDINAL_DAYS", "PLACES")
+@rule("ORDINAL_DAYS", "POSITIONS")
 def _ordinal_days(days: tuple[int, ...]) -> Dates:
     return Dates(days)
 
 
-@rule(Grip.FIRM, "every NTH of|in MONTH", "on? NTH|DAY_NUMBER of|in every MONTH")
+@rule(Confidence.FIRM, "every NTH of|in MONTH", "on? NTH|DAY_NUMBER of|in every MONTH")
 def _yearly(day: Nth | Dates, number: int) -> Meaning:
     return Meaning(every=YEARLY, day=replace(day, month=Month(number)))
 
 
-@rule(Grip.FIRM, "every MONTH")
+@rule(Confidence.FIRM, "every MONTH")
 def _every_month_named(number: int) -> Meaning:
     return Meaning(every=YEARLY, within=Month(number))

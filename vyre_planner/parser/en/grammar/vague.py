@@ -1,7 +1,7 @@
 """Words that speak of time and name none. They are matched so that they are never passed over."""
 
-from vyre_planner.parser.ast import CIRCUMSTANCE, NOTHING, TODAY, Day, Grip, Meaning, Vague
-from vyre_planner.parser.en.grammar.english import ABOUT, fixed, marker, rule
+from vyre_planner.parser.ast import CIRCUMSTANCE, NOTHING, TODAY, Confidence, Day, Meaning, Vague
+from vyre_planner.parser.en.grammar.english import ABOUT, constant, rule, synonyms
 from vyre_planner.parser.en.lexicon import MOVING_HOLIDAYS
 from vyre_planner.parser.en.wordlists import IDIOMS
 
@@ -18,10 +18,10 @@ _ROUTINE = "breakfast|lunch|dinner|supper|work|school|bed|bedtime|lunchtime|dinn
 _SKY = "dawn|dusk|sunrise|sunset|sundown|daybreak|nightfall"
 _SOME = "few|several|some|many"
 
-fixed(Grip.IDIOM, NOTHING, *IDIOMS)
+constant(Confidence.IDIOM, NOTHING, *IDIOMS)
 
-fixed(
-    Grip.HINT,
+constant(
+    Confidence.SUPPLEMENT,
     _CLOCK,
     f"after|before|around|by|during {_ROUTINE}|{_SKY}|dark",
     f"at {_SKY}|breakfast|lunch|dinner|supper|bedtime|lunchtime|dinnertime|teatime time?",
@@ -35,32 +35,57 @@ fixed(
     "in a bit|while|moment|jiffy",
     "in a little|short while|bit",
 )
-fixed(Grip.HINT, Meaning(clocks=CIRCUMSTANCE), "when|once|after|before i|we get|am|arrive|leave")
+constant(
+    Confidence.SUPPLEMENT,
+    Meaning(clocks=CIRCUMSTANCE),
+    "when|once|after|before i|we get|am|arrive|leave",
+)
 # A todo needs no clock, so for one these are just a day.
-marker("CLOSE", "by|at|due|before? the? end of the? day", "by|at|due|before? the? eod|cob|eob")
-marker("CLOSE", "by|at|due|before? close of business|play")
-fixed(Grip.HINT, Meaning(day=TODAY, clocks=_NO_CLOCK), "CLOSE")
+synonyms("CLOSE", "by|at|due|before? the? end of the? day", "by|at|due|before? the? eod|cob|eob")
+synonyms("CLOSE", "by|at|due|before? close of business|play")
+constant(Confidence.SUPPLEMENT, Meaning(day=TODAY, clocks=_NO_CLOCK), "CLOSE")
 
 
 @rule(
-    Grip.FIRM, "CLOSE on? DAY|DATE", "on|by|due? DAY|DATE CLOSE", "by|at? the? end of the? DAY|DATE"
+    Confidence.FIRM,
+    "CLOSE on? DAY|DATE",
+    "on|by|due? DAY|DATE CLOSE",
+    "by|at? the? end of the? DAY|DATE",
 )
 def _close_of(day: Day) -> Meaning:
     return Meaning(day=day, clocks=_NO_CLOCK)
 
 
-fixed(Grip.LOOSE, _CLOCK, f"lunchtime|bedtime|{_SKY}", "right? now", "asap|soon|shortly|early|late")
-fixed(Grip.MODIFIER, _CLOCK, "later on?", "sometime|someday")
-fixed(Grip.HINT, Meaning(day=TODAY, clocks=_NO_CLOCK), "later on? today")
-fixed(Grip.FIRM, _CLOCK, "SPAN before|after|prior|early|earlier|beforehand", "in? SPAN in? advance")
+constant(
+    Confidence.LOOSE,
+    _CLOCK,
+    f"lunchtime|bedtime|{_SKY}",
+    "right? now",
+    "asap|soon|shortly|early|late",
+)
+constant(Confidence.MODIFIER, _CLOCK, "later on?", "sometime|someday")
+constant(Confidence.SUPPLEMENT, Meaning(day=TODAY, clocks=_NO_CLOCK), "later on? today")
+constant(
+    Confidence.FIRM,
+    _CLOCK,
+    "SPAN before|after|prior|early|earlier|beforehand",
+    "in? SPAN in? advance",
+)
 
 # PLAIN, so that the length wins in "in twenty-one days".
-fixed(Grip.PLAIN, _HOW_LONG, f"in|after|within a|the? next? {_SOME} UNIT", "in NUMBER or|to|- SPAN")
-fixed(Grip.MODIFIER, _HOW_LONG, f"in {ABOUT}? NUMBER|DECIMAL|COLON", "in a few|couple")
-fixed(Grip.FIRM, Meaning(clocks=Vague('is in the past. Try "in 20 minutes".')), "in - SPAN")
+constant(
+    Confidence.PLAIN,
+    _HOW_LONG,
+    f"in|after|within a|the? next? {_SOME} UNIT",
+    "in NUMBER or|to|- SPAN",
+)
+constant(Confidence.MODIFIER, _HOW_LONG, f"in {ABOUT}? NUMBER|DECIMAL|COLON", "in a few|couple")
+constant(
+    Confidence.FIRM, Meaning(clocks=Vague('is in the past. Try "in 20 minutes".')), "in - SPAN"
+)
 
-fixed(
-    Grip.PLAIN,
+constant(
+    Confidence.PLAIN,
     _DAY,
     "on|at|over|by|during? this|next weekend",
     "on|at|over|by|during the weekend",
@@ -75,21 +100,35 @@ fixed(
     "on? the WEEKDAY after|before",
     "mid -? week",
     "midweek",
-    "in|on? the? PLACES week|weekend of|in NAMED|SOME_MONTH",
+    "in|on? the? POSITIONS week|weekend of|in NAMED|SOME_MONTH",
 )
-fixed(Grip.PLAIN, _WHICH_WEEK, "on? the? WEEKDAY after next")
-fixed(Grip.ASIDE, _DAY, "last|past week|month|year|weekend", "in YEAR", "for this|next|the weekend")
-fixed(Grip.HINT, Meaning(until=_DAY.day), "until WEEK", "until the? end of the|this|next? week")
-fixed(
-    Grip.HINT, _DAY, "in the? spring|summer|autumn|fall|winter", "the day|night|week before|after"
+constant(Confidence.PLAIN, _WHICH_WEEK, "on? the? WEEKDAY after next")
+constant(
+    Confidence.ASIDE,
+    _DAY,
+    "last|past week|month|year|weekend",
+    "in YEAR",
+    "for this|next|the weekend",
 )
-fixed(Grip.LOOSE, _DAY, "weekend")
+constant(
+    Confidence.SUPPLEMENT,
+    Meaning(until=_DAY.day),
+    "until WEEK",
+    "until the? end of the|this|next? week",
+)
+constant(
+    Confidence.SUPPLEMENT,
+    _DAY,
+    "in the? spring|summer|autumn|fall|winter",
+    "the day|night|week before|after",
+)
+constant(Confidence.LOOSE, _DAY, "weekend")
 for _holiday in MOVING_HOLIDAYS:
-    fixed(Grip.HINT, _DAY, f"on|by|at {_holiday}")
-    fixed(Grip.LOOSE, _DAY, _holiday)
+    constant(Confidence.SUPPLEMENT, _DAY, f"on|by|at {_holiday}")
+    constant(Confidence.LOOSE, _DAY, _holiday)
 
-fixed(
-    Grip.FIRM,
+constant(
+    Confidence.FIRM,
     _HOW_OFTEN,
     f"every {_SOME} UNIT",
     "every so often",
@@ -100,7 +139,7 @@ fixed(
     "NUMBER times|x FREQUENCY",
     "every DAYPART and DAYPART",
 )
-fixed(Grip.PLAIN, _HOW_OFTEN, "every NUMBER or|to|- SPAN")
-fixed(Grip.MODIFIER, _HOW_OFTEN, "biweekly|bimonthly|biannually", "bi|semi -? FREQUENCY")
-fixed(Grip.MODIFIER, _HOW_OFTEN, "every NUMBER", "regularly|periodically")
-fixed(Grip.OPENING, _HOW_OFTEN, "every other?")
+constant(Confidence.PLAIN, _HOW_OFTEN, "every NUMBER or|to|- SPAN")
+constant(Confidence.MODIFIER, _HOW_OFTEN, "biweekly|bimonthly|biannually", "bi|semi -? FREQUENCY")
+constant(Confidence.MODIFIER, _HOW_OFTEN, "every NUMBER", "regularly|periodically")
+constant(Confidence.OPENING, _HOW_OFTEN, "every other?")

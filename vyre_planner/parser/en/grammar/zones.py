@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from vyre_planner.parser.ast import Clock, Grip, Meaning, Vague
+from vyre_planner.parser.ast import Clock, Confidence, Meaning, Vague
 from vyre_planner.parser.chart import Edge
-from vyre_planner.parser.en.grammar.english import fixed, rule, same
+from vyre_planner.parser.en.grammar.english import alias, constant, rule
 from vyre_planner.parser.en.lexicon import words
 from vyre_planner.parser.tokens import Token
 from vyre_planner.when.zones import zone_names
@@ -56,7 +56,7 @@ _PLACES = {
     "UTC": "utc gmt greenwichmean universal",
 }
 # "Story time" is a title. The last row are also the ends of zone names.
-_PASTIMES = words(
+_NOT_PLACES = words(
     """a the my our your their his her some any no more this that next last first on in of to it's
     its what free screen family quiet nap bed bath story play tea lunch dinner snack break study
     focus reading me game movie party prep travel tummy work gym homework coffee medicine pill
@@ -70,13 +70,13 @@ _REGIONS = words(
 _PATH = re.compile(r"[a-z]+(?:/[a-z][\w+-]{0,30}){1,2}", re.IGNORECASE)
 
 for _zone, _names in _SHORT.items():
-    fixed("ZONE", _zone, f"{_names} time?")
-fixed("ZONE", _UNKNOWN, "ist|ast|gst|sst|pkt|wib|msd|nst|ict|pht")
-fixed("ZONE", _UNKNOWN, "his|her|their|your time")
-fixed(Grip.ZONE, Meaning(), "my|local time")
-fixed("SIGN", 1, "+")
-fixed("SIGN", -1, "-")
-same("ZONE", "PLACE_TIME")
+    constant("ZONE", _zone, f"{_names} time?")
+constant("ZONE", _UNKNOWN, "ist|ast|gst|sst|pkt|wib|msd|nst|ict|pht")
+constant("ZONE", _UNKNOWN, "his|her|their|your time")
+constant(Confidence.ZONE, Meaning(), "my|local time")
+constant("SIGN", 1, "+")
+constant("SIGN", -1, "-")
+alias("ZONE", "PLACE_TIME")
 
 
 @rule("ZONE", "utc|gmt SIGN NUMBER|COLON")
@@ -88,8 +88,8 @@ def _offset(sign: int, hours: int | Clock) -> str | Vague:
     return _UNKNOWN if minutes else _zones().get(f"etc/gmt{-sign * hours:+}", _UNKNOWN)
 
 
-@rule(Grip.ZONE, "ZONE", "( ZONE )", "in PLACE_TIME")
-def _zone_part(zone: str | Vague) -> Meaning:
+@rule(Confidence.ZONE, "ZONE", "( ZONE )", "in PLACE_TIME")
+def _zone(zone: str | Vague) -> Meaning:
     return Meaning(zone=zone)
 
 
@@ -107,15 +107,15 @@ def _before_time(tokens: list[Token], at: int) -> Iterator[tuple[int, Edge]]:
     last = at - 1 if at and tokens[at - 1].key in ("standard", "daylight", "summer") else at
     for start in range(max(0, last - 3), last):
         name = "".join(token.key for token in tokens[start:last])
-        if name not in _PASTIMES and (zone := _zones().get(name)):
+        if name not in _NOT_PLACES and (zone := _zones().get(name)):
             yield start, ("PLACE_TIME", at + 1, zone)
             return
-    if last and tokens[last - 1].shape == "word" and tokens[last - 1].key not in _PASTIMES:
+    if last and tokens[last - 1].shape == "word" and tokens[last - 1].key not in _NOT_PLACES:
         yield last - 1, ("ZONE", at + 1, _UNKNOWN)
 
 
 def is_place(word: str) -> bool:
-    return word in _zones() and word not in _PASTIMES
+    return word in _zones() and word not in _NOT_PLACES
 
 
 def _folded(name: str) -> str:
