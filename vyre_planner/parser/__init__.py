@@ -2,11 +2,17 @@
 
 A phrase passes through these in turn:
 
-    leads, marks   what kind of item it is; its list, tags and priority
-    tokens         the words and figures, each with what `vocabulary` says it can be
-    grammar/       every stretch of tokens that could be a time, as a typed `meaning`
-    scan           which of those stretches are the time, and which are the title
-    place, recur   the meaning as an instant, or as a repeat rule
+    en/intents, en/tags   what kind of item it is; its list, tags and priority
+    tokens                the words and figures, each with what `en/lexicon` says it can be
+    en/grammar/, chart    every stretch of tokens that could be a time, as a meaning from `ast`
+    candidates            the longest of those stretches
+    en/disambiguate       a verdict on each: is it the time, or part of the title?
+    segment               the candidates that are time, merged into one meaning
+    en/ambiguity          a refusal, if the title still holds time that was meant
+    resolve/              the meaning as an instant, or as a repeat rule
+
+`phrase` runs them for a whole phrase, and `fields` for words that give one field. Other packages
+import only what is listed here.
 """
 
 from vyre_planner.parser.fields import parse_duration, parse_repeat, parse_when

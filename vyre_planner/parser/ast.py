@@ -71,6 +71,8 @@ class Week(Struct, frozen=True):
 
 
 class Relative(Struct, frozen=True):
+    """Days from today."""
+
     days: int
 
 
@@ -88,7 +90,7 @@ class Dates(Struct, frozen=True):
 
 
 class Nth(Struct, frozen=True):
-    """ "The second Tuesday". With all five working days, "the last weekday"."""
+    """Such as "the second Tuesday". With all five working days, "the last weekday"."""
 
     nths: tuple[int, ...]
     days: tuple[int, ...]
@@ -106,7 +108,7 @@ class Numeric(Struct, frozen=True):
 
 
 class Checked(Struct, frozen=True):
-    """A day said with its weekday."""
+    """A day said with its weekday, which must agree: "friday 5 march"."""
 
     day: "Day"
     weekday: int
@@ -120,6 +122,8 @@ class Restated(Struct, frozen=True):
 
 
 class Shifted(Struct, frozen=True):
+    """A day counted from another: "2 weeks after 5 may"."""
+
     day: "Day"
     span: Span
 
@@ -145,19 +149,23 @@ class Every(Struct, frozen=True):
 
 
 class Meaning(Struct, frozen=True):
-    """One slot for each thing that can be said. A phrase's meaning is the sum of its parts."""
+    """One slot for each thing that can be said. A phrase's candidates each fill some."""
 
     day: Day | None = None
     within: Week | Month | None = None
+    """The week or month that the day is in."""
     clocks: tuple[Clock, ...] | Vague | None = None
     daypart: DayPart | None = None
     offset: Span | None = None
+    """From now."""
     stamp: str | None = None
+    """An ISO 8601 date and time."""
     zone: str | Vague | None = None
     bound: Literal["by", "before", "after"] | None = None
     end: Clock | None = None
     last_day: Day | None = None
     length: Span | None = None
+    """These three end an event, or a repeat."""
     all_day: bool | None = None
     every: Every | Vague | None = None
     rrule: str | None = None
@@ -191,7 +199,10 @@ CIRCUMSTANCE = Vague('does not say at what time. Add one, such as "at 6pm".')
 
 
 class Confidence(Enum):
-    """How surely a stretch of words is a time. Of two as long, the one listed first wins."""
+    """When a candidate counts as a time, as far as its own words tell.
+
+    Of two matches of one length, the one listed first wins.
+    """
 
     IDIOM = auto()
     """Never: "Sunday Times"."""
@@ -216,5 +227,5 @@ class Confidence(Enum):
     RANGE = auto()
     """As FIRM, but only an event prefers it: "10 to 11am" is 10:50 to a reminder."""
 
-    # Enum hashes by name in Python code, which is slow for a key that every part is filed under.
+    # Enum hashes by name in Python code, which is slow for a key that every match has.
     __hash__ = object.__hash__

@@ -1,8 +1,8 @@
-"""The stretches of a text that could be a time: the longest at each place, left to right."""
+"""The stretches of a text that could be a time: the longest match at each token, left to right."""
 
 from msgspec import Struct
 
-from vyre_planner.parser.ast import Confidence, Meaning
+from vyre_planner.parser.ast import Clock, Confidence, Meaning
 from vyre_planner.parser.chart import Edge
 from vyre_planner.parser.en.grammar import ENGLISH
 from vyre_planner.parser.en.grammar.zones import named_zones
@@ -23,6 +23,16 @@ class Candidate(Struct, frozen=True):
     """Indexes of tokens."""
     confidence: Confidence
     meaning: Meaning
+    first: Token
+
+    @property
+    def size(self) -> int:
+        return self.end - self.start
+
+    @property
+    def clock(self) -> Clock | None:
+        """The first time of day that it names."""
+        return self.meaning.clocks[0] if isinstance(self.meaning.clocks, tuple) else None
 
 
 def candidates_in(text: str, tokens: list[Token], kind: str) -> list[Candidate]:
@@ -50,14 +60,14 @@ def candidates_in(text: str, tokens: list[Token], kind: str) -> list[Candidate]:
 def _longest(
     text: str, tokens: list[Token], start: int, edges: list[Edge], event: bool
 ) -> Candidate | None:
-    """Of two as long and as sure, only an event prefers the range: "ten to nine"."""
+    """Length decides, then confidence. "Ten to nine" is a range to an event, and else 8:50."""
     order = _EVENT_ORDER if event else _ORDER
     best, best_rank = None, (0, 0, False)
     for symbol, end, meaning in edges:
         if type(symbol) is Confidence:
             rank = (end, order[symbol], (meaning.end is not None) is event)
             if rank > best_rank and _ends_cleanly(text, tokens, end):
-                best, best_rank = Candidate(start, end, symbol, meaning), rank
+                best, best_rank = Candidate(start, end, symbol, meaning, tokens[start]), rank
     return best if best and _begins_cleanly(text, tokens, start) else None
 
 
@@ -90,9 +100,10 @@ def _starts_too_early(candidate: Candidate, rival: Candidate | None, tokens: lis
     if rival is None or rival.confidence in _WEAK:
         return False
     if rival.confidence is Confidence.IDIOM:
-        return candidate.start > 0 and rival.end >= candidate.end + (
-            candidate.confidence is Confidence.RANGE
-        )
+        # A range gives way only to a longer idiom, since "7-11" alone is both.
+        is_range = candidate.confidence is Confidence.RANGE
+        covers = rival.end > candidate.end if is_range else rival.end >= candidate.end
+        return candidate.start > 0 and covers
     if rival.end > candidate.end and candidate.confidence in _WEAK:
         return True
     if _opens_with_a_particle(candidate, tokens):
@@ -108,6 +119,7 @@ def _starts_too_early(candidate: Candidate, rival: Candidate | None, tokens: lis
 
 
 def _opens_with_a_particle(candidate: Candidate, tokens: list[Token]) -> bool:
+    """Whether its first word belongs to the verb: the "on" of "put the washing on tomorrow"."""
     particle, onward = tokens[candidate.start].key, tokens[candidate.start + 1].key
     if particle not in PARTICLE_VERBS or onward not in ("today", "tomorrow", "tonight", "this"):
         return False

@@ -2,7 +2,7 @@
 
 A pattern is a row of elements. "at|by" is one of those words; "CLOCK" is whatever another rule, or
 a token, gives under that symbol; a closing "?" makes either optional; "END" is the text's end. A
-rule's function is given the value of each symbol but END and the markers, None for one left out,
+rule's function is given the value of each symbol but END and the synonyms, None for one left out,
 and may return None to refuse the match.
 
 Time is linear in the tokens as long as no rule can match without bound, so a rule that refers to
@@ -26,12 +26,13 @@ _WORD = object()
 
 
 class _Node:
-    """A place in the tree of all patterns, which share their beginnings."""
+    """A node in the trie of all patterns."""
 
     __slots__ = ("complete", "next")
 
     def __init__(self) -> None:
         self.next: dict[Symbol, _Node] = {}
+        # The patterns that end here: each one's symbol, its rule, and the values that it left out.
         self.complete: list[tuple[Symbol, Callable[..., Any], tuple[int, ...]]] = []
 
 

@@ -42,7 +42,7 @@ _EXAMPLES = {
 def parse(text: str, *, now: int, tz: str, kind: str | None = None) -> Item | None:
     """The item that the words ask for, `{"ambiguous": True, "reason": ...}`, or None.
 
-    `now` is UTC ms. With `kind`, the words need no lead such as "remind me". No text raises; a
+    `now` is UTC ms. With `kind`, the words need no intent such as "remind me". No text raises; a
     `tz`, `kind` or `now` that is not one does.
     """
     zone = zone_of(tz)

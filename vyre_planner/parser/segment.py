@@ -1,4 +1,8 @@
-"""A text, split into its time and its title. Every word goes to one or the other."""
+"""A text, split into its time and its title. Every word goes to one or the other.
+
+Each candidate gets a verdict from its context. Then, strongest first, their meanings are merged
+into one. A candidate that does not fit what the stronger ones said goes back to the title.
+"""
 
 from collections.abc import Callable
 
@@ -21,7 +25,7 @@ from vyre_planner.parser.ast import (
 )
 from vyre_planner.parser.candidates import Candidate, candidates_in
 from vyre_planner.parser.en import wordlists
-from vyre_planner.parser.en.disambiguate import CONNECTORS, Context, Verdict, verdict_on
+from vyre_planner.parser.en.disambiguate import Context, Verdict, verdict_on
 from vyre_planner.parser.tokens import Token, tokens_of
 from vyre_planner.when.wall import DAY, HOUR, MINUTE
 
@@ -30,14 +34,21 @@ _ROUGH_MS = {"minute": MINUTE, "hour": HOUR, "week": 7 * DAY, "month": 28 * DAY,
 
 
 class Judged(Struct, frozen=True):
+    """A candidate, its verdict, and where it stands among the others."""
+
     candidate: Candidate
     verdict: Verdict
     run: int
-    """The same for parts that were said in one breath."""
+    """Shared by candidates that stand side by side, as those of "tomorrow at 5" do."""
     opens: bool
     follows: bool
+    """Both as in `Context`."""
     closes_time: bool
     """Later times are the title's: "tomorrow that the party is at 7", "at 5 to cancel friday"."""
+
+    @property
+    def meaning(self) -> Meaning:
+        return self.candidate.meaning
 
 
 class Segments(Struct, frozen=True):
@@ -45,7 +56,7 @@ class Segments(Struct, frozen=True):
     tokens: list[Token]
     meaning: Meaning
     time: list[Judged]
-    """The parts that the meaning is made of, in the order that they were said."""
+    """The candidates that the meaning is made of, in the order that they were said."""
     rejected: list[Judged]
 
     @property
@@ -53,9 +64,8 @@ class Segments(Struct, frozen=True):
         return " ".join(map(self.words_of, self.time))
 
     def words_of(self, judged: Judged) -> str:
-        return self.text[
-            self.tokens[judged.candidate.start].start : self.tokens[judged.candidate.end - 1].end
-        ]
+        candidate = judged.candidate
+        return self.text[candidate.first.start : self.tokens[candidate.end - 1].end]
 
     def title_tokens(self) -> dict[int, Token]:
         """The tokens that are not time, by their index."""
@@ -69,7 +79,7 @@ class Segments(Struct, frozen=True):
         """The text around the time."""
         pieces, since = [], 0
         for judged in self.time:
-            pieces.append(self.text[since : self.tokens[judged.candidate.start].start])
+            pieces.append(self.text[since : judged.candidate.first.start])
             since = self.tokens[judged.candidate.end - 1].end
         return [*pieces, self.text[since:]]
 
@@ -82,7 +92,7 @@ def segment(text: str, kind: str) -> Segments:
     if not verdicts:
         return Segments(text, tokens, NOTHING, [], [])
     unread = Segments(text, tokens, NOTHING, [], [])
-    meaning, taken = merge(verdicts, kind, unread.words_of)
+    meaning, taken = _merge(verdicts, kind, unread.words_of)
     starts = {judged.candidate.start for judged in taken}
     time = [judged for judged in verdicts if judged.candidate.start in starts]
     rejected = [judged for judged in verdicts if judged.candidate.start not in starts]
@@ -97,14 +107,14 @@ def names_an_occasion(tokens: list[Token], time: list[Judged]) -> bool:
 
 
 def _with_occasion(said: Meaning, rejected: list[Judged], tokens: list[Token]) -> Meaning:
-    """ "About my 3pm meeting tomorrow" has no other clock, so it rings at that one."""
+    """With no clock of its own, "about my 3pm meeting tomorrow" rings at the meeting's."""
     if said.clocks or said.offset or said.stamp:
         return said
     whole: Meaning | None = said
     for judged in rejected:
         candidate = judged.candidate
         # "At 10" may begin an address.
-        named = candidate.confidence is Confidence.NAME and tokens[candidate.start].key != "at"
+        named = candidate.confidence is Confidence.NAME and candidate.first.key != "at"
         if whole and (named or candidate.confidence in (Confidence.IDIOM, Confidence.PLAIN)):
             whole = whole.plus(candidate.meaning)
     return whole if whole and isinstance(whole.clocks, tuple) else said
@@ -124,7 +134,7 @@ def _judge_all(candidates: list[Candidate], tokens: list[Token], kind: str) -> l
         before = "" if opens or follows else _word_before(candidate, tokens, last)
         after = [] if joined else tokens[candidate.end : min(stop, candidate.end + 3)]
         context = Context(kind, opens, follows, before, after, verb, later if joined else None)
-        verdict = verdict_on(candidate, tokens[candidate.start], context)
+        verdict = verdict_on(candidate, context)
         same_run = opens or (follows and candidate.confidence is not Confidence.ASIDE)
         run = last.run if last and same_run else index
         closes_time = opens and not joined and _has_its_own_time(after)
@@ -136,7 +146,7 @@ def _judge_all(candidates: list[Candidate], tokens: list[Token], kind: str) -> l
 
 
 def _verb_of(title: list[Token]) -> str:
-    return next((token.key for token in title[:2] if token.key not in CONNECTORS), "")
+    return next((token.key for token in title[:2] if token.key not in wordlists.CONNECTORS), "")
 
 
 def _has_its_own_time(words: list[Token]) -> bool:
@@ -149,6 +159,7 @@ def _only_glue(tokens: list[Token], start: int, end: int) -> bool:
 
 
 def _go_together(first: Candidate, second: Candidate) -> bool:
+    """Whether they are a day and its time of day."""
     one, other = first.meaning, second.meaning
     day_and_clock = (one.day and (other.clocks or other.daypart)) or (one.clocks and other.day)
     return (
@@ -166,12 +177,13 @@ def _word_before(candidate: Candidate, tokens: list[Token], last: Judged | None)
             return tokens[start - 1].key
     word = tokens[candidate.start - 1].key
     # The "to" of "remind me to" is not the title's.
-    return "" if word in CONNECTORS and candidate.start == 1 else word
+    return "" if word in wordlists.CONNECTORS and candidate.start == 1 else word
 
 
-def merge(
+def _merge(
     verdicts: list[Judged], kind: str, words_of: Callable[[Judged], str]
 ) -> tuple[Meaning, list[Judged]]:
+    """One meaning, and the candidates that went into it."""
     contenders = [judged for judged in verdicts if judged.verdict < Verdict.TITLE]
     if contenders and contenders[0].opens and not contenders[-1].opens:
         contenders = _after_opening(contenders, kind)
@@ -195,14 +207,11 @@ def merge(
 
 def _refuse_a_tie(loser: Judged, taken: list[Judged], words_of: Callable[[Judged], str]) -> None:
     for winner in taken:
-        # The day of "every monday friday" is no title, though its claim is the weaker.
+        # The day of "every monday friday" is no title, though its verdict is the weaker.
         tied = winner.verdict == loser.verdict or (
-            winner.run == loser.run and winner.candidate.meaning.repeats
+            winner.run == loser.run and winner.meaning.repeats
         )
-        if (
-            tied
-            and _combined(winner.candidate.meaning, loser.candidate.meaning, loser.follows) is None
-        ):
+        if tied and _combined(winner.meaning, loser.meaning, loser.follows) is None:
             first, second = sorted((winner, loser), key=lambda judged: judged.candidate.start)
             raise ambiguous(
                 f"{quoted(words_of(first))} and {quoted(words_of(second))} are two times. "
@@ -216,7 +225,7 @@ def _after_opening(contenders: list[Judged], kind: str) -> list[Judged]:
     said = NOTHING
     for judged in opening:
         if judged.verdict <= Verdict.LIKELY:
-            said = said.plus(judged.candidate.meaning) or said
+            said = said.plus(judged.meaning) or said
     # A todo's or an event's title comes first, and may well open with "friday" or "end of year".
     named = kind in ("todo", "event") and all(c.verdict > Verdict.SURE for c in opening)
     if said is NOTHING or named:
@@ -225,22 +234,19 @@ def _after_opening(contenders: list[Judged], kind: str) -> list[Judged]:
     if kind == "task" and (said.clocks or said.offset or said.repeats):
         return opening
     if opening[-1].closes_time:
-        later = [c for c in later if c.candidate.meaning.repeats and not said.repeats]
+        later = [c for c in later if c.meaning.repeats and not said.repeats]
     lost = {
         judged.run
         for judged in later
         if judged.verdict is Verdict.ASIDE
-        or (judged.verdict is Verdict.SUPPLEMENT and judged.candidate.meaning.within)
-        or (
-            judged.verdict <= Verdict.LIKELY
-            and _combined(said, judged.candidate.meaning, False) is None
-        )
+        or (judged.verdict is Verdict.SUPPLEMENT and judged.meaning.within)
+        or (judged.verdict <= Verdict.LIKELY and _combined(said, judged.meaning, False) is None)
     }
     return opening + [judged for judged in later if judged.run not in lost]
 
 
 def _combined(said: Meaning, more: Meaning, together: bool) -> Meaning | None:
-    """Both, if they fit. Parts that were not said together must fit beyond doubt."""
+    """Both, if they fit. Those that were not said side by side must fit beyond doubt."""
     if said is NOTHING:
         return more
     if said.repeats or more.repeats:
@@ -260,7 +266,7 @@ def _combined(said: Meaning, more: Meaning, together: bool) -> Meaning | None:
         return None
     if (more.within and (said.day or said.repeats)) or _halves_differ(both):
         return None
-    # "Every evening, plan tomorrow".
+    # A repeat has no use for a single day: "every evening, plan tomorrow".
     if said.repeats and more.day and not isinstance(more.day, Weekdays | Dates):
         return None
     return both
@@ -284,24 +290,22 @@ def _halves_differ(meaning: Meaning) -> bool:
 def _contribution(
     judged: Judged, said: Meaning, contenders: list[Judged], kind: str
 ) -> Meaning | None:
-    """What a part has to add to the stronger ones, or None if it belongs to the title."""
-    meaning = judged.candidate.meaning
+    """What a candidate has to add to the stronger ones, or None if it belongs to the title."""
+    meaning = judged.meaning
     if judged.verdict is Verdict.ASIDE:
-        alone = all(
-            o.run == judged.run or o.verdict > Verdict.ASIDE
-            for o in (contenders[0], contenders[-1])
-        )
-        return meaning if alone else None
+        others = [other for other in (contenders[0], contenders[-1]) if other.run != judged.run]
+        return meaning if all(other.verdict > Verdict.ASIDE for other in others) else None
     if judged.verdict is Verdict.SUPPLEMENT:
         return _supplement(judged, said, kind)
     if judged.verdict is Verdict.DOUBT:
-        settled = (said.offset or said.repeats) and meaning.day
-        return None if settled or (kind == "todo" and meaning.daypart) else meaning
+        day_is_known = (said.offset or said.repeats) and meaning.day
+        return None if day_is_known or (kind == "todo" and meaning.daypart) else meaning
     return meaning
 
 
 def _supplement(judged: Judged, said: Meaning, kind: str) -> Meaning | None:
-    extra = judged.candidate.meaning
+    """What it adds to the time. With no other time, "for 20 minutes" or "until 5" is the time."""
+    extra = judged.meaning
     alone = judged.opens and said is NOTHING and kind != "event"
     if extra.length:
         if alone and kind != "todo":
@@ -350,6 +354,6 @@ def _step_ms(said: Meaning) -> float:
 
 
 def _outlasts(length: Span, said: Meaning) -> bool:
-    """ "Daily for 2 weeks" ends the repeat, but "daily for 20 minutes" is what to do."""
+    """Whether the length ends the repeat ("daily for 2 weeks") or is title ("for 20 minutes")."""
     days = 28 * length.months + length.days + length.workdays
     return days * DAY + length.ms > _step_ms(said)

@@ -5,10 +5,16 @@ from collections.abc import Iterable
 
 from vyre_planner.errors import quoted
 from vyre_planner.parser.ast import NOTHING, TODAY, Clock, Confidence, Unresolved, ambiguous
-from vyre_planner.parser.en.disambiguate import CONNECTORS
 from vyre_planner.parser.en.grammar.zones import is_place
 from vyre_planner.parser.en.lexicon import MONTHS, SYMBOLS, UNITS, WEEKDAYS, words
-from vyre_planner.parser.en.wordlists import FUNCTION_WORDS, LASTING, NOT_TYPOS, REMARKS
+from vyre_planner.parser.en.wordlists import (
+    CONNECTORS,
+    FUNCTION_WORDS,
+    LASTING,
+    NOT_TYPOS,
+    REMARKS,
+    TITLE_OPENERS,
+)
 from vyre_planner.parser.segment import Segments, names_an_occasion
 from vyre_planner.parser.tokens import FIGURES, Token
 
@@ -33,7 +39,7 @@ def _less_a_letter(word: str) -> list[str]:
 
 
 class _Spellings:
-    """Two words are one slip apart if they are the same with a letter dropped from each."""
+    """Finds typos. Two words are near if they are the same with a letter dropped from each."""
 
     def __init__(self, known: Iterable[str]) -> None:
         self._near = {short: word for word in known for short in _less_a_letter(word)}
@@ -47,7 +53,7 @@ class _Spellings:
 
 _LONG_MONTHS = [month for month in MONTHS if len(month) > 6]
 _NAMES = _Spellings((*WEEKDAYS, *_LONG_MONTHS, "tomorrow", "tonight", "afternoon", "midnight"))
-# These are a slip from many words, so they are sought only where a unit belongs.
+# These are one typo away from many words, so they are sought only where a unit belongs.
 _UNITS = _Spellings(unit for unit in UNITS if unit != "day")
 
 
@@ -117,7 +123,7 @@ def _belongs_before(word: Token, first: Token) -> bool:
 def _stray_after(end: int, title: dict[int, Token]) -> Token | None:
     """The last of the words after the time, if they speak of time and of nothing else."""
     strays: list[Token] = []
-    while (token := title.get(end + len(strays))) and token.key not in CONNECTORS[:3]:
+    while (token := title.get(end + len(strays))) and token.key not in TITLE_OPENERS:
         if token.key not in _LINKS and token.key not in _TIME_WORDS and not _is_small(token):
             return None
         strays.append(token)
@@ -137,9 +143,7 @@ def _is_small(token: Token) -> bool:
 def _check_zone_name(segments: Segments, index: int, title: dict[int, Token]) -> None:
     """A place, alone after the time, may be its zone: "9am Tokyo", "5pm Mars/Olympus"."""
     keys = [title[n].key if n in title else "" for n in range(index, index + 4)]
-    if not keys[0] or not any(
-        c.candidate.end == index and c.candidate.meaning.clocks for c in segments.time
-    ):
+    if not keys[0] or not any(c.candidate.end == index and c.meaning.clocks for c in segments.time):
         return
     size = 3 if keys[1] == "/" and keys[0].isalpha() and keys[2] else 1
     if keys[size] in ("", "to") and (size == 3 or is_place(keys[0])):
@@ -151,7 +155,7 @@ def _check_zone_name(segments: Segments, index: int, title: dict[int, Token]) ->
 
 def _check_some_title(segments: Segments, title: list[Token]) -> None:
     """A title of nothing but time words is a time that was not understood."""
-    if not title or title[0].key in (*CONNECTORS[:3], "for", "i"):
+    if not title or title[0].key in (*TITLE_OPENERS, "for", "i"):
         return
     content = [t for t in title if t.shape != "sign" and t.key not in FUNCTION_WORDS]
     lone_name = len(title) == 1 and title[0].key in MONTHS
@@ -160,14 +164,14 @@ def _check_some_title(segments: Segments, title: list[Token]) -> None:
 
 
 def _check_clocks(segments: Segments) -> None:
-    """ "My 8am class tomorrow" must not ring at nine, for want of a time of its own."""
+    """Refuse "my 8am class tomorrow", which would ring at the default of 09:00, too late."""
     said = segments.meaning
     if said.clocks or said.offset or said.stamp or said.daypart or said.repeats:
         return
     if segments.time and segments.time[0].opens:
         return
     for judged in segments.rejected:
-        meaning = judged.candidate.meaning
+        meaning = judged.meaning
         clock = meaning.clocks[0] if isinstance(meaning.clocks, tuple) else meaning.end
         if (
             judged.candidate.confidence is not Confidence.LOOSE
@@ -179,7 +183,7 @@ def _check_clocks(segments: Segments) -> None:
 
 
 def _check_length(segments: Segments) -> None:
-    """ "Check the oven 10 mins" may lack an "in", where "walk 10 mins" lacks nothing."""
+    """Refuse "check the oven 10 mins", which may lack an "in". "Walk 10 mins" lacks nothing."""
     if segments.meaning is not NOTHING or not segments.rejected:
         return
     last, tokens = segments.rejected[-1], segments.tokens
@@ -199,9 +203,9 @@ def _check_days(segments: Segments) -> None:
     if not said.clocks or said.day or said.offset or said.repeats:
         return
     for judged in segments.rejected:
-        owns = (
-            judged.candidate.confidence is Confidence.IDIOM
-            and judged.candidate.meaning.day not in (None, TODAY)
+        owns = judged.candidate.confidence is Confidence.IDIOM and judged.meaning.day not in (
+            None,
+            TODAY,
         )
         if owns and names_an_occasion(segments.tokens, segments.time):
             complaint = 'reads as part of the title. Say the day too, such as "today at 3pm".'

@@ -1,4 +1,7 @@
-"""The words that say what kind of item a phrase makes, and the politeness around them.
+"""The intent of a phrase: the words that say what kind of item it makes, such as "remind me".
+
+An intent usually opens the phrase, but may come later. With none, the caller's hint gives the
+kind, or else a time said first does.
 
 In these patterns a space stands for any run of white space.
 """
@@ -66,8 +69,8 @@ _ALARM = (
 )
 _FORGET = "do(?:n['’]?t| not) (?:let me )?forget"
 
-# Tried in order: a kind, words of which the text must hold one, and the pattern. The words spare
-# most patterns from ever being compiled.
+# Tried in order: a kind, its cue words, and the pattern. A pattern is compiled only once a text
+# holds one of its cues, which keeps start-up short.
 _OPENING_INTENTS = (
     ("task", "/later", "/later"),
     (
@@ -158,16 +161,16 @@ _THANKS = re.compile(
 class Intent(Struct, frozen=True):
     kind: str
     body: str
-    """The phrase without the lead."""
+    """The phrase without the words of its intent."""
     list: str | None = None
     before: str = ""
-    """What stood ahead of a lead that did not come first."""
+    """What stood ahead of an intent that did not come first."""
     asks: bool = False
-    """Whether such a lead is a request, and not just a noun."""
+    """Whether such an intent is a request, and not just a noun."""
 
 
 def opening_intent(text: str, hint: str | None) -> Intent | None:
-    """The lead that the text opens with. A hint allows only leads that agree with it."""
+    """The intent that the text opens with. A hint allows only intents that agree with it."""
     lower = text.lower()
     if not _CUES.search(lower):
         return None
@@ -253,7 +256,7 @@ def intent_of(text: str, hint: str | None) -> Intent | None:
 
 
 def _is_request(later: Intent) -> bool:
-    """Whether a lead in mid phrase is one: "7am alarm" asks for an alarm, "fix the alarm" not."""
+    """Whether an intent in mid phrase asks for an item: "7am alarm" does, "fix the alarm" not."""
     before = later.before.lower().split()
     if later.kind == "timer":
         label = title_of(lengths_in(later.before).pieces, "timer").split()

@@ -2,6 +2,10 @@
 
 from vyre_planner.parser.en.lexicon import words
 
+# These join "remind me" to its title.
+TITLE_OPENERS = words("to that about")
+CONNECTORS = TITLE_OPENERS | {"of"}
+
 # A time straight after one of these is what the title speaks of: "the 3pm train", "about friday".
 TOPICS = words("the my our your their about of since re to than if whether called named titled")
 # These do the same only if a noun follows: "her friday class", but "call her friday".
@@ -16,7 +20,7 @@ FUNCTION_WORDS = words(
     inside behind opposite across beside down up out off into onto through while where w downtown
     upstairs downstairs there here abroad otherwise bring remember ask tell go be is will"""
 )
-# With no lead word, these make a remark of a phrase that opens with a time: "friday was fun".
+# With no intent, these make a remark of a phrase that opens with a time: "friday was fun".
 REMARKS = words("is was were are has had went seems feels felt looks will would isn't wasn't")
 
 # Things named after their time: "sunday lunch", "7pm train".

@@ -61,7 +61,7 @@ def first_date(day: Day, today: date) -> date:
 
 
 def is_unpinned(day: Day) -> bool:
-    """Whether it is the next such day after any other, as "friday" is and "tomorrow" is not."""
+    """Whether it can be counted from any date, as "friday" can. "Tomorrow" is pinned to today."""
     if isinstance(day, Dates | Nth):
         return day.month.ahead is None
     if isinstance(day, Shifted | Checked):
@@ -70,7 +70,7 @@ def is_unpinned(day: Day) -> bool:
 
 
 def in_order(day: Numeric) -> Dates:
-    """25/12 and 12/25 are the same day; 3/4 is neither."""
+    """The day and the month told apart, where one is over 12: 25/12 and 12/25, but not 3/4."""
     low, high = sorted((day.first, day.second))
     if 0 < low < high <= 12:
         names = list(MONTHS)
@@ -84,7 +84,7 @@ def in_order(day: Numeric) -> Dates:
 
 
 def moved(day: date, span: Span) -> date:
-    """By the span's calendar part. A month after the 31st is that month's last day."""
+    """By the span's months and days. A month after the 31st is that month's last day."""
     if span.months % 1:
         raise Unresolved('is not a whole number of months. Try "in 6 weeks".')
     if span.months:
@@ -152,7 +152,7 @@ def _in_month(day: Dates | Nth, year: int, month: int) -> date | None:
 
 
 def _checked(day: Checked, today: date) -> Iterator[date]:
-    # "Friday the 13th" may be in any month, but "friday 13 june" is the coming June or a slip.
+    # "Friday the 13th" may be in any month, but "friday 13 june" is the coming June or a mistake.
     any_month = isinstance(day.day, Dates) and day.day.month == Month()
     dates = list(islice(dates_of(day.day, today), None if any_month else 1))
     fitting = [found for found in dates if found.weekday() == day.weekday]

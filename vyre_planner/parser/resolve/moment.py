@@ -55,7 +55,7 @@ class When(Struct, frozen=True):
 
 
 class Present(Struct, frozen=True):
-    """All that a meaning is placed against."""
+    """All that a meaning is resolved against."""
 
     ms: int
     local: datetime
@@ -251,7 +251,7 @@ def _all_day(day: Day, now: Present) -> Iterator[When]:
 
 
 def _dates(day: Day, today: date) -> Iterator[date]:
-    """Today's own date, at an hour that has gone, is a slip and not a plan for next year."""
+    """As `dates_of`, but "3 march 8am", said later that day, is a mistake and not next year."""
     yearly = isinstance(day, Numeric) or (isinstance(day, Dates) and day.month.number)
     for found in dates_of(day, today):
         yield found
@@ -260,7 +260,7 @@ def _dates(day: Day, today: date) -> Iterator[date]:
 
 
 def _recurs_soon(day: Day) -> bool:
-    """Whether today's is meant only while its hour is ahead: "friday", "the 5th"."""
+    """Whether, said on that very day after 09:00, it means the next one: "friday", "the 5th"."""
     if isinstance(day, Dates):
         return day.month == Month() and day.days[0] > 0
     return isinstance(day, Weekdays) and day.weeks_ahead is None

@@ -83,7 +83,7 @@ def _times(meaning: Meaning, now: Present) -> list[int]:
 
 
 def _past_midnight(day: Day | None, times: list[int], meaning: Meaning) -> Day | None:
-    """ "Friday nights at 1" is Saturdays."""
+    """The days that the rings fall on: "friday nights at 1" is Saturdays."""
     if day is None or not times or max(times) < DAY:
         return day
     if not (isinstance(day, Weekdays) and min(times) >= DAY and meaning.daypart):

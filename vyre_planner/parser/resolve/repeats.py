@@ -1,4 +1,4 @@
-"""Where a repeat starts and ends."""
+"""A meaning that repeats, to a rule: first its pattern, then where it starts and ends."""
 
 from datetime import date, time, timedelta
 
@@ -103,7 +103,7 @@ def with_start(rule: Repeat, wall: time | None, meaning: Meaning, now: Present) 
 
 
 def counted_from_today(rule: Repeat, wall: time | None, now: Present) -> Repeat:
-    """ "Every 6 months" names no day, so it is first today or in six months, and not next month."""
+    """Start a rule today. "Every 6 months" names no day, so it is first today or in 6 months."""
     dayless = rule.every in ("week", "month", "year") and not (rule.days or rule.day)
     if rule.start or rule.interval == 1 or not dayless:
         return rule

@@ -89,7 +89,7 @@ def _offset(sign: int, hours: int | Clock) -> str | Vague:
 
 
 @rule(Confidence.ZONE, "ZONE", "( ZONE )", "in PLACE_TIME")
-def _zone(zone: str | Vague) -> Meaning:
+def _in_zone(zone: str | Vague) -> Meaning:
     return Meaning(zone=zone)
 
 
