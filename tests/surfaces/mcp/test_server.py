@@ -11,6 +11,7 @@ from mcp import Client, StdioServerParameters
 
 from kernel_stub import Kernel
 from tests.surfaces.processes import PLANNER, Home
+from vyre_planner.surfaces.mcp.schemas import advertised
 
 
 @pytest.fixture
@@ -37,6 +38,7 @@ async def answer(client, tool, **input):
 async def test_the_assistant_gets_the_tools_and_readable_answers_with_no_daemon(home):
     async with connected(home) as client:
         offered = {tool.name: tool for tool in (await client.list_tools()).tools}
+        assert "only what you added, and" in client.instructions
         alarm = await answer(client, "planner_add", text="alarm 7am every day")
         assert (alarm["source"], alarm["added_by"]) == ("mcp", None)
         assert (alarm["timezone"], "planner serve" in alarm["warning"]) == ("Europe/Berlin", True)
@@ -63,7 +65,7 @@ async def test_the_assistant_gets_the_tools_and_readable_answers_with_no_daemon(
             assert error["code"] == code and named in error["message"]
         assert (await answer(client, "planner_parse", text="hello"))["result"] is None
 
-    schemas = {tool["name"].replace(".", "_"): tool["input_schema"] for tool in own}
+    schemas = {tool["name"].replace(".", "_"): advertised(tool["input_schema"]) for tool in own}
     assert {name: tool.input_schema for name, tool in offered.items()} == schemas
     hints = {name: tool.annotations for name, tool in offered.items()}
     assert hints["planner_list"].read_only_hint and not hints["planner_add"].read_only_hint
@@ -73,10 +75,11 @@ async def test_the_assistant_gets_the_tools_and_readable_answers_with_no_daemon(
 async def test_through_the_daemon_an_agent_is_still_only_itself(home):
     with home.serve() as daemon:
         theirs = daemon.call("planner.add", {"text": "todo the person's"})
-        async with connected(home, "--agent", "scout") as client:
+        async with connected(home, "--agent", "scout", "--brief") as client:
+            assert "only what you added or were assigned" in client.instructions
             timer = await answer(client, "planner_add", text="timer 5 min")
             assert (timer["source"], timer["added_by"]) == ("agent:scout", "scout")
-            assert "warning" not in timer
+            assert "warning" not in timer and "body" not in timer
             as_the_person = {"item": theirs["id"], "as": {"source": "cli"}}
             for input in ({"item": theirs["id"]}, as_the_person):
                 assert (await answer(client, "planner_done", **input))["error"]["code"] == "denied"

@@ -23,6 +23,7 @@ from vyre_planner.surfaces.client.daemon import DEFAULT_PORT, Daemon, NoAnswer, 
 from vyre_planner.surfaces.client.events import EventStream
 from vyre_planner.surfaces.client.lock_wait import POLL_S, WAIT_S, LockWait
 from vyre_planner.surfaces.client.space import Json
+from vyre_planner.surfaces.mcp.http import mcp_route
 
 _HINTS = {
     'add "timer 5 seconds"': "it rings here",
@@ -85,7 +86,7 @@ class Server:
                 raise PlannerError("busy", f"{why} Use it, or stop it first.")
 
     async def _listen(self, kernel: Kernel, stack: AsyncExitStack) -> str:
-        routes = [*deck.mount(kernel), _problems_route(kernel)]
+        routes = [*deck.mount(kernel), mcp_route(kernel), _problems_route(kernel)]
 
         async def on(port: int) -> str:
             serving = kernel.serve(host=self._host, port=port, url=self._url, routes=routes)

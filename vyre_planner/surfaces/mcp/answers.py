@@ -3,8 +3,19 @@
 from contextlib import suppress
 from typing import Any
 
+from kernel_stub import KernelError
 from vyre_planner.errors import PlannerError
-from vyre_planner.surfaces.client.space import Json, Space
+from vyre_planner.surfaces.client.space import Json
+from vyre_planner.surfaces.mcp.brief import (
+    MAX_CHARS,
+    USERS_JSON,
+    json_text,
+    rows_that_fit,
+    summary,
+    with_short_texts,
+    without_nulls,
+)
+from vyre_planner.surfaces.mcp.connection import Connection
 from vyre_planner.surfaces.readable import MOMENTS, Local
 
 _NOT_RUNNING = (
@@ -12,23 +23,92 @@ _NOT_RUNNING = (
     "ring until they start `planner serve`, or cron runs `planner deliver`."
 )
 _HOLDER_OF = {"planner.list": "items", "planner.ringing": "ringing"}
+_LISTS = (
+    *("items", "entries", "todos", "overdue", "busy", "free", "ringing", "firings"),
+    *("lists", "tags"),
+)
+_DEFAULT_LIMIT = 100
+_MOST_FIRINGS = 100
+_MOST_BRIEF_ROWS = 500
+_ROOM_FOR_MORE = 700
 
 
-def answer_of(space: Space, tool: str, input: Json) -> Json:
+async def answer_of(space: Connection, tool: str, input: Json, *, brief: bool) -> Json:
     """Always an object, as MCP asks. A list is put where the tool's `cursor` form has it."""
-    data = space.call(tool, input)
+    data = await space.call(tool, input)
     answer = data if isinstance(data, dict) else {_HOLDER_OF.get(tool, "result"): data}
-    if not space.keeps_time():
+    if not await space.keeps_time():
         answer["warning"] = f"{answer.get('warning') or ''} {_NOT_RUNNING}".strip()
-    local = Local(_zone_name(space, answer))
+    local = Local(await _zone_name(space, answer))
     now = {"now": local.now_ms, "now_local": _text(local.now_ms, local)}
-    return now | {"timezone": local.zone_name} | dict(_with_local_times(answer, local))
+    answer = now | {"timezone": local.zone_name} | answer
+    lists = {} if "id" in answer else _lists_in(answer)
+    shown = _in_brief(tool, answer, lists, local) if brief else _with_local_times(answer, local)
+    cut = [name for name, rows in lists.items() if len(shown[name]) < len(rows)]
+    cut = cut or await _cut_by_the_tool(space, tool, input, lists, answer)
+    if cut:
+        ways = (_way_to_more(tool, name, lists[name], len(shown[name])) for name in cut)
+        shown |= {"truncated": True, "more": " ".join(ways)}
+    return dict(shown)
 
 
-def _zone_name(space: Space, answer: Json) -> str:
+def _lists_in(answer: Json) -> dict[str, list[Json]]:
+    return {name: answer[name] for name in _LISTS if isinstance(answer.get(name), list)}
+
+
+def _in_brief(tool: str, answer: Json, lists: dict[str, list[Json]], local: Local) -> Json:
+    head = {name: value for name, value in answer.items() if name not in lists}
+    if tool != "planner.get":
+        head = with_short_texts(head)
+        if isinstance(head.get("item"), dict):
+            head["item"] = with_short_texts(head["item"])
+    # A null `result` is itself the answer: the words are no planner phrase.
+    head = _with_local_times(head if "result" in head else without_nulls(head), local)
+    rows = {
+        name: [_row_in_brief(row, local) for row in found[:_MOST_BRIEF_ROWS]]
+        for name, found in lists.items()
+    }
+    # One item is given whole however long it is, with room left for its latest firings.
+    room = max(MAX_CHARS - _ROOM_FOR_MORE - len(json_text(head)), MAX_CHARS // 10)
+    counts = rows_that_fit(rows, room)
+    return {**head, **{name: rows[name][: counts[name]] for name in rows}}
+
+
+def _row_in_brief(row: Json, local: Local) -> Any:
+    return _with_local_times(summary(row, local.zone_name), local)
+
+
+async def _cut_by_the_tool(
+    space: Connection, tool: str, input: Json, lists: dict[str, list[Json]], answer: Json
+) -> list[str]:
+    if tool == "planner.list" and len(lists["items"]) == (input.get("limit") or _DEFAULT_LIMIT):
+        beyond = {"after": lists["items"][-1]["id"], "limit": 1, "cursor": False}
+        return ["items"] if await space.call(tool, input | beyond) else []
+    if len(lists.get("firings", ())) == _MOST_FIRINGS:
+        return ["firings"]
+    return [max(lists, key=lambda name: len(lists[name]))] if answer.get("truncated") else []
+
+
+def _way_to_more(tool: str, name: str, rows: list[Json], shown: int) -> str:
+    last = rows[max(shown, 1) - 1]
+    if name == "items" and tool == "planner.list":
+        way = f'call planner_list again with the same filters and after: "{last["id"]}"'
+    elif name in ("entries", "busy", "free"):
+        following = rows[min(shown, len(rows) - 1)]
+        way = f"call planner_agenda with from: {following.get('at') or following['start']}"
+    elif name == "todos":
+        way = 'page through planner_list with kind: "todo", which is in order of date'
+    elif name == "firings":
+        way = "give planner_get an older ring's key"
+    else:
+        way = "page through planner_list"
+    return f"`{name}` has only the first {shown}. For more, {way}."
+
+
+async def _zone_name(space: Connection, answer: Json) -> str:
     # The call has been carried out, so nothing after it may turn it into a failure.
-    with suppress(PlannerError):
-        return str(answer.get("timezone") or space.call("planner.settings")["timezone"])
+    with suppress(PlannerError, KernelError):
+        return str(answer.get("timezone") or (await space.call("planner.settings", {}))["timezone"])
     return str(answer.get("tz") or "UTC")
 
 
@@ -44,7 +124,7 @@ def _with_local_times(value: Any, local: Local) -> Any:
         return value
     found = {}
     for name, field in value.items():
-        found[name] = _with_local_times(field, local)
+        found[name] = field if name == USERS_JSON else _with_local_times(field, local)
         if text := _local_text(value, name, local):
             found[f"{name}_local"] = text
     return found

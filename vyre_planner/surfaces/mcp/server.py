@@ -1,98 +1,77 @@
-"""The server. It reaches the Space for one call at a time, and lets go of it in between."""
+"""The MCP server for one caller, on any transport."""
 
-import asyncio
-import json
 import logging
-import os
-import signal
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, suppress
 from importlib.metadata import version
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from mcp import MCPError, types
 from mcp.server import Server
-from mcp.server.stdio import stdio_server
 
+from kernel_stub import KernelError
 from vyre_planner.errors import PlannerError, code_of, quoted
-from vyre_planner.surfaces.client.daemon import NoAnswer, NotReached
-from vyre_planner.surfaces.client.space import Json, Space
+from vyre_planner.host import Caller
+from vyre_planner.surfaces.client.space import Json
 from vyre_planner.surfaces.mcp.answers import answer_of
-from vyre_planner.surfaces.mcp.offers import INSTRUCTIONS, OFFERS
+from vyre_planner.surfaces.mcp.brief import json_text
+from vyre_planner.surfaces.mcp.connection import Connection
+from vyre_planner.surfaces.mcp.instructions import instructions_for
+from vyre_planner.surfaces.mcp.offers import OFFERS
+from vyre_planner.surfaces.mcp.schemas import advertised
 
-T = TypeVar("T")
+Connect = Callable[[], AbstractAsyncContextManager[Connection]]
 
 log = logging.getLogger(__name__)
 
+_VERSION = version("vyre-planner")
 _TOOL_OF = {tool.replace(".", "_"): tool for tool in OFFERS}
 
 
-class PlannerServer:
-    def __init__(self, home: Path, caller: str) -> None:
-        self._space = Space(home, caller=caller)
-        # One thread: a Space blocks, and runs the store's kernel on an event loop of its own.
-        self._worker = ThreadPoolExecutor(1)
+async def server_for(caller: Caller, connect: Connect, *, brief: bool) -> Server[Any]:
+    """Each request connects afresh, so that no Space is held between two calls."""
 
-    def serve(self) -> None:
-        with self._worker:
-            try:
-                asyncio.run(self._serve())
-            finally:
-                self._sign_out()
-
-    async def _serve(self) -> None:
-        server = Server(
-            "vyre-planner",
-            version=version("vyre-planner"),
-            instructions=INSTRUCTIONS,
-            on_list_tools=self._list_tools,
-            on_call_tool=self._call_tool,
-        )
-        for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, self._stop)
-        async with stdio_server() as (reading, writing):
-            await server.run(reading, writing, server.create_initialization_options())
-
-    def _sign_out(self) -> "Future[None]":
-        def sign_out() -> None:
-            with suppress(PlannerError, NotReached, NoAnswer):
-                self._space.sign_out()
-
-        return self._worker.submit(sign_out)
-
-    def _stop(self) -> None:
-        # The SDK's read of standard input cannot be cancelled, so there is no gentler way out.
-        self._sign_out().add_done_callback(lambda _: os._exit(0))
-
-    async def _reached(self, work: Callable[[Space], T]) -> T:
-        def once() -> T:
-            with self._space:
-                return work(self._space)
-
-        return await asyncio.wrap_future(self._worker.submit(once))
-
-    async def _list_tools(self, _: Any, __: Any) -> types.ListToolsResult:
+    async def list_tools(_: Any, __: Any) -> types.ListToolsResult:
         try:
-            tools = await self._reached(Space.tools)
+            async with connect() as space:
+                tools = await space.tools()
         except PlannerError as error:
             raise MCPError(types.INTERNAL_ERROR, error.message) from None
         return types.ListToolsResult(tools=[_offered(t) for t in tools if t["name"] in OFFERS])
 
-    async def _call_tool(self, _: Any, asked: types.CallToolRequestParams) -> types.CallToolResult:
+    async def call_tool(_: Any, asked: types.CallToolRequestParams) -> types.CallToolResult:
         try:
-            if asked.name not in _TOOL_OF:
-                known = ", ".join(_TOOL_OF)
-                raise PlannerError("not_found", f"{quoted(asked.name)} is no tool. Use: {known}.")
-            tool, input = _TOOL_OF[asked.name], asked.arguments or {}
-            return _result(await self._reached(lambda space: answer_of(space, tool, input)))
+            tool = _tool_named(asked.name)
+            async with connect() as space:
+                return _result(await answer_of(space, tool, asked.arguments or {}, brief=brief))
         except Exception as error:
             # The SDK would hide it behind "internal error", from which a model learns nothing.
             if not code_of(error):
                 log.exception("%s failed.", asked.name)
             failure = {"code": code_of(error) or "unavailable", "message": str(error)}
             return _result({"error": failure}, is_error=True)
+
+    return Server(
+        "vyre-planner",
+        version=_VERSION,
+        instructions=instructions_for(caller, await _trusted_agents(connect)),
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+
+
+async def _trusted_agents(connect: Connect) -> list[str]:
+    # A Space that is out of reach now may be back by the first call, so start anyway.
+    with suppress(PlannerError, KernelError):
+        async with connect() as space:
+            return list((await space.call("planner.settings", {})).get("trusted_agents") or ())
+    return []
+
+
+def _tool_named(name: str) -> str:
+    if name not in _TOOL_OF:
+        raise PlannerError("not_found", f"{quoted(name)} is no tool. Use: {', '.join(_TOOL_OF)}.")
+    return _TOOL_OF[name]
 
 
 def _offered(tool: Json) -> types.Tool:
@@ -101,7 +80,7 @@ def _offered(tool: Json) -> types.Tool:
         name=tool["name"].replace(".", "_"),
         title=offer.title,
         description=offer.description,
-        input_schema=tool["input_schema"],
+        input_schema=advertised(tool["input_schema"]),
         annotations=types.ToolAnnotations(
             read_only_hint=offer.effect == "reads",
             destructive_hint=offer.effect == "destroys",
@@ -111,5 +90,5 @@ def _offered(tool: Json) -> types.Tool:
 
 
 def _result(answer: Json, *, is_error: bool = False) -> types.CallToolResult:
-    text = types.TextContent(type="text", text=json.dumps(answer, ensure_ascii=False))
+    text = types.TextContent(type="text", text=json_text(answer))
     return types.CallToolResult(content=[text], structured_content=answer, is_error=is_error)

@@ -33,13 +33,14 @@ def call(session: Session, tool: str, input: str) -> None:
     session.emit(*(answer if isinstance(answer, list) else [answer]))
 
 
-@command("mcp", examples=["planner mcp", "planner mcp --agent scout"])
+@command("mcp", examples=["planner mcp --brief", "planner mcp --agent scout"])
 @click.option("--agent", metavar="NAME", help="Call as this agent, and not as your assistant.")
-def mcp(session: Session, agent: str | None) -> None:
+@click.option("--brief", is_flag=True, help="Leave out nulls and long bodies, and cut long lists.")
+def mcp(session: Session, agent: str | None, brief: bool) -> None:
     """Serve the planner to an agent, over standard input and output."""
     from vyre_planner.surfaces.mcp import serve
 
-    serve(session.home, agent)
+    serve(session.home, agent, brief=brief)
 
 
 @command(
