@@ -24,12 +24,21 @@ class Job(Strict):
     key: str = Field(pattern=r"^[^\x00]*$")
     text: str
     caller: str
+    item: str | None = None
+    thread: str | None = None
+    project: str | None = None
 
 
 def command_for(space: Space, name: str) -> list[str] | None:
     caller, commands = space.caller(name), space.config.jobs.commands
     names = [caller.name, caller.source, *(["person"] if caller.is_person else [])]
     return next((commands[name] for name in names if name in commands), None)
+
+
+def _about(job: Job) -> dict[str, str]:
+    """Each is set, if only to nothing, so that a job started by a job inherits none of them."""
+    facts = {"KEY": job.key, "ITEM": job.item, "THREAD": job.thread, "PROJECT": job.project}
+    return {f"PLANNER_JOB_{name}": (text or "").replace("\0", "") for name, text in facts.items()}
 
 
 async def _job(space: Space, given: Job, _: Caller) -> Json:
@@ -39,11 +48,11 @@ async def _job(space: Space, given: Job, _: Caller) -> Json:
     if command is None:
         why = f"No command is set for {given.caller}'s jobs. Add one to [jobs.commands]."
         return {"ok": False, "result": why}
-    # The job reaches this Space by a door of its own, so it never waits for the store's lock.
+    # The job reaches this Space through a server of its own, so it never waits for the lock.
     with space.tokens.lent(given.caller) as token:
         async with listening(space, "127.0.0.1", 0, ()) as url:
-            door = {"PLANNER_HOME": str(space.home), "PLANNER_URL": url, "PLANNER_TOKEN": token}
-            env = os.environ | door | {"PLANNER_JOB_KEY": given.key}
+            access = {"PLANNER_HOME": str(space.home), "PLANNER_URL": url, "PLANNER_TOKEN": token}
+            env = os.environ | access | _about(given)
             ok, result = await _run(command, given.text, env, space.config.jobs.timeout_s)
     return {"ok": ok, "result": result.replace(token, "[token]")}
 

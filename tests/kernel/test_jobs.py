@@ -76,3 +76,11 @@ async def test_only_a_module_runs_a_job_and_only_with_its_callers_command(closed
     assert (outcome["ok"], "[jobs.commands]" in outcome["result"]) == (False, True)
     with refused("denied", "for modules"):
         await closed.call("agents.job", key="k", text="", caller="mcp")
+
+
+async def test_a_job_is_told_its_item_thread_and_project(closed):
+    names = ["PLANNER_JOB_ITEM", "PLANNER_JOB_THREAD", "PLANNER_JOB_PROJECT"]
+    space = await closed.open(jobs={"commands": {"mcp": ["printenv", *names]}})
+    job = {"key": "k1", "text": "", "caller": "mcp", "item": "k3f9", "project": "the roof"}
+    outcome = await space.call("agents.job", **job, by="module:library")
+    assert outcome == {"ok": True, "result": "k3f9\n\nthe roof"}
