@@ -8,9 +8,9 @@ from itertools import islice
 from zoneinfo import ZoneInfo
 
 from vyre_planner.when.days import Days
-from vyre_planner.when.matching import matching_of
-from vyre_planner.when.periods import Times, periods_of, since_midnight
 from vyre_planner.when.rrule import RRule
+from vyre_planner.when.rrule_days import matching_of
+from vyre_planner.when.rrule_times import Times, periods_of, since_midnight
 from vyre_planner.when.wall import DAY, HOUR, MAX_MS, MIN_MS, instant_of, ms_of
 
 FIRST_DAY = date(1000, 1, 1)

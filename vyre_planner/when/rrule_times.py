@@ -11,8 +11,8 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from vyre_planner.when.days import day_in_month, month_of
-from vyre_planner.when.matching import Matching
 from vyre_planner.when.rrule import RRule
+from vyre_planner.when.rrule_days import Matching
 from vyre_planner.when.wall import DAY, HOUR, MINUTE, SECOND
 
 Times = tuple[int, ...]
