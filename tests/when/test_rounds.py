@@ -1,6 +1,6 @@
 import subprocess
 import sys
-from datetime import time
+from datetime import date, time, timedelta
 
 import pytest
 
@@ -143,6 +143,14 @@ def test_plain_and_numbered_weekdays_add_up():
     assert found == ["2027-01-04", "2027-01-05", "2027-01-11"]
 
 
+@pytest.mark.parametrize("week", [1, 52, 53])
+def test_week_numbers_are_those_of_iso_8601(week):
+    days = (date(2027, 1, 4) + timedelta(n) for n in range(30 * 365))
+    expected = [day.isoformat() for day in days if day.isocalendar().week == week]
+    rule = {"rrule": f"FREQ=YEARLY;BYWEEKNO={week}", "start": "2027-01-04"}
+    assert dates(rule, len(expected)) == expected
+
+
 def test_a_position_in_a_week_counts_from_the_weeks_first_day_across_new_year():
     rule = {"rrule": "FREQ=WEEKLY;BYDAY=MO,WE,FR;BYSETPOS=3", "start": "2026-12-30"}
     assert dates(rule, 2, now="2026-12-01T00:00") == ["2027-01-01", "2027-01-08"]
@@ -188,6 +196,35 @@ def test_a_counted_rrule_ends_after_400_years():
     assert iso_text(rounds.latest(MAX_MS)).startswith("2428-01-02")
 
 
+def count_conversions(monkeypatch):
+    """A list that grows by one each time that a day is given its instants."""
+    calls = []
+
+    def counted(convert):
+        return lambda *arguments: calls.append(arguments) or convert(*arguments)
+
+    for name in ("instant_of", "midnight_of"):
+        monkeypatch.setattr(series, name, counted(getattr(series, name)))
+    return calls
+
+
+def test_a_count_is_counted_only_as_far_as_is_asked(monkeypatch):
+    conversions = count_conversions(monkeypatch)
+    every_minute = f"BYHOUR={str([*range(24)])[1:-1]};BYMINUTE={str([*range(60)])[1:-1]}"
+    rule = f"FREQ=YEARLY;BYDAY=MO,TU,WE,TH,FR,SA,SU;{every_minute};BYSETPOS=-1;COUNT=10000"
+    assert coming({"rrule": rule}, 2) == ["2027-12-31 23:59", "2028-12-31 23:59"]
+    assert len(conversions) < 40
+
+
+def test_a_count_ends_at_the_same_round_in_whatever_order_it_is_asked():
+    rule = pinned({"rrule": "FREQ=HOURLY;COUNT=5000"}, "00:00", first="2027-01-03T00:00")
+    stepped, leapt = (rounds_of.__wrapped__(*rule, NEW_YORK) for _ in range(2))
+    every_round = list(stepped.following(0))
+    assert len(set(every_round)) == 5000
+    assert leapt.after(every_round[-1]) is None
+    assert leapt.latest(MAX_MS) == every_round[-1]
+
+
 AGELESS = [
     {"every": "minute"},
     {"every": "day", "count": 1_000_000},
@@ -203,8 +240,8 @@ AGELESS = [
 @pytest.mark.parametrize("rule", AGELESS)
 def test_an_old_rule_is_not_walked_from_its_start(rule, monkeypatch):
     rounds = rounds_of(*pinned(rule | {"start": "1970-01-01"}), NEW_YORK)
-    conversions, convert = [], series.instant_of
-    monkeypatch.setattr(series, "instant_of", lambda *a: conversions.append(a) or convert(*a))
+    rounds.latest(MAX_MS)  # A COUNT is counted once.
+    conversions = count_conversions(monkeypatch)
     now = iso_ms("2099-06-15T12:00:30Z")
     assert now - 371 * DAY < rounds.latest(now) <= now < rounds.after(now) < now + 371 * DAY
     assert len(conversions) < 20
@@ -246,6 +283,6 @@ def test_from_done_counts_from_the_completion(rule, done, expected):
     assert (found and f"{local_of(found, NEW_YORK):%Y-%m-%d %H:%M}") == expected
 
 
-def test_dateutil_is_not_imported_until_a_rule_needs_it():
+def test_dateutil_is_not_imported():
     code = "import sys, vyre_planner.when.rounds; sys.exit('dateutil' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -15,7 +15,8 @@ def endless_rule(rule: Repeat) -> str | None:
     if rule.every == "weekday":
         return "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR" if rule.interval == 1 else None
     parts = [f"FREQ={FREQ[rule.every or '']}"]
-    parts += [f"INTERVAL={rule.interval}"] * (rule.interval > 1)
+    if rule.interval > 1:
+        parts.append(f"INTERVAL={rule.interval}")
     if rule.days:
         parts.append("BYDAY=" + ",".join(f"{rule.nth or ''}{_DAYS[day]}" for day in rule.days))
     start = date.fromisoformat(rule.start[:10]) if rule.start else date.min

@@ -28,18 +28,19 @@ class Cycle(msgspec.Struct, frozen=True):
     offsets: tuple[int, ...]
 
     def day_at(self, index: int) -> int:
-        turn, place = divmod(index, len(self.offsets))
-        return self.origin + turn * self.length + self.offsets[place]
+        cycle, position = divmod(index, len(self.offsets))
+        return self.origin + cycle * self.length + self.offsets[position]
 
     def index_from(self, day: int) -> int:
-        turn, offset = divmod(day - self.origin, self.length)
-        return turn * len(self.offsets) + bisect_left(self.offsets, offset)
+        cycle, offset = divmod(day - self.origin, self.length)
+        return cycle * len(self.offsets) + bisect_left(self.offsets, offset)
 
 
 class Monthly(msgspec.Struct, frozen=True):
     """One day in every `step` months: the last, where a month is too short."""
 
     origin: int
+    """The first month, as `month_of` counts."""
     step: int
     day: int
 

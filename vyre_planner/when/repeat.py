@@ -54,8 +54,8 @@ class Repeat(msgspec.Struct, frozen=True, omit_defaults=True):
 
 def read_repeat(data: Mapping[str, Any]) -> Repeat:
     """A checked rule. Whether it ever matches depends on its start, so `anchor` checks that."""
-    given = _given(data)
-    rule = _by_rrule(given) if "rrule" in given else _by_unit(given)
+    given = _fields_given(data)
+    rule = _read_rrule_form(given) if "rrule" in given else _read_plain_form(given)
     most = rrule.MAX_COUNT if rule.rrule or rule.nth else MAX_COUNT
     return replace(
         rule,
@@ -80,7 +80,7 @@ def read_start(text: str) -> date | datetime:
     return moment.replace(tzinfo=zone_of(zone)) if zone and not moment.tzinfo else moment
 
 
-def _given(data: object) -> dict[str, Any]:
+def _fields_given(data: object) -> dict[str, Any]:
     if not isinstance(data, Mapping):
         raise bad_input(f'{quoted(data)} is not a repeat rule. Try {{"every": "day"}}.')
     given = {_word(name): value for name, value in data.items() if not _blank(value)}
@@ -98,7 +98,7 @@ def _word(value: object) -> str:
     return str(value).strip().lower()
 
 
-def _by_rrule(given: dict[str, Any]) -> Repeat:
+def _read_rrule_form(given: dict[str, Any]) -> Repeat:
     text, start = rrule.split_pasted(str(given["rrule"]))
     parts = rrule.read_rrule(text)
     clashes: list[str] = [name for name in ("every", "days", "day", "nth") if name in given]
@@ -118,7 +118,7 @@ def _by_rrule(given: dict[str, Any]) -> Repeat:
     return Repeat(rrule=text, start=start and _start_text(start))
 
 
-def _by_unit(given: dict[str, Any]) -> Repeat:
+def _read_plain_form(given: dict[str, Any]) -> Repeat:
     every = _UNITS.get(_word(given.get("every")))
     if every is None:
         raise bad_input(
@@ -133,7 +133,7 @@ def _by_unit(given: dict[str, Any]) -> Repeat:
         nth=_position("nth", given["nth"], 5) if "nth" in given else None,
         from_=_counted_from(given),
     )
-    return _coherent(_as_weekly(rule))
+    return _check_combination(_as_weekly(rule))
 
 
 def _as_weekly(rule: Repeat) -> Repeat:
@@ -144,20 +144,22 @@ def _as_weekly(rule: Repeat) -> Repeat:
     return rule
 
 
-def _coherent(rule: Repeat) -> Repeat:
+def _check_combination(rule: Repeat) -> Repeat:
     by_month = rule.every in ("month", "year")
     if (rule.day or rule.nth) and not by_month:
-        raise _clash(rule, 'day and nth need every to be "month" or "year"')
+        raise _combination_error(rule, 'day and nth need every to be "month" or "year"')
     if rule.day and (rule.nth or rule.days):
-        raise _clash(rule, "give either day, or nth with days")
+        raise _combination_error(rule, "give either day, or nth with days")
     if by_month and bool(rule.nth) != bool(rule.days):
-        raise _clash(rule, "give nth and days together, as in nth 2 and days [2]")
+        raise _combination_error(rule, "give nth and days together, as in nth 2 and days [2]")
     if rule.days and not by_month and rule.every != "week":
-        raise _clash(rule, 'days needs every to be "week"; for more than that, give an rrule')
+        raise _combination_error(
+            rule, 'days needs every to be "week"; for more than that, give an rrule'
+        )
     return rule
 
 
-def _clash(rule: Repeat, remedy: str) -> PlannerError:
+def _combination_error(rule: Repeat, remedy: str) -> PlannerError:
     return bad_input(f"The repeat {quoted(repeat_data(rule))} does not add up: {remedy}.")
 
 

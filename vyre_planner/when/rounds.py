@@ -1,4 +1,8 @@
-"""When a repeat comes round. A rule is pinned once, and every round is computed from its start."""
+"""When a repeat comes round.
+
+`anchor` gives a rule its start and time of day, once. `rounds_of` then computes every round from
+that start, and never from the round before, so that rounds cannot drift.
+"""
 
 from datetime import date, datetime, time
 from functools import lru_cache
@@ -34,25 +38,25 @@ from vyre_planner.when.wall import (
 
 __all__ = ["Rounds", "after_done", "anchor", "rounds_of"]
 
-_ELAPSED = {"minute": MINUTE, "hour": HOUR}
-_BEFORE_ALL = MIN_MS - DAY
+_ELAPSED_MS = {"minute": MINUTE, "hour": HOUR}
+_BEFORE_ANY_ROUND = MIN_MS - DAY
 
 
 def anchor(
     rule: Repeat, wall: time | None, zone: ZoneInfo, now_ms: int, first_ms: int | None = None
 ) -> tuple[Repeat, time]:
-    """Pin a rule and its time of day, so that its rounds no longer depend on the present.
+    """Fix a rule's start and time of day, so that its rounds no longer depend on the present.
 
     What the rule lacks comes from its `start`, else from `first_ms`, else from now.
     """
     if first_ms is not None and not MIN_MS <= first_ms <= MAX_MS:
         raise bad_input(f"{quoted(first_ms)} is out of range. Give a year from 1000 to 9998.")
-    if rule.every in _ELAPSED:
-        rule, wall = _pin_elapsed(rule, wall, zone, now_ms, first_ms)
+    if rule.every in _ELAPSED_MS:
+        rule, wall = _anchor_elapsed(rule, wall, zone, now_ms, first_ms)
     else:
-        rule, wall = _pin_days(rule, wall, zone, now_ms, first_ms)
-    if rounds_of(rule, wall, zone).after(_BEFORE_ALL) is None:
-        raise _never(rule)
+        rule, wall = _anchor_days(rule, wall, zone, now_ms, first_ms)
+    if rounds_of(rule, wall, zone).after(_BEFORE_ANY_ROUND) is None:
+        raise _no_rounds_error(rule)
     return rule, wall
 
 
@@ -61,7 +65,7 @@ def rounds_of(rule: Repeat, wall: time, zone: ZoneInfo) -> Rounds:
     """The rounds of an anchored rule."""
     if rule.start is None and _needs_start(rule):
         raise bad_input(f"The repeat {quoted(repeat_data(rule))} needs a start. Give it a date.")
-    if rule.every in _ELAPSED:
+    if rule.every in _ELAPSED_MS:
         return ElapsedRounds(
             iso_ms(rule.start or ""), _step_ms(rule), _end_ms(rule, zone), rule.count
         )
@@ -73,7 +77,7 @@ def rounds_of(rule: Repeat, wall: time, zone: ZoneInfo) -> Rounds:
 
 def after_done(rule: Repeat, wall: time, zone: ZoneInfo, done_ms: int) -> int | None:
     """The next round of a rule that counts from completion. The caller keeps the count."""
-    if rule.every in _ELAPSED:
+    if rule.every in _ELAPSED_MS:
         found = done_ms + _step_ms(rule)
         return found if found <= _end_ms(rule, zone) else None
     done = local_of(done_ms, zone).date()
@@ -103,7 +107,7 @@ def _named_day_after(rule: Repeat, wall: time, zone: ZoneInfo, done: date) -> in
     return rounds_of(each, wall, zone).after(instant_of(date.fromordinal(waited), wall, zone))
 
 
-def _pin_elapsed(
+def _anchor_elapsed(
     rule: Repeat, wall: time | None, zone: ZoneInfo, now_ms: int, first_ms: int | None
 ) -> tuple[Repeat, time]:
     step_ms = _step_ms(rule)
@@ -124,11 +128,11 @@ def _pin_elapsed(
     else:
         start_ms = now_ms + step_ms
     if start_ms > MAX_MS:
-        raise _never(rule)
+        raise _no_rounds_error(rule)
     return replace(rule, start=iso_text(start_ms)), _wall_of(local_of(start_ms, zone))
 
 
-def _pin_days(
+def _anchor_days(
     rule: Repeat, wall: time | None, zone: ZoneInfo, now_ms: int, first_ms: int | None
 ) -> tuple[Repeat, time]:
     first = None if first_ms is None else local_of(first_ms, zone)
@@ -136,21 +140,22 @@ def _pin_days(
     timed = given if isinstance(given, datetime) else first
     now = local_of(now_ms, zone)
     if wall is None:
-        wall = _wall_of(timed) if timed else _own_wall(rule, None if given else now)
+        wall = _wall_of(timed) if timed else _wall_from_rrule(rule, None if given else now)
     start = datetime.combine(given or now, wall.replace(microsecond=0, fold=0))
     if start.date() > LAST_DAY:
-        raise _never(rule)
-    rule_given, rule = rule, _spelled_out(rule, start.date())
+        raise _no_rounds_error(rule)
+    rule_given, rule = rule, _with_start_day(rule, start.date())
     if given is None:
         start = _first_round(rule_given, start, zone, now_ms)
         if rule.every == "year" and not (rule.day or rule.nth) and start.day != now.day:
             rule = replace(rule, day=now.day)  # 29 February, first met in a common year.
-    pinned, wall = replace(rule, start=start.date().isoformat()), start.time()
+    anchored, wall = replace(rule, start=start.date().isoformat()), start.time()
     if rule_given.start or _needs_start(rule):
-        return pinned, wall
-    soonest = rounds_of(pinned, wall, zone).after(now_ms)
+        return anchored, wall
+    # The start is kept only if it holds back a round that would otherwise come sooner.
+    soonest = rounds_of(anchored, wall, zone).after(now_ms)
     same = soonest is not None and soonest == rounds_of(rule, wall, zone).after(now_ms)
-    return rule if same else pinned, wall
+    return rule if same else anchored, wall
 
 
 def _local_start(text: str, zone: ZoneInfo) -> date | datetime:
@@ -168,7 +173,7 @@ def _local_start(text: str, zone: ZoneInfo) -> date | datetime:
     return start
 
 
-def _own_wall(rule: Repeat, now: datetime | None) -> time:
+def _wall_from_rrule(rule: Repeat, now: datetime | None) -> time:
     """The time of day of a rule that was given none: only an rrule can do without."""
     parts = read_rrule(rule.rrule) if rule.rrule else None
     if parts and parts.within_day and now and not parts.byhour:
@@ -181,7 +186,8 @@ def _own_wall(rule: Repeat, now: datetime | None) -> time:
     )
 
 
-def _spelled_out(rule: Repeat, start: date) -> Repeat:
+def _with_start_day(rule: Repeat, start: date) -> Repeat:
+    """A weekly or monthly rule that names no day takes that of its start."""
     if rule.from_:
         return rule
     if rule.every == "week" and not rule.days:
@@ -199,17 +205,18 @@ def _first_round(rule: Repeat, today: datetime, zone: ZoneInfo, now_ms: int) -> 
             parts = replace(parts, interval=1)
         found = RRuleRounds(parts, today, zone, LAST_DAY).wall_after(now_ms)
         if found is None:
-            raise _never(rule)
+            raise _no_rounds_error(rule)
         return found
     # "Every 6 months" names no day, so it is first today or in six months, and not next month.
     dayless = rule.every in ("week", "month", "year") and not (rule.days or rule.day)
     days = days_of(rule if dayless else replace(rule, interval=1), today.date())
-    passed = ms_of(today, zone) <= now_ms
-    day = days.day_at(days.index_from(today.toordinal() + passed))
+    first_day = today.toordinal() if ms_of(today, zone) > now_ms else today.toordinal() + 1
+    day = days.day_at(days.index_from(first_day))
     return datetime.combine(date.fromordinal(day), today.time())
 
 
 def _needs_start(rule: Repeat) -> bool:
+    """Whether its rounds depend on where it starts, as those of "every Monday" do not."""
     if rule.interval > 1 or rule.count or rule.from_:
         return True
     return not (
@@ -232,7 +239,7 @@ def _as_rrule(rule: Repeat, start: date) -> RRule:
     )
 
 
-def _never(rule: Repeat) -> PlannerError:
+def _no_rounds_error(rule: Repeat) -> PlannerError:
     since = f" from {rule.start}" if rule.start else ""
     return bad_input(
         f"The repeat {quoted(rule.rrule or repeat_data(rule))} never comes round{since}: "
@@ -246,7 +253,7 @@ def _wall_of(moment: datetime) -> time:
 
 
 def _step_ms(rule: Repeat) -> int:
-    return rule.interval * _ELAPSED[rule.every or ""]
+    return rule.interval * _ELAPSED_MS[rule.every or ""]
 
 
 def _last_day(rule: Repeat) -> date:

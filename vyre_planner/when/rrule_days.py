@@ -1,62 +1,96 @@
-"""The days that pass an RRULE's BY parts, whatever its interval. Days are ordinals.
+"""The days of a year that pass an RRULE's BY parts, whatever its interval.
 
-dateutil walks from a rule's start, and cannot be stopped while it finds nothing. So it is only
-asked for one year at a time, and once for each shape that a year can have.
+A set of days is a bit mask, in which bit 0 is 1 January. So a year in which nothing matches costs
+one test, and centuries can be searched between two rings. dateutil walks day by day from a rule's
+start and cannot be stopped while it finds nothing, so it serves only as the tests' reference.
 """
 
-from bisect import bisect_left, bisect_right
 from calendar import isleap
-from datetime import date, datetime
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
+from datetime import date
+from functools import cache, lru_cache
+from itertools import accumulate
 
+import msgspec
 from msgspec.structs import replace
 
 from vyre_planner.when.rrule import RRule
 
-_EVERY_DAY = tuple((weekday, 0) for weekday in range(7))
+_MONTH_LENGTHS = (31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
 
 
-class Matching:
+class Year(msgspec.Struct, frozen=True):
+    first_day: int
+    """The ordinal of 1 January."""
+    length: int
+    shape: tuple[int, bool, bool, bool]
+    """Equal for years with the same calendar. Week numbers depend on the years either side too."""
+
+    def weekday(self, offset: int) -> int:
+        return (self.first_day + offset - 1) % 7  # Day 1 was a Monday.
+
+    def months(self) -> list[range]:
+        """The offsets of each month's days."""
+        lengths = list(_MONTH_LENGTHS)
+        lengths[1] += self.length - 365
+        ends = accumulate(lengths)
+        return [range(end - length, end) for end, length in zip(ends, lengths, strict=True)]
+
+
+@cache
+def year_of(number: int) -> Year:
+    before = number - 1
+    first_day = before * 365 + before // 4 - before // 100 + before // 400 + 1
+    shape = first_day % 7, isleap(before), isleap(number), isleap(number + 1)
+    return Year(first_day, 365 + isleap(number), shape)
+
+
+def mask_of(offsets: Iterable[int]) -> int:
+    return sum(1 << offset for offset in set(offsets))
+
+
+def offsets_in(mask: int) -> Iterator[int]:
+    """The days of a mask, in order."""
+    while mask:
+        lowest = mask & -mask
+        yield lowest.bit_length() - 1
+        mask ^= lowest
+
+
+class DayFilter:
+    """BYMONTH, BYMONTHDAY, BYYEARDAY, BYWEEKNO and BYDAY, worked out once for each year's shape."""
+
     def __init__(self, rule: RRule) -> None:
         self._rule = rule
-        self._shapes: dict[tuple[int, bool, bool], tuple[int, ...]] = {}
+        self._masks: dict[object, int] = {}
 
-    def first(self, low: int, high: int) -> int | None:
-        """The first matching day from `low` to `high`, both included."""
-        for year in _years(low, high):
-            base, offsets = self._year(year)
-            place = bisect_left(offsets, low - base)
-            if place < len(offsets):
-                return day if (day := base + offsets[place]) <= high else None
-        return None
+    def days_in(self, number: int) -> int:
+        year = year_of(number)
+        mask = self._masks.get(year.shape)
+        if mask is None:
+            mask = self._masks[year.shape] = self._expand(number)
+        return mask
 
-    def last(self, low: int, high: int) -> int | None:
-        for year in reversed(_years(low, high)):
-            base, offsets = self._year(year)
-            if place := bisect_right(offsets, high - base):
-                return day if (day := base + offsets[place - 1]) >= low else None
-        return None
-
-    def between(self, low: int, high: int) -> list[int]:
-        return [
-            base + offset
-            for base, offsets in map(self._year, _years(low, high))
-            for offset in offsets[
-                bisect_left(offsets, low - base) : bisect_right(offsets, high - base)
-            ]
-        ]
-
-    def _year(self, year: int) -> tuple[int, tuple[int, ...]]:
-        base = date(year, 1, 1).toordinal()
-        # Week numbers in early January depend on the length of the year before.
-        shape = (base % 7, isleap(year), isleap(year - 1))
-        if shape not in self._shapes:
-            self._shapes[shape] = tuple(sorted(day - base for day in _expand(self._rule, year)))
-        return base, self._shapes[shape]
+    def _expand(self, number: int) -> int:
+        rule, year = self._rule, year_of(number)
+        whole_year, months = range(year.length), year.months()
+        mask = (1 << year.length) - 1
+        if rule.bymonth:
+            mask &= mask_of(day for month in rule.bymonth for day in months[month - 1])
+        if rule.bymonthday:
+            mask &= mask_of(day for month in months for day in nths(month, rule.bymonthday))
+        if rule.byyearday:
+            mask &= mask_of(nths(whole_year, rule.byyearday))
+        if rule.byweekno:
+            mask &= mask_of(day for day in _numbered_weeks(rule, number) if day in whole_year)
+        if rule.byday:
+            spans = months if rule.nth_in_month else [whole_year]
+            mask &= mask_of(day for span in spans for day in _weekdays(rule, year, span))
+        return mask
 
 
-def matching_of(rule: RRule, start: date) -> Matching:
-    """What the rule leaves unsaid comes from `start`, as its RFC has it."""
+def day_filter(rule: RRule, start: date) -> DayFilter:
+    """What the rule leaves unsaid comes from `start`, as RFC 5545 has it."""
     if not (rule.byday or rule.bymonthday or rule.byyearday or rule.byweekno):
         if rule.freq == "WEEKLY":
             rule = replace(rule, byday=((start.weekday(), 0),))
@@ -64,12 +98,13 @@ def matching_of(rule: RRule, start: date) -> Matching:
             rule = replace(rule, bymonthday=(start.day,))
         elif rule.freq == "YEARLY":
             rule = replace(rule, bymonthday=(start.day,), bymonth=rule.bymonth or (start.month,))
-    return _shared(
+    # Without the parts that choose no days, many rules share one filter.
+    return _shared_filter(
         RRule(
-            "YEARLY",
+            "MONTHLY" if rule.nth_in_month else "YEARLY",
             wkst=rule.wkst,
-            byday=rule.byday or _EVERY_DAY,
-            bymonth=rule.bymonth or (tuple(range(1, 13)) if rule.nth_in_month else ()),
+            byday=rule.byday,
+            bymonth=rule.bymonth,
             bymonthday=rule.bymonthday,
             byyearday=rule.byyearday,
             byweekno=rule.byweekno,
@@ -77,33 +112,30 @@ def matching_of(rule: RRule, start: date) -> Matching:
     )
 
 
-_shared = lru_cache(maxsize=1024)(Matching)
+_shared_filter = lru_cache(maxsize=1024)(DayFilter)
 
 
-def _years(low: int, high: int) -> range:
-    if low > high:
-        return range(0)
-    return range(date.fromordinal(low).year, date.fromordinal(high).year + 1)
+def nths(values: range, positions: Iterable[int]) -> list[int]:
+    """The values at an RRULE's positions: 1 is the first, and -1 the last."""
+    return [values[n - 1 if n > 0 else n] for n in positions if abs(n) <= len(values)]
 
 
-def _expand(rule: RRule, year: int) -> set[int]:
-    from dateutil import rrule
+def _weekdays(rule: RRule, year: Year, span: range) -> Iterator[int]:
+    for weekday, nth in rule.byday:
+        days = span[(weekday - year.weekday(span.start)) % 7 :: 7]
+        yield from nths(days, [nth]) if nth else days
 
-    # Given "MO,1TU" at once, dateutil wants a day to be both.
-    plain = [rrule.weekday(weekday) for weekday, nth in rule.byday if not nth]
-    numbered = [rrule.weekday(weekday, nth) for weekday, nth in rule.byday if nth]
-    return {
-        moment.toordinal()
-        for weekdays in filter(None, (plain, numbered))
-        for moment in rrule.rrule(
-            rrule.YEARLY,
-            dtstart=datetime(year, 1, 1),
-            interval=date.max.year,  # Its second period is past the calendar's end, so it stops.
-            wkst=rule.wkst,
-            byweekday=weekdays,
-            bymonth=rule.bymonth or None,
-            bymonthday=rule.bymonthday or None,
-            byyearday=rule.byyearday or None,
-            byweekno=rule.byweekno or None,
-        )
-    }
+
+def _numbered_weeks(rule: RRule, number: int) -> Iterator[int]:
+    """Days in the weeks of BYWEEKNO. A year's first and last days may be in a neighbour's week."""
+    origin = year_of(number).first_day
+    for owner in (number - 1, number, number + 1):
+        weeks = range(_week_one(owner, rule.wkst), _week_one(owner + 1, rule.wkst), 7)
+        for first_day in nths(weeks, rule.byweekno):
+            yield from range(first_day - origin, first_day - origin + 7)
+
+
+def _week_one(number: int, week_start: int) -> int:
+    """The first day of the week that holds 4 January."""
+    year = year_of(number)
+    return year.first_day + 3 - (year.weekday(3) - week_start) % 7
