@@ -8,10 +8,10 @@ from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.host import Caller, Context, Gateway, Json
 from vyre_planner.ical import inputs
 from vyre_planner.ical.accounts import Accounts
+from vyre_planner.ical.event_records import Counts
 from vyre_planner.ical.exporting import Exporter
 from vyre_planner.ical.importing import Importer
 from vyre_planner.ical.invites import Invites
-from vyre_planner.ical.mirror import Counts
 from vyre_planner.ical.schedule import Schedule
 from vyre_planner.ical.sources.address import is_path, read_address
 from vyre_planner.ical.sources.fetch import find_source

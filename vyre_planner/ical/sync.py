@@ -10,9 +10,9 @@ from vyre_planner.errors import code_of
 from vyre_planner.host import Context, Gateway
 from vyre_planner.ical.accounts import Account, Accounts, Synced
 from vyre_planner.ical.child import in_child
+from vyre_planner.ical.event_records import Counts, Mirror
 from vyre_planner.ical.jobs import Expand, Expanded, Skipped
 from vyre_planner.ical.limits import DAYS_AHEAD, DAYS_BACK
-from vyre_planner.ical.mirror import Counts, Mirror
 from vyre_planner.ical.sources.fetch import Source, Version, fetch
 from vyre_planner.when.wall import DAY
 from vyre_planner.when.zones import tzdata_version

@@ -13,14 +13,14 @@ from vyre_planner.ical.jobs import Answer, Draft, Expand, Export, Job
 def run(job: Job) -> object:
     # Most jobs are over sooner than their imports, so each loads only its own.
     if isinstance(job, Expand):
-        from vyre_planner.ical.ics.occurrences import expand
+        from vyre_planner.ical.occurrences import expand
 
         return expand(job)
     if isinstance(job, Draft):
-        from vyre_planner.ical.ics.drafts import draft
+        from vyre_planner.ical.drafts import draft
 
         return draft(job)
-    from vyre_planner.ical.ics import writing
+    from vyre_planner.ics import writing
 
     return writing.export(job) if isinstance(job, Export) else writing.meeting(job)
 

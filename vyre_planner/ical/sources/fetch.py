@@ -8,11 +8,11 @@ from urllib.parse import urljoin, urlsplit
 import msgspec
 
 from vyre_planner.errors import bad_input
-from vyre_planner.ical.ics.outline import check_is_calendar
 from vyre_planner.ical.limits import MAX_BYTES, too_large
 from vyre_planner.ical.sources import caldav
 from vyre_planner.ical.sources.address import Address
 from vyre_planner.ical.sources.web import Web, web_for
+from vyre_planner.ics.components import check_is_calendar
 
 
 class Source(msgspec.Struct, frozen=True):

@@ -79,8 +79,8 @@ def _archive(session: Session) -> Json:
 
 
 def _steps(stream: IO[bytes]) -> Iterator[Step]:
-    from vyre_planner.ical.ics.parts import parts_of
     from vyre_planner.ical.limits import MAX_BYTES
+    from vyre_planner.ical.parts import parts_of
 
     data = stream.read(MAX_BYTES + 1)
     if data.removeprefix(codecs.BOM_UTF8).lstrip().startswith((b"{", b"[")):

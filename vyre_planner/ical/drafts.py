@@ -6,14 +6,14 @@ from datetime import UTC, date, datetime
 import msgspec
 
 from vyre_planner.errors import bad_input
-from vyre_planner.ical.ics.entry import Entry, Moment, later, ms_of, wall_of
-from vyre_planner.ical.ics.outline import Block, by_uid, read_blocks
-from vyre_planner.ical.ics.parts import parent_of, parents_first
-from vyre_planner.ical.ics.rule import Rule
-from vyre_planner.ical.ics.series import UNREADABLE, Series, events_in, skipped, stamp_of
-from vyre_planner.ical.ics.stretches import stretches
-from vyre_planner.ical.ics.zones import Zones, key_of
 from vyre_planner.ical.jobs import Draft, Drafted, Json, Wanted
+from vyre_planner.ical.parts import parent_of, parents_first
+from vyre_planner.ical.stretches import stretches
+from vyre_planner.ics.components import Block, by_uid, read_blocks
+from vyre_planner.ics.properties import Entry, Moment, later, ms_of, wall_of
+from vyre_planner.ics.rule import Rule
+from vyre_planner.ics.series import UNREADABLE, Series, events_in, skipped, stamp_of
+from vyre_planner.ics.zones import Zones, key_of
 from vyre_planner.model.fields import MAX_BODY, MAX_TAGS, MAX_TITLE
 from vyre_planner.when.wall import iso_text
 

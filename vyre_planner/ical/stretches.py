@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime, time, timedelta
 
-from vyre_planner.ical.ics.rule import Rule
+from vyre_planner.ics.rule import Rule
 
 _SECOND = timedelta(seconds=1)
 

@@ -10,9 +10,9 @@ import msgspec
 from icalendar import Alarm, Calendar, Component, Event, Timezone, Todo, vRecur, vText
 
 from vyre_planner.errors import PlannerError
-from vyre_planner.ical.ics.entry import Moment, utc_of
-from vyre_planner.ical.ics.recurrence import Times, times_of
 from vyre_planner.ical.jobs import Export, Json, Meeting
+from vyre_planner.ics.properties import Moment, utc_of
+from vyre_planner.ics.recurrence import Times, times_of
 from vyre_planner.model.item import Item
 from vyre_planner.when.wall import DAY
 

@@ -5,7 +5,7 @@ from itertools import takewhile
 
 import msgspec
 
-from vyre_planner.ical.ics.entry import Moment, utc_of
+from vyre_planner.ics.properties import Moment, utc_of
 from vyre_planner.model.item import Item
 from vyre_planner.when.as_rrule import endless_rule
 from vyre_planner.when.repeat import Repeat

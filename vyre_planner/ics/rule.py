@@ -6,8 +6,8 @@ from datetime import datetime, time, timedelta, tzinfo
 from itertools import islice, takewhile
 
 from vyre_planner.errors import PlannerError, bad_input, quoted
-from vyre_planner.ical.ics.entry import wall_of
 from vyre_planner.ical.limits import MAX_OCCURRENCES
+from vyre_planner.ics.properties import wall_of
 from vyre_planner.when.rrule import read_rrule
 from vyre_planner.when.series import LAST_DAY, RRuleRounds
 from vyre_planner.when.wall import ms_of, read_date, read_datetime

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from vyre_planner.ical.ics.outline import Block, by_uid, read_blocks, value_of
+from vyre_planner.ics.components import Block, by_uid, read_blocks, value_of
 
 # Room for JSON's escapes within the daemon's 1 MB, and a step of progress every few seconds.
 _MOST_BYTES, _MOST_UIDS = 700_000, 1000

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from vyre_planner.errors import PlannerError, quoted
-from vyre_planner.ical.ics.entry import Entry, Moment, later, ms_of, wall_of
-from vyre_planner.ical.ics.outline import Block, by_uid
-from vyre_planner.ical.ics.rule import Rule
-from vyre_planner.ical.ics.zones import Zones
 from vyre_planner.ical.jobs import Skipped
+from vyre_planner.ics.components import Block, by_uid
+from vyre_planner.ics.properties import Entry, Moment, later, ms_of, wall_of
+from vyre_planner.ics.rule import Rule
+from vyre_planner.ics.zones import Zones
 
 UNREADABLE = (PlannerError, ValueError, OverflowError)
 

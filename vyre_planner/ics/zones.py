@@ -12,7 +12,7 @@ from icalendar import vText
 from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 
 from vyre_planner.errors import PlannerError, bad_input, quoted
-from vyre_planner.ical.ics.outline import Block, value_of
+from vyre_planner.ics.components import Block, value_of
 from vyre_planner.when.zones import zone_names, zone_of
 
 _WINDOWS = {name.casefold(): key for name, key in WINDOWS_TO_OLSON.items()}

@@ -9,8 +9,8 @@ from icalendar import Parameters, vDuration
 from icalendar.parser import Contentline, split_on_unescaped_comma, unescape_backslash
 
 from vyre_planner.errors import PlannerError, bad_input, quoted
-from vyre_planner.ical.ics.outline import Block, value_of
-from vyre_planner.ical.ics.zones import Zones
+from vyre_planner.ics.components import Block, value_of
+from vyre_planner.ics.zones import Zones
 
 Moment = date | datetime
 """A whole day, or a time with its zone."""

@@ -12,10 +12,13 @@ from recurring_ical_events import Occurrence as BareOccurrence
 from recurring_ical_events import Series as Merger
 
 from vyre_planner.errors import PlannerError
-from vyre_planner.ical.ics.entry import Entry, Moment, later, ms_of, utc_of
-from vyre_planner.ical.ics.outline import Block, read_blocks, uid_in
-from vyre_planner.ical.ics.rule import Runaway
-from vyre_planner.ical.ics.series import (
+from vyre_planner.ical.jobs import Expand, Expanded, Json, Run, Skipped
+from vyre_planner.ical.limits import MAX_OCCURRENCES, too_many
+from vyre_planner.ical.sources.multistatus import calendars_in
+from vyre_planner.ics.components import Block, read_blocks, uid_in
+from vyre_planner.ics.properties import Entry, Moment, later, ms_of, utc_of
+from vyre_planner.ics.rule import Runaway
+from vyre_planner.ics.series import (
     UNREADABLE,
     Series,
     events_in,
@@ -23,10 +26,7 @@ from vyre_planner.ical.ics.series import (
     skipped,
     stamp_of,
 )
-from vyre_planner.ical.ics.zones import Zones
-from vyre_planner.ical.jobs import Expand, Expanded, Json, Run, Skipped
-from vyre_planner.ical.limits import MAX_OCCURRENCES, too_many
-from vyre_planner.ical.sources.multistatus import calendars_in
+from vyre_planner.ics.zones import Zones
 
 _PAGE = 200
 _TITLE, _NOTES, _PEOPLE = 2000, 8000, 100
