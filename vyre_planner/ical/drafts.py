@@ -9,8 +9,8 @@ from vyre_planner.errors import bad_input
 from vyre_planner.ical.jobs import Draft, Drafted, Json, Wanted
 from vyre_planner.ical.parts import parent_of, parents_first
 from vyre_planner.ical.stretches import stretches
-from vyre_planner.ics.components import Block, by_uid, read_blocks
-from vyre_planner.ics.properties import Entry, Moment, later, ms_of, wall_of
+from vyre_planner.ics.components import Component, by_uid, read_components
+from vyre_planner.ics.properties import Moment, Properties, later, ms_of, wall_of
 from vyre_planner.ics.rule import Rule
 from vyre_planner.ics.series import UNREADABLE, Series, events_in, skipped, stamp_of
 from vyre_planner.ics.zones import Zones, key_of
@@ -24,10 +24,10 @@ _PRIORITIES = (0, 3, 3, 3, 3, 2, 1, 1, 1, 1)
 
 
 def draft(job: Draft) -> Drafted:
-    blocks = read_blocks(job.text)
-    zones, drafted = Zones(blocks, job.zone), Drafted([], [])
-    todos = [(_todo, *group) for group in parents_first(by_uid(blocks, "VTODO"))]
-    for read, uid, group in [*todos, *((_event, *group) for group in events_in(blocks))]:
+    components = read_components(job.text)
+    zones, drafted = Zones(components, job.zone), Drafted([], [])
+    todos = [(_todo, *group) for group in parents_first(by_uid(components, "VTODO"))]
+    for read, uid, group in [*todos, *((_event, *group) for group in events_in(components))]:
         try:
             drafted.wanted.append(msgspec.Raw(msgspec.msgpack.encode(read(uid, group, zones))))
         except UNREADABLE as error:
@@ -35,24 +35,26 @@ def draft(job: Draft) -> Drafted:
     return drafted
 
 
-def _todo(uid: str, blocks: list[Block], zones: Zones) -> Wanted:
-    block = max(blocks, key=lambda one: (not one.raw("RECURRENCE-ID"), one.number("SEQUENCE")))
-    entry = Entry(block, zones)
-    if entry.is_cancelled:
+def _todo(uid: str, components: list[Component], zones: Zones) -> Wanted:
+    component = max(
+        components, key=lambda one: (not one.raw("RECURRENCE-ID"), one.number("SEQUENCE"))
+    )
+    event = Properties(component, zones)
+    if event.is_cancelled:
         raise bad_input("It is cancelled.")
-    done = entry.word("STATUS") == "COMPLETED" or bool(block.raw("COMPLETED"))
-    done = done and entry.word("STATUS") not in ("NEEDS-ACTION", "IN-PROCESS")
+    done = event.word("STATUS") == "COMPLETED" or bool(component.raw("COMPLETED"))
+    done = done and event.word("STATUS") not in ("NEEDS-ACTION", "IN-PROCESS")
     # Finishing a repeat would make its next round, and the file says that there is none.
-    rule = "" if done else block.raw("RRULE")
-    due, alarms = _due_and_alarms(entry, rule)
+    rule = "" if done else component.raw("RRULE")
+    due, alarms = _due_and_alarms(event, rule)
     at = _todo_time(due, alarms, repeats=bool(rule))
-    words = _words(entry)
+    words = _words(event)
     items = {"": {"kind": "todo", **words, **(_repeating(at, rule) if at else {})}}
     if at and not (rule or done):
         reminder = {"kind": "reminder", "title": words["title"]}
         early = (one for one in alarms[:_MOST_ALARMS] if _is_before(one, at))
         items |= {stamp_of(one): reminder | _time(one, None) for one in early}
-    return Wanted(uid, items, parent_of(block), done)
+    return Wanted(uid, items, parent_of(component), done)
 
 
 def _todo_time(due: Moment | None, alarms: list[datetime], repeats: bool) -> Moment | None:
@@ -70,16 +72,18 @@ def _is_before(alarm: datetime, at: Moment) -> bool:
     return alarm < at if isinstance(at, datetime) else alarm.date() < at
 
 
-def _due_and_alarms(entry: Entry, rule: str) -> tuple[Moment | None, list[datetime]]:
-    start, length = entry.moment("DTSTART"), entry.duration("DURATION")
-    due = entry.moment("DUE") or (later(start, length) if start and length else None)
+def _due_and_alarms(event: Properties, rule: str) -> tuple[Moment | None, list[datetime]]:
+    start, length = event.moment("DTSTART"), event.duration("DURATION")
+    due = event.moment("DUE") or (later(start, length) if start and length else None)
     due = due or (start if rule else None)
-    return due, sorted(_alarms(entry, start or due, due or start))
+    return due, sorted(_alarms(event, start or due, due or start))
 
 
-def _alarms(entry: Entry, start: Moment | None, due: Moment | None) -> Iterator[datetime]:
-    zone = getattr(due, "tzinfo", entry.zones.floating)
-    for alarm in (Entry(one, entry.zones) for one in entry.block.blocks if one.name == "VALARM"):
+def _alarms(event: Properties, start: Moment | None, due: Moment | None) -> Iterator[datetime]:
+    zone = getattr(due, "tzinfo", event.zones.floating)
+    for alarm in (
+        Properties(one, event.zones) for one in event.component.children if one.name == "VALARM"
+    ):
         base = due if alarm.parameter("TRIGGER", "RELATED") == "END" else start
         # Apple writes "no alarm" as one with no action, set in 1976.
         if alarm.word("ACTION") == "NONE" or alarm.word("TRIGGER").startswith("1976"):
@@ -100,9 +104,9 @@ def _repeating(start: Moment, rule: str) -> Json:
     return _time(start, next((text for _, text in rounds), None))
 
 
-def _event(uid: str, blocks: list[Block], zones: Zones) -> Wanted:
-    series = Series(uid, blocks, zones)
-    ranges = [change.parameter("RECURRENCE-ID", "RANGE") for change in series.changes]
+def _event(uid: str, components: list[Component], zones: Zones) -> Wanted:
+    series = Series(uid, components, zones)
+    ranges = [change.parameter("RECURRENCE-ID", "RANGE") for change in series.overrides]
     if series.exrules or any(ranges):
         raise bad_input("Its exceptions are a rule of their own. Connect the file instead.")
     items = dict(_regular(series)) | dict(_changed(series))
@@ -116,7 +120,7 @@ def _event(uid: str, blocks: list[Block], zones: Zones) -> Wanted:
 def _regular(series: Series) -> Iterator[tuple[str, Json]]:
     if series.master is None or series.master.is_cancelled:
         return
-    exceptions = series.excluded | set(map(series.replaced_by, series.changes))
+    exceptions = series.excluded | set(map(series.replaced_by, series.overrides))
     starts: dict[datetime, str | None] = {
         wall: None
         for wall in (series.first, *series.added)
@@ -129,31 +133,31 @@ def _regular(series: Series) -> Iterator[tuple[str, Json]]:
 
 
 def _changed(series: Series) -> Iterator[tuple[str, Json]]:
-    revisions = sorted(series.changes, key=lambda change: change.block.number("SEQUENCE"))
+    revisions = sorted(series.overrides, key=lambda change: change.component.number("SEQUENCE"))
     for wall, change in {series.replaced_by(change): change for change in revisions}.items():
         if not change.is_cancelled and wall not in series.excluded:
             name = "" if wall == series.first else stamp_of(series.moment(wall))
             yield name, _item(change, *change.span(), None)
 
 
-def _item(entry: Entry, start: Moment, end: Moment, rule: str | None) -> Json:
-    fields = _words(entry) | _time(start, rule)
-    if (kind := entry.word("X-VYRE-KIND").lower()) in ("alarm", "reminder"):
+def _item(event: Properties, start: Moment, end: Moment, rule: str | None) -> Json:
+    fields = _words(event) | _time(start, rule)
+    if (kind := event.word("X-VYRE-KIND").lower()) in ("alarm", "reminder"):
         return fields | {"kind": kind}
-    where = entry.text("LOCATION").strip()[:MAX_TITLE]
+    where = event.text("LOCATION").strip()[:MAX_TITLE]
     span = (
         {"end": _instant(end)} if isinstance(end, datetime) else {"end": str(end), "all_day": True}
     )
     return fields | span | {"kind": "event"} | ({"where": where} if where else {})
 
 
-def _words(entry: Entry) -> Json:
-    priority = entry.block.number("PRIORITY")
-    tags = dict.fromkeys(tag[:_TAG] for tag in entry.texts("CATEGORIES"))
+def _words(event: Properties) -> Json:
+    priority = event.component.number("PRIORITY")
+    tags = dict.fromkeys(tag[:_TAG] for tag in event.texts("CATEGORIES"))
     fields = {
-        "title": entry.text("SUMMARY").strip()[:MAX_TITLE] or "(no title)",
-        "body": entry.text("DESCRIPTION")[:MAX_BODY],
-        "list": entry.text("X-VYRE-LIST")[:_LIST],
+        "title": event.text("SUMMARY").strip()[:MAX_TITLE] or "(no title)",
+        "body": event.text("DESCRIPTION")[:MAX_BODY],
+        "list": event.text("X-VYRE-LIST")[:_LIST],
         "tags": list(tags)[:MAX_TAGS],
         "priority": _PRIORITIES[min(priority, 9)],
     }

@@ -15,9 +15,9 @@ from vyre_planner.errors import PlannerError
 from vyre_planner.ical.jobs import Expand, Expanded, Json, Run, Skipped
 from vyre_planner.ical.limits import MAX_OCCURRENCES, too_many
 from vyre_planner.ical.sources.multistatus import calendars_in
-from vyre_planner.ics.components import Block, read_blocks, uid_in
-from vyre_planner.ics.properties import Entry, Moment, later, ms_of, utc_of
-from vyre_planner.ics.rule import Runaway
+from vyre_planner.ics.components import Component, read_components, uid_in
+from vyre_planner.ics.properties import Moment, Properties, later, ms_of, utc_of
+from vyre_planner.ics.rule import TooFrequent
 from vyre_planner.ics.series import (
     UNREADABLE,
     Series,
@@ -33,7 +33,7 @@ _TITLE, _NOTES, _PEOPLE = 2000, 8000, 100
 # Wide enough that the window in UTC lies within it on any wall clock.
 _MARGIN = timedelta(days=1)
 
-Occurrence = tuple[str, Entry, Moment, Moment]
+Occurrence = tuple[str, Properties, Moment, Moment]
 """Its `external_id`, the component that describes it, its start and its end."""
 
 
@@ -44,15 +44,15 @@ class Part(EventAdapter):
     and its rules are already expanded, since the library cannot be stopped inside one.
     """
 
-    def __init__(self, series: Series, entry: Entry, walls: set[datetime]) -> None:
-        self.entry, self._series, self._walls = entry, series, walls
-        self.times = start, end = entry.span()
-        event = Event(UID=series.uid, SEQUENCE=entry.block.number("SEQUENCE"))
+    def __init__(self, series: Series, event: Properties, walls: set[datetime]) -> None:
+        self.event, self._series, self._walls = event, series, walls
+        self.times = start, end = event.span()
+        event = Event(UID=series.uid, SEQUENCE=event.component.number("SEQUENCE"))
         event["DTSTART"] = vDDDTypes(series.wall(start))
         event["DTEND"] = vDDDTypes(series.wall(start) + length_of(start, end))
-        if entry is not series.master:
-            event["RECURRENCE-ID"] = vDDDTypes(series.replaced_by(entry))
-            event["RECURRENCE-ID"].params["RANGE"] = entry.parameter("RECURRENCE-ID", "RANGE")
+        if event is not series.master:
+            event["RECURRENCE-ID"] = vDDDTypes(series.replaced_by(event))
+            event["RECURRENCE-ID"].params["RANGE"] = event.parameter("RECURRENCE-ID", "RANGE")
         super().__init__(event)
 
     @property
@@ -64,7 +64,7 @@ class Part(EventAdapter):
         return list(self._series.excluded)
 
     def has_recurrence_rules(self) -> bool:
-        return any(name in self.entry.block.lines for name in ("RRULE", "RDATE", "EXDATE"))
+        return any(name in self.event.component.lines for name in ("RRULE", "RDATE", "EXDATE"))
 
 
 class Found(BareOccurrence):
@@ -85,21 +85,21 @@ class Expansion:
         self._job = job
         self._low = utc_of(job.from_ms).replace(tzinfo=None) - _MARGIN
         self._high = utc_of(job.to_ms).replace(tzinfo=None) + _MARGIN
-        self._planned: list[tuple[Series, list[Block], list[Part]]] = []
+        self._planned: list[tuple[Series, list[Component], list[Part]]] = []
         self._starts = 0
         self.skipped: list[Skipped] = []
 
-    def add(self, blocks: list[Block]) -> None:
+    def add(self, components: list[Component]) -> None:
         """Reads and counts, which is cheap, so that too much is refused before the slow part."""
-        zones = Zones(blocks, self._job.zone)
-        for uid, group in events_in(blocks):
+        zones = Zones(components, self._job.zone)
+        for uid, group in events_in(components):
             try:
                 series = Series(uid, group, zones)
                 self._planned.append((series, group, self._parts(series)))
             except UNREADABLE as error:
                 self.skipped.append(skipped(uid, group, error))
                 # Finding out that a rule runs away is work too, so only so many are borne.
-                self._starts += MAX_OCCURRENCES // 10 * isinstance(error, Runaway)
+                self._starts += MAX_OCCURRENCES // 10 * isinstance(error, TooFrequent)
             if self._starts > 3 * MAX_OCCURRENCES:
                 raise too_many()
 
@@ -117,7 +117,7 @@ class Expansion:
     def _parts(self, series: Series) -> list[Part]:
         if series.is_single:
             return []
-        parts = [Part(series, change, set()) for change in series.changes]
+        parts = [Part(series, change, set()) for change in series.overrides]
         if series.master:
             moved = (abs(p.move_recurrences_by) + p.duration for p in parts if p.this_and_future)
             reach = max(moved, default=timedelta())
@@ -139,13 +139,13 @@ class Expansion:
                 times = start, later(start, part.duration)
             else:
                 original, times = wall, series.span_at(wall)
-            yield f"{series.uid}/{stamp_of(series.moment(original))}", part.entry, *times
+            yield f"{series.uid}/{stamp_of(series.moment(original))}", part.event, *times
 
     def _shows(self, occurrence: Occurrence) -> bool:
-        _, entry, start, end = occurrence
+        _, event, start, end = occurrence
         start_ms = ms_of(start)
         inside = start_ms < self._job.to_ms and max(ms_of(end), start_ms + 1) > self._job.from_ms
-        return inside and not entry.is_cancelled
+        return inside and not event.is_cancelled
 
 
 def expand(job: Expand) -> Expanded:
@@ -154,14 +154,14 @@ def expand(job: Expand) -> Expanded:
         if job.caldav:
             _add_resources(expansion, body)
         else:
-            expansion.add(read_blocks(body))
+            expansion.add(read_components(body))
     found = _in_order(list(expansion.occurrences().values()))
     fields = cache(_fields)
     pages = []
     for first in range(0, len(found), _PAGE):
-        runs: dict[Entry, Run] = {}
-        for id, entry, start, end in found[first : first + _PAGE]:
-            run = runs.setdefault(entry, Run(fields(entry, not isinstance(start, datetime)), []))
+        runs: dict[Properties, Run] = {}
+        for id, event, start, end in found[first : first + _PAGE]:
+            run = runs.setdefault(event, Run(fields(event, not isinstance(start, datetime)), []))
             run.times.append((id, _stored(start), _stored(end)))
         pages.append(msgspec.Raw(msgspec.msgpack.encode(list(runs.values()))))
     return Expanded(pages, expansion.skipped)
@@ -172,33 +172,33 @@ def _in_order(found: list[Occurrence]) -> list[Occurrence]:
 
     A series stays together, at one of its starts, so that its fields cross over once.
     """
-    starts = {entry: start for _, entry, start, _ in found}
+    starts = {event: start for _, event, start, _ in found}
     return sorted(found, key=lambda occurrence: ms_of(starts[occurrence[1]]))
 
 
 def _add_resources(expansion: Expansion, reply: bytes) -> None:
     for data in calendars_in(reply):
         try:
-            blocks = read_blocks(data)
+            components = read_components(data)
         except PlannerError as error:
             expansion.skipped.append(Skipped(uid_in(data), f"One event is left out. {error}"))
         else:
-            expansion.add(blocks)
+            expansion.add(components)
 
 
-def _fields(entry: Entry, all_day: bool) -> Json:
-    start, _ = entry.span()
-    url = entry.text("URL").strip()
-    free = entry.word("TRANSP") == "TRANSPARENT"
+def _fields(event: Properties, all_day: bool) -> Json:
+    start, _ = event.span()
+    url = event.text("URL").strip()
+    free = event.word("TRANSP") == "TRANSPARENT"
     zone = getattr(start, "tzinfo", None)
     fields = {
         "time_zone": "UTC" if zone is UTC else getattr(zone, "key", None),
-        "place": entry.text("LOCATION").strip()[:_TITLE],
-        "notes": entry.text("DESCRIPTION").strip()[:_NOTES],
+        "place": event.text("LOCATION").strip()[:_TITLE],
+        "notes": event.text("DESCRIPTION").strip()[:_NOTES],
         "url": url[:_TITLE] if url.lower().startswith(("http://", "https://")) else None,
-        "people": entry.addresses("ATTENDEE")[:_PEOPLE],
+        "people": event.addresses("ATTENDEE")[:_PEOPLE],
     }
-    always = {"title": entry.text("SUMMARY")[:_TITLE], "all_day": all_day, "busy": not free}
+    always = {"title": event.text("SUMMARY")[:_TITLE], "all_day": all_day, "busy": not free}
     return always | {name: value for name, value in fields.items() if value}
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from vyre_planner.ics.components import Block, by_uid, read_blocks, value_of
+from vyre_planner.ics.components import Component, by_uid, read_components, value_of
 
 # Room for JSON's escapes within the daemon's 1 MB, and a step of progress every few seconds.
 _MOST_BYTES, _MOST_UIDS = 700_000, 1000
@@ -18,13 +18,16 @@ class Part(msgspec.Struct):
 
 
 def parts_of(data: bytes) -> Iterator[Part]:
-    blocks = read_blocks(data)
+    components = read_components(data)
     zones = "".join(
-        {one.raw("TZID"): one.text() for one in blocks if one.name == "VTIMEZONE"}.values()
+        {one.raw("TZID"): one.text() for one in components if one.name == "VTIMEZONE"}.values()
     )
     texts: dict[str, str] = {}
     size = 0
-    for uid, group in [*parents_first(by_uid(blocks, "VTODO")), *by_uid(blocks, "VEVENT").items()]:
+    for uid, group in [
+        *parents_first(by_uid(components, "VTODO")),
+        *by_uid(components, "VEVENT").items(),
+    ]:
         text = "".join(map(_slim, group))
         if texts and (size + _size(text) + len(zones) > _MOST_BYTES or len(texts) == _MOST_UIDS):
             yield _part(zones, texts)
@@ -34,7 +37,7 @@ def parts_of(data: bytes) -> Iterator[Part]:
     yield _part(zones, texts)
 
 
-def parent_of(todo: Block) -> str | None:
+def parent_of(todo: Component) -> str | None:
     for line in todo.lines.get("RELATED-TO", ()):
         uid = value_of(line)
         parameters = line[: len(line) - len(uid)].upper()
@@ -43,7 +46,7 @@ def parent_of(todo: Block) -> str | None:
     return None
 
 
-def parents_first(todos: dict[str, list[Block]]) -> list[tuple[str, list[Block]]]:
+def parents_first(todos: dict[str, list[Component]]) -> list[tuple[str, list[Component]]]:
     def depth(uid: str | None) -> int:
         # Deeper than the planner allows, and an end to a cycle.
         for level in range(10):
@@ -55,9 +58,9 @@ def parents_first(todos: dict[str, list[Block]]) -> list[tuple[str, list[Block]]
     return sorted(todos.items(), key=lambda todo: depth(todo[0]))
 
 
-def _slim(block: Block) -> str:
-    lines = {name: lines for name, lines in block.lines.items() if name not in _UNUSED}
-    return msgspec.structs.replace(block, lines=lines).text()
+def _slim(component: Component) -> str:
+    lines = {name: lines for name, lines in component.lines.items() if name not in _UNUSED}
+    return msgspec.structs.replace(component, lines=lines).text()
 
 
 def _size(text: str) -> int:

@@ -16,11 +16,11 @@ _TOP_LEVEL = ("VEVENT", "VTODO", "VTIMEZONE", "VJOURNAL")
 _DEEPEST = 8
 
 
-class Block(msgspec.Struct):
+class Component(msgspec.Struct):
     name: str
     lines: dict[str, list[str]] = {}
     """Whole unfolded lines, by property name in upper case."""
-    blocks: list["Block"] = []
+    children: list["Component"] = []
     closed: bool = False
 
     def raw(self, name: str) -> str:
@@ -41,7 +41,7 @@ class Block(msgspec.Struct):
 
     def text(self) -> str:
         own = "".join(f"{line}\r\n" for lines in self.lines.values() for line in lines)
-        inner = "".join(block.text() for block in self.blocks)
+        inner = "".join(component.text() for component in self.children)
         return f"BEGIN:{self.name}\r\n{own}{inner}" + f"END:{self.name}\r\n" * self.closed
 
 
@@ -50,12 +50,12 @@ def value_of(line: str) -> str:
     return line[head.end() :] if head else ""
 
 
-def read_blocks(data: bytes) -> list[Block]:
+def read_components(data: bytes) -> list[Component]:
     """The components of every calendar in `data`. Refuses anything but whole calendars."""
     if len(data) > MAX_BYTES:
         raise too_large()
     check_is_calendar(data)
-    root = Block("")
+    root = Component("")
     path = [root]
     for line in _lines(data):
         name = line.partition(":")[0].partition(";")[0].strip().upper()
@@ -65,12 +65,12 @@ def read_blocks(data: bytes) -> list[Block]:
             _end(path, value_of(line).strip().upper())
         else:
             path[-1].lines.setdefault(name, []).append(line)
-    calendars = [block for block in root.blocks if block.name == "VCALENDAR"]
+    calendars = [component for component in root.children if component.name == "VCALENDAR"]
     if not calendars:
         raise _not_a_calendar()
     if len(path) > 1 or not all(calendar.closed for calendar in calendars):
         raise bad_input("The calendar is cut off: END:VCALENDAR is missing. Get a whole copy.")
-    return [block for calendar in calendars for block in calendar.blocks]
+    return [component for calendar in calendars for component in calendar.children]
 
 
 def check_is_calendar(data: bytes) -> None:
@@ -85,12 +85,12 @@ def check_is_calendar(data: bytes) -> None:
         raise _not_a_calendar()
 
 
-def by_uid(blocks: list[Block], name: str) -> dict[str, list[Block]]:
+def by_uid(components: list[Component], name: str) -> dict[str, list[Component]]:
     """The components of one kind, each series with its changed occurrences."""
-    series: dict[str, list[Block]] = {}
-    for block in blocks:
-        if block.name == name:
-            series.setdefault(block.uid, []).append(block)
+    series: dict[str, list[Component]] = {}
+    for component in components:
+        if component.name == name:
+            series.setdefault(component.uid, []).append(component)
     return series
 
 
@@ -114,15 +114,15 @@ def _lines(data: bytes) -> Iterator[str]:
     return iter(text.replace("END:VCALENDARBEGIN:", "END:VCALENDAR\nBEGIN:").split("\n"))
 
 
-def _begin(path: list[Block], name: str) -> None:
+def _begin(path: list[Component], name: str) -> None:
     # A component that was never ended must not swallow those after it.
     del path[1 if name == "VCALENDAR" else 2 if name in _TOP_LEVEL else _DEEPEST :]
-    block = Block(name)
-    path[-1].blocks.append(block)
-    path.append(block)
+    component = Component(name)
+    path[-1].children.append(component)
+    path.append(component)
 
 
-def _end(path: list[Block], name: str) -> None:
+def _end(path: list[Component], name: str) -> None:
     for depth in range(len(path) - 1, 0, -1):
         if name.startswith(path[depth].name):
             path[depth].closed = True

@@ -9,7 +9,7 @@ from icalendar import Parameters, vDuration
 from icalendar.parser import Contentline, split_on_unescaped_comma, unescape_backslash
 
 from vyre_planner.errors import PlannerError, bad_input, quoted
-from vyre_planner.ics.components import Block, value_of
+from vyre_planner.ics.components import Component, value_of
 from vyre_planner.ics.zones import Zones
 
 Moment = date | datetime
@@ -38,27 +38,27 @@ def wall_of(moment: Moment, zone: tzinfo) -> datetime:
     return datetime.combine(moment, time())
 
 
-class Entry:
-    def __init__(self, block: Block, zones: Zones) -> None:
-        if not block.closed:
-            raise bad_input(f"It is cut off: END:{block.name} is missing.")
-        self.block, self.zones = block, zones
+class Properties:
+    def __init__(self, component: Component, zones: Zones) -> None:
+        if not component.closed:
+            raise bad_input(f"It is cut off: END:{component.name} is missing.")
+        self.component, self.zones = component, zones
         self.is_cancelled = self.word("STATUS") in ("CANCELLED", "CANCELED")
 
     def text(self, name: str) -> str:
-        lines = self.block.lines.get(name)
+        lines = self.component.lines.get(name)
         return unescape_backslash(value_of(lines[0])) if lines else ""
 
     def word(self, name: str) -> str:
-        return self.block.raw(name).upper()
+        return self.component.raw(name).upper()
 
     def addresses(self, name: str) -> list[str]:
-        given = (value_of(line).strip() for line in self.block.lines.get(name, ()))
+        given = (value_of(line).strip() for line in self.component.lines.get(name, ()))
         return [address[7:260] for address in given if address.lower().startswith("mailto:")]
 
     def values(self, name: str) -> Iterator[tuple[Parameters, str]]:
         """Each line of a property that is not empty: its parameters, and its value, escaped."""
-        for line in self.block.lines.get(name, ()):
+        for line in self.component.lines.get(name, ()):
             # Some programs do not quote a zone with a colon in its name: "(UTC+01:00) Berlin".
             line = _BARE_ZONE.sub(r'\1"\2"', line)
             value = value_of(line)

@@ -18,7 +18,7 @@ _MS = timedelta(milliseconds=1)
 _DEFAULTS = ("RSCALE=GREGORIAN", "SKIP=OMIT")
 
 
-class Runaway(PlannerError):
+class TooFrequent(PlannerError):
     def __init__(self, rule: str) -> None:
         super().__init__(
             "bad_input",
@@ -37,7 +37,7 @@ class Rule:
         self.until = _until(parts.pop("UNTIL"), zone) if "UNTIL" in parts else None
         self.endless = ";".join(f"{name}={value}" for name, value in parts.items())
         if parts.get("FREQ") == "SECONDLY":
-            raise Runaway(self._said)
+            raise TooFrequent(self._said)
         # In UTC no time is skipped or repeated, so its instants serve as wall times.
         self._rounds = RRuleRounds(read_rrule(self.endless), start, zone_of("UTC"), LAST_DAY)
         if next(self._from(start), None) is None:
@@ -49,7 +49,7 @@ class Rule:
         walls = takewhile(high.__ge__, self._from(self.start if self.count else low))
         found = list(islice(walls, min(self.count or MAX_OCCURRENCES + 1, MAX_OCCURRENCES + 1)))
         if len(found) > MAX_OCCURRENCES:
-            raise Runaway(self._said)
+            raise TooFrequent(self._said)
         return [wall for wall in found if wall >= low]
 
     def first_from(self, low: datetime) -> datetime | None:

@@ -5,8 +5,8 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from vyre_planner.errors import PlannerError, quoted
 from vyre_planner.ical.jobs import Skipped
-from vyre_planner.ics.components import Block, by_uid
-from vyre_planner.ics.properties import Entry, Moment, later, ms_of, wall_of
+from vyre_planner.ics.components import Component, by_uid
+from vyre_planner.ics.properties import Moment, Properties, later, ms_of, wall_of
 from vyre_planner.ics.rule import Rule
 from vyre_planner.ics.zones import Zones
 
@@ -14,12 +14,12 @@ UNREADABLE = (PlannerError, ValueError, OverflowError)
 
 
 class Series:
-    def __init__(self, uid: str, blocks: list[Block], zones: Zones) -> None:
-        entries = [Entry(block, zones) for block in blocks]
+    def __init__(self, uid: str, components: list[Component], zones: Zones) -> None:
+        events = [Properties(component, zones) for component in components]
         self.uid = uid
-        self.changes = [entry for entry in entries if entry.block.raw("RECURRENCE-ID")]
-        self.master = next((e for e in entries if not e.block.raw("RECURRENCE-ID")), None)
-        self.start, self.end = (self.master or entries[0]).span()
+        self.overrides = [event for event in events if event.component.raw("RECURRENCE-ID")]
+        self.master = next((e for e in events if not e.component.raw("RECURRENCE-ID")), None)
+        self.start, self.end = (self.master or events[0]).span()
         self.zone: tzinfo | None = getattr(self.start, "tzinfo", None)
         self.first = wall_of(self.start, self.zone or UTC)
         self.length = length_of(self.start, self.end)
@@ -36,7 +36,7 @@ class Series:
 
     @property
     def is_single(self) -> bool:
-        return not (self.rules or self.added or self.changes or self.excluded)
+        return not (self.rules or self.added or self.overrides or self.excluded)
 
     def wall(self, moment: Moment) -> datetime:
         """A reference to an occurrence, as a wall time, though it may be written another way."""
@@ -47,7 +47,7 @@ class Series:
         is_east = moment.tzinfo is UTC and moment.hour > 12
         return datetime.combine(moment.date() + timedelta(days=is_east), time())
 
-    def replaced_by(self, change: Entry) -> datetime:
+    def replaced_by(self, change: Properties) -> datetime:
         return self.wall(change.moment("RECURRENCE-ID", self.zone, bool(self.zone)) or self.start)
 
     def moment(self, wall: datetime) -> Moment:
@@ -86,21 +86,21 @@ def stamp_of(moment: date) -> str:
     return f"{moment:%Y%m%d}"
 
 
-def events_in(blocks: list[Block]) -> Iterator[tuple[str, list[Block]]]:
+def events_in(components: list[Component]) -> Iterator[tuple[str, list[Component]]]:
     """Each event's UID and components, of which one at most is not a changed occurrence."""
-    for uid, group in by_uid(blocks, "VEVENT").items():
-        changes = [block for block in group if block.raw("RECURRENCE-ID")]
-        masters = [block for block in group if not block.raw("RECURRENCE-ID")]
-        newest = max((block.number("SEQUENCE") for block in masters), default=0)
+    for uid, group in by_uid(components, "VEVENT").items():
+        changes = [component for component in group if component.raw("RECURRENCE-ID")]
+        masters = [component for component in group if not component.raw("RECURRENCE-ID")]
+        newest = max((component.number("SEQUENCE") for component in masters), default=0)
         # Some feeds give one UID to many events. Only a higher SEQUENCE marks a revision.
-        starts: dict[str, Block] = {}
-        for block in masters:
-            if block.number("SEQUENCE") == newest:
-                starts.setdefault(block.raw("DTSTART").upper(), block)
+        starts: dict[str, Component] = {}
+        for component in masters:
+            if component.number("SEQUENCE") == newest:
+                starts.setdefault(component.raw("DTSTART").upper(), component)
         yield uid, [*starts.values()][:1] + changes
-        yield from ((f"{uid}/{start}", [block]) for start, block in [*starts.items()][1:])
+        yield from ((f"{uid}/{start}", [component]) for start, component in [*starts.items()][1:])
 
 
-def skipped(uid: str, blocks: list[Block], error: Exception) -> Skipped:
+def skipped(uid: str, components: list[Component], error: Exception) -> Skipped:
     reason = error if isinstance(error, PlannerError) else "Its dates are out of range."
-    return Skipped(uid, f"{quoted(blocks[0].raw('SUMMARY') or uid)} is left out. {reason}")
+    return Skipped(uid, f"{quoted(components[0].raw('SUMMARY') or uid)} is left out. {reason}")

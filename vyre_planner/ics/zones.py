@@ -12,7 +12,7 @@ from icalendar import vText
 from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 
 from vyre_planner.errors import PlannerError, bad_input, quoted
-from vyre_planner.ics.components import Block, value_of
+from vyre_planner.ics.components import Component, value_of
 from vyre_planner.when.zones import zone_names, zone_of
 
 _WINDOWS = {name.casefold(): key for name, key in WINDOWS_TO_OLSON.items()}
@@ -60,12 +60,12 @@ class FileZone(tzinfo):
 class Zones:
     """The zones of one file, which no other file sees."""
 
-    def __init__(self, blocks: list[Block], floating: str) -> None:
+    def __init__(self, components: list[Component], floating: str) -> None:
         self.floating = zone_of(floating)
         self._defined = {
-            _plain(vText.from_ical(block.raw("TZID"))): block
-            for block in blocks
-            if block.name == "VTIMEZONE"
+            _plain(vText.from_ical(component.raw("TZID"))): component
+            for component in components
+            if component.name == "VTIMEZONE"
         }
         self._found: dict[str, tzinfo | None] = {}
 
@@ -82,8 +82,8 @@ class Zones:
     def _find(self, name: str) -> tzinfo | None:
         # For a place, tzdata knows more than the file, which often has only one year's rules.
         place = _iana(name) if "/" in name else None
-        block = self._defined.get(_plain(name))
-        return place or (block and _defined_by(name, block)) or _by_name(name)
+        component = self._defined.get(_plain(name))
+        return place or (component and _defined_by(name, component)) or _by_name(name)
 
 
 @lru_cache(maxsize=256)
@@ -111,9 +111,9 @@ def _iana(name: str) -> ZoneInfo | None:
     return None
 
 
-def _defined_by(name: str, block: Block) -> tzinfo | None:
+def _defined_by(name: str, component: Component) -> tzinfo | None:
     lines = ["BEGIN:VTIMEZONE", "TZID:file"]
-    for onset in block.blocks:
+    for onset in component.children:
         lines += [f"BEGIN:{onset.name}", *_onset_lines(onset), f"END:{onset.name}"]
     text = "\n".join([*lines, "END:VTIMEZONE"])
     try:
@@ -123,7 +123,7 @@ def _defined_by(name: str, block: Block) -> tzinfo | None:
     return rules and FileZone(name, rules)
 
 
-def _onset_lines(onset: Block) -> list[str]:
+def _onset_lines(onset: Component) -> list[str]:
     given = [(name, value_of(line)) for name in _ONSET for line in onset.lines.get(name, ())]
     # An onset is a wall time, and dateutil refuses to compare one with an UNTIL in UTC.
     lax = r"[ Z:]|;\s*$"
