@@ -14,7 +14,7 @@ from tests.ical.calendars import OUTLOOK_ZONE, calendar, event
 from vyre_planner.errors import PlannerError
 from vyre_planner.ical.jobs import Expand, Run
 from vyre_planner.ical.occurrences import expand
-from vyre_planner.ics.properties import ms_of
+from vyre_planner.ics.moments import ms_of
 
 FIRST, LAST = date(2027, 1, 1), date(2028, 1, 1)
 BERLIN = "DTSTART;TZID=Europe/Berlin:20270326T090000"

@@ -9,10 +9,11 @@ from vyre_planner.errors import bad_input
 from vyre_planner.ical.jobs import Draft, Drafted, Json, Wanted
 from vyre_planner.ical.parts import parent_of, parents_first
 from vyre_planner.ical.stretches import stretches
-from vyre_planner.ics.components import Component, by_uid, read_components
-from vyre_planner.ics.properties import Moment, Properties, later, ms_of, wall_of
+from vyre_planner.ics.components import Component, by_uid, read_calendar
+from vyre_planner.ics.moments import Moment, later, ms_of, stamp_of, wall_of
+from vyre_planner.ics.properties import Properties
 from vyre_planner.ics.rule import Rule
-from vyre_planner.ics.series import UNREADABLE, Series, events_in, skipped, stamp_of
+from vyre_planner.ics.series import UNREADABLE, Series, Unreadable, events_in
 from vyre_planner.ics.zones import Zones, key_of
 from vyre_planner.model.fields import MAX_BODY, MAX_TAGS, MAX_TITLE
 from vyre_planner.when.wall import iso_text
@@ -24,14 +25,14 @@ _PRIORITIES = (0, 3, 3, 3, 3, 2, 1, 1, 1, 1)
 
 
 def draft(job: Draft) -> Drafted:
-    components = read_components(job.text)
-    zones, drafted = Zones(components, job.zone), Drafted([], [])
+    components = read_calendar(job.text).components
+    zones, drafted = Zones(components, job.zone), Drafted([], (unreadable := Unreadable()).skipped)
     todos = [(_todo, *group) for group in parents_first(by_uid(components, "VTODO"))]
     for read, uid, group in [*todos, *((_event, *group) for group in events_in(components))]:
         try:
             drafted.wanted.append(msgspec.Raw(msgspec.msgpack.encode(read(uid, group, zones))))
         except UNREADABLE as error:
-            drafted.skipped.append(skipped(uid, group, error))
+            unreadable.add(uid, group, error)
     return drafted
 
 
@@ -124,7 +125,8 @@ def _regular(series: Series) -> Iterator[tuple[str, Json]]:
     starts: dict[datetime, str | None] = {
         wall: None
         for wall in (series.first, *series.added)
-        if exceptions.isdisjoint((wall, wall.date())) and not series.is_round(wall)
+        if exceptions.isdisjoint((wall, wall.date()))
+        and not any(r.between(wall, wall) for r in series.rules)
     }
     starts |= {wall: text for rule in series.rules for wall, text in stretches(rule, exceptions)}
     for wall, rule in starts.items():

@@ -4,6 +4,8 @@ from typing import Any
 
 import msgspec
 
+from vyre_planner.ics.draft import Skipped as Skipped
+
 Json = dict[str, Any]
 
 
@@ -50,11 +52,6 @@ class Meeting(msgspec.Struct, tag=True):
 
 
 Job = Expand | Draft | Export | Meeting
-
-
-class Skipped(msgspec.Struct):
-    uid: str
-    reason: str
 
 
 class Run(msgspec.Struct, array_like=True):

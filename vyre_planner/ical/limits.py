@@ -1,9 +1,10 @@
 """How much of a calendar is taken."""
 
 from vyre_planner.errors import PlannerError, bad_input
+from vyre_planner.ics.rule import MAX_OCCURRENCES
 
 MAX_BYTES = 20 * 1024 * 1024
-MAX_OCCURRENCES = 100_000
+
 DAYS_BACK = 30
 DAYS_AHEAD = 400
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from vyre_planner.ics.components import Component, by_uid, read_components, value_of
+from vyre_planner.ics.components import Component, by_uid, read_calendar, value_of
 
 # Room for JSON's escapes within the daemon's 1 MB, and a step of progress every few seconds.
 _MOST_BYTES, _MOST_UIDS = 700_000, 1000
@@ -18,7 +18,7 @@ class Part(msgspec.Struct):
 
 
 def parts_of(data: bytes) -> Iterator[Part]:
-    components = read_components(data)
+    components = read_calendar(data).components
     zones = "".join(
         {one.raw("TZID"): one.text() for one in components if one.name == "VTIMEZONE"}.values()
     )

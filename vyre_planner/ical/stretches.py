@@ -16,7 +16,7 @@ def stretches(rule: Rule, exceptions: Iterable[date]) -> Iterator[Stretch]:
     last = max(rule.between(rule.start, datetime.max), default=None) if rule.count else rule.until
     low = rule.start
     for first_out, last_out in sorted(map(_gap, exceptions)):
-        left_out = rule.first_from(first_out)
+        left_out = next(rule.rounds(first_out, None), None)
         if left_out and left_out <= last_out:
             yield from _stretch(rule, low, min(first_out - _SECOND, last or datetime.max))
             low = max(low, last_out + _SECOND)
@@ -30,12 +30,12 @@ def _gap(exception: date) -> tuple[datetime, datetime]:
 
 
 def _stretch(rule: Rule, low: datetime, last: datetime | None) -> Iterator[Stretch]:
-    first = rule.first_from(low)
+    first = next(rule.rounds(low, None), None)
     if first is None or (last and first > last):
         return
     if last is None:
         yield first, rule.endless
-    elif (rule.first_from(first + _SECOND) or datetime.max) > last:
+    elif (next(rule.rounds(first + _SECOND, None), None) or datetime.max) > last:
         yield first, None
     else:
         yield first, f"{rule.endless};UNTIL={last:%Y%m%dT%H%M%S}"

@@ -20,7 +20,7 @@ def run(job: Job) -> object:
         from vyre_planner.ical.drafts import draft
 
         return draft(job)
-    from vyre_planner.ics import writing
+    from vyre_planner.ical import old_writing as writing
 
     return writing.export(job) if isinstance(job, Export) else writing.meeting(job)
 

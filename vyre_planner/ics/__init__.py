@@ -1,1 +1,8 @@
-"""Reading and writing iCalendar. All but `outline` and `parts` run only in the child process."""
+"""iCalendar (RFC 5545), and the one mapping between an item and its VTODO or VEVENT. No I/O.
+
+In:  `components.read_calendar` splits the text, and `reading` makes a `Draft` of each UID.
+Out: `writing.components_of` writes an item as the tools answer with it.
+
+`properties`, `zones`, `rule`, `series` and `alarms` read one kind of value each, as real programs
+write it. All but `components` and `draft` need the `calendars` extra.
+"""

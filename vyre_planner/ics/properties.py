@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from datetime import datetime, time, timedelta, tzinfo
 from functools import lru_cache
 
 from icalendar import Parameters, vDuration
@@ -10,32 +10,11 @@ from icalendar.parser import Contentline, split_on_unescaped_comma, unescape_bac
 
 from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.ics.components import Component, value_of
+from vyre_planner.ics.moments import Moment, later, ms_of
 from vyre_planner.ics.zones import Zones
-
-Moment = date | datetime
-"""A whole day, or a time with its zone."""
 
 _MOMENT = re.compile(r"\d{4}-?\d\d-?\d\d([T ]\d\d:?\d\d.*)?")
 _BARE_ZONE = re.compile(r'^([^:"]*;TZID=)([^";]{0,100}:[^";]{0,100})(?=:\d{8})', re.IGNORECASE)
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_MS = timedelta(milliseconds=1)
-
-
-def ms_of(moment: Moment) -> int:
-    """A day is its midnight in UTC, as `event` records keep it."""
-    if not isinstance(moment, datetime):
-        moment = datetime.combine(moment, time(), UTC)
-    return (moment - _EPOCH) // _MS
-
-
-def utc_of(ms: int) -> datetime:
-    return _EPOCH + ms * _MS
-
-
-def wall_of(moment: Moment, zone: tzinfo) -> datetime:
-    if isinstance(moment, datetime):
-        return moment.astimezone(zone).replace(tzinfo=None)
-    return datetime.combine(moment, time())
 
 
 class Properties:
@@ -43,7 +22,16 @@ class Properties:
         if not component.closed:
             raise bad_input(f"It is cut off: END:{component.name} is missing.")
         self.component, self.zones = component, zones
-        self.is_cancelled = self.word("STATUS") in ("CANCELLED", "CANCELED")
+
+    @property
+    def calendar(self) -> "Properties":
+        """Those of the VCALENDAR around it."""
+        return Properties(self.component.calendar or Component("VCALENDAR"), self.zones)
+
+    @property
+    def is_cancelled(self) -> bool:
+        is_withdrawn = self.calendar.word("METHOD") == "CANCEL"
+        return is_withdrawn or self.word("STATUS") in ("CANCELLED", "CANCELED")
 
     def text(self, name: str) -> str:
         lines = self.component.lines.get(name)
@@ -151,17 +139,10 @@ class Properties:
 
 @lru_cache(maxsize=1024)
 def _parameters(head: str) -> Parameters:
-    """Of a line up to its value. The slowest step of all, and a file has few different ones."""
+    """`head` is a line up to its value. Cached: parsing is slow, and most heads recur."""
     parameters: Parameters
     _, parameters, _ = Contentline(re.sub(";:$", ":", head)).raw_parts()  # type: ignore[no-untyped-call]
     return parameters
-
-
-def later(start: Moment, length: timedelta) -> Moment:
-    """Whole days keep the time of day, and anything else is elapsed time (RFC 5545, 3.3.6)."""
-    if isinstance(start, datetime) and length.seconds:
-        return start.astimezone(UTC) + length
-    return start + length
 
 
 def _timed(moment: Moment, zone: tzinfo | None) -> datetime:

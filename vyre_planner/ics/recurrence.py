@@ -1,79 +1,155 @@
-"""An item's times in iCalendar's terms, from which other programs get the same moments."""
+"""An item's rounds in iCalendar's terms, from which other programs get the same moments."""
 
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from itertools import takewhile
+from zoneinfo import ZoneInfo
 
 import msgspec
 
-from vyre_planner.ics.properties import Moment, utc_of
-from vyre_planner.model.item import Item
+from vyre_planner.ics.draft import RoundException
+from vyre_planner.ics.moments import Moment, ms_of, utc_of
 from vyre_planner.when.as_rrule import endless_rule
 from vyre_planner.when.repeat import Repeat
 from vyre_planner.when.rounds import Rounds, rounds_of
 from vyre_planner.when.rrule import read_rrule
 from vyre_planner.when.series import RRuleRounds
-from vyre_planner.when.wall import MAX_MS, instant_of, local_of
+from vyre_planner.when.wall import DAY, MAX_MS, MIN_MS, instant_of, local_of
+from vyre_planner.when.zones import zone_of
 
 
-class Times(msgspec.Struct):
+class ItemView(msgspec.Struct, kw_only=True):
+    """What is written of an item, as `planner.get` or `archive.export` gives it."""
+
+    id: str
+    kind: str
+    title: str
+    body: str | None = None
+    state: str = "open"
+    list_name: str | None = msgspec.field(default=None, name="list")
+    tags: tuple[str, ...] = ()
+    priority: int = 0
+    parent: str | None = None
+    url: str | None = None
+    where: str | None = None
+    at: int | None = None
+    end: int | None = None
+    date: str | None = None
+    wall: str | None = None
+    tz: str = "UTC"
+    all_day: bool = False
+    hidden_until: int | str | None = None
+    repeat: Repeat | None = None
+    exceptions: list[RoundException] = []
+    alerts: list[int] | None = None
+    paused: bool | str | None = None
+    created: int = 0
+    updated: int = 0
+    done_at: int | None = None
+
+    @property
+    def is_timed(self) -> bool:
+        return self.at is not None and not self.all_day
+
+    @property
+    def position_ms(self) -> int | None:
+        """Its time, or its date's midnight in UTC."""
+        return ms_of(date.fromisoformat(self.date)) if self.at is None and self.date else self.at
+
+    def moment(self, ms: int) -> Moment:
+        """A single time. UTC needs no VTIMEZONE, but an alert of whole days needs the zone."""
+        if not self.is_timed:
+            return utc_of(ms).date()
+        if any(lead and lead % 1440 == 0 for lead in self.alerts or ()):
+            local = local_of(ms, zone_of(self.tz))
+            # iCalendar cannot name the second of a repeated hour.
+            return utc_of(ms) if local.fold else local
+        return utc_of(ms)
+
+
+class Recurrence(msgspec.Struct):
     start: Moment
-    rule: str | None = None
+    rule: str | None
+    """With no COUNT or UNTIL. None if no RRULE can say it."""
     until: Moment | None = None
-    listed: list[Moment] = []
-    """The later rounds of a rule that no RRULE can say."""
+    added: list[Moment] = []
     skipped: list[Moment] = []
-    moved: list[tuple[Moment, Moment]] = []
+    changed: list[tuple[Moment, RoundException]] = []
 
 
-def times_of(item: Item, horizon_ms: int) -> Times | None:
-    if item.place is None:
+def recurrence_of(item: ItemView, horizon_ms: int) -> Recurrence | None:
+    """None if it has only one known round. A rule that no RRULE can say is listed to the horizon.
+
+    An event starts at its first round, and anything else at its first that is still to ring.
+    """
+    repeat, position_ms = item.repeat, item.position_ms
+    if repeat is None or repeat.from_ or item.state != "open" or position_ms is None:
         return None
-    rule = item.repeat
-    if rule is None or rule.from_ or item.state != "open":
-        return Times(_instant(item, item.place))
-    rounds = rounds_of(rule, *item.clock)
-    moved = [(item.slot, item.place)] if item.slot else item.moved
-    moved = [(old, new) for old, new in moved if new >= item.place or item.kind == "event"]
-    first_ms = rounds.after(min([item.place, *(old for old, _ in moved)]) - 1)
+    wall, zone = _clock_of(item)
+    rounds = rounds_of(repeat, wall, zone)
+    first_ms = _first_round(item, rounds, position_ms)
     if first_ms is None:
-        return Times(_instant(item, item.place))
-    times = Times(_round(item, rounds, first_ms), endless_rule(rule))
-    if times.rule is None:
-        ahead = takewhile(horizon_ms.__gt__, rounds.following(first_ms))
-        times.listed = [_round(item, rounds, ms) for ms in ahead]
-    elif _has_end(rule):
-        times.until = _instant(item, rounds.latest(MAX_MS) or first_ms)
-    spent = {second * 1000 for second in item.spent_s} if item.has_rounds else set()
+        return None
+
+    def moment(ms: int) -> Moment:
+        return _round_moment(item, rounds, ms)
+
+    recurrence = Recurrence(moment(first_ms), endless_rule(repeat))
+    if recurrence.rule is None:
+        recurrence.added = [*map(moment, takewhile(horizon_ms.__gt__, rounds.following(first_ms)))]
+    elif _has_end(repeat):
+        recurrence.until = _until(item, rounds.latest(MAX_MS) or first_ms)
+    for exception in item.exceptions:
+        if exception.round < first_ms and not exception.added:
+            continue
+        if exception.skipped:
+            recurrence.skipped.append(moment(exception.round))
+            continue
+        if exception.added:
+            recurrence.added.append(moment(exception.round))
+        if exception != RoundException(exception.round, added=exception.added):
+            recurrence.changed.append((moment(exception.round), exception))
+    return recurrence
+
+
+def _clock_of(item: ItemView) -> tuple[time, ZoneInfo]:
+    """The time of day and zone of its rule. Dates alone are counted in UTC."""
+    if item.wall:
+        return time.fromisoformat(item.wall), zone_of(item.tz)
+    return time(), zone_of("UTC")
+
+
+def _first_round(item: ItemView, rounds: Rounds, position_ms: int) -> int | None:
     if item.kind == "event":
-        spent.clear()  # An event that has been answered still takes place.
-    skipped = {old for old, new in moved if new in spent} | spent - {new for _, new in moved}
-    times.skipped = [_round(item, rounds, ms) for ms in sorted(skipped) if ms >= first_ms]
-    times.moved = [
-        (_round(item, rounds, old), _instant(item, new))
-        for old, new in moved
-        if new not in spent and rounds.latest(old) == old
-    ]
-    return times
+        return rounds.after(MIN_MS - DAY)
+    moved = [one for one in item.exceptions if one.at is not None and not one.added]
+    if item.kind == "todo":
+        own_ms = next((one.round for one in moved if one.at == position_ms), position_ms)
+        return own_ms if rounds.after(own_ms - 1) is not None else None
+    pending = [one.round for one in moved if (one.at or 0) >= position_ms]
+    return rounds.after(min([position_ms, *pending]) - 1) or rounds.latest(position_ms)
 
 
-def _has_end(rule: Repeat) -> bool:
-    parts = read_rrule(rule.rrule) if rule.rrule else rule
-    return bool(rule.until or rule.count or parts.until or parts.count)
+def _has_end(repeat: Repeat) -> bool:
+    parts = read_rrule(repeat.rrule) if repeat.rrule else repeat
+    return bool(repeat.until or repeat.count or parts.until or parts.count)
 
 
-def _instant(item: Item, ms: int) -> Moment:
-    return utc_of(ms).date() if item.all_day or item.at is None else utc_of(ms)
+def _until(item: ItemView, ms: int) -> Moment:
+    return utc_of(ms) if item.is_timed else utc_of(ms).date()
 
 
-def _round(item: Item, rounds: Rounds, ms: int) -> Moment:
+def _round_moment(item: ItemView, rounds: Rounds, ms: int) -> Moment:
     """A round as its rule has it. One that a DST gap moved would move all later ones with it."""
-    wall, zone = item.clock
+    wall, zone = _clock_of(item)
     if not item.wall:
         return utc_of(ms).date()
     if zone.key == "UTC" or (item.repeat and item.repeat.every in ("minute", "hour")):
         return utc_of(ms)
     local = local_of(ms, zone)
+    if rounds.after(ms - 1) != ms:
+        return local
     if isinstance(rounds, RRuleRounds):
         return (rounds.wall_after(ms - 1) or local).replace(tzinfo=zone)
-    day: date = local.date() - timedelta(days=instant_of(local.date(), wall, zone) != ms)
-    return datetime.combine(day, wall, zone)
+    # A gap just before midnight moves a round to the next day.
+    is_next_day = instant_of(local.date(), wall, zone) != ms
+    return datetime.combine(local.date() - timedelta(days=1 if is_next_day else 0), wall, zone)
