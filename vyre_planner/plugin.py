@@ -6,7 +6,7 @@ from typing import Any
 from vyre_planner.errors import PlannerError
 from vyre_planner.host import Caller, Context, Json, hookimpl
 from vyre_planner.manifest import read_manifest
-from vyre_planner.store.live import Live
+from vyre_planner.runtime.scheduler import Live
 from vyre_planner.tools import inputs, pairing
 from vyre_planner.tools.callers import who_calls
 from vyre_planner.tools.forwarding import Link

@@ -4,8 +4,8 @@ import pytest
 
 from tests.simulation.jumble import jumble
 from tests.simulation.world import simulate
-from vyre_planner.engine import ringing, series, settling, waking, working_set
-from vyre_planner.store import loading, queue, upkeep
+from vyre_planner.engine import firings, floating, occurrences, series, working_set
+from vyre_planner.runtime import loader, maintenance, write_queue
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -33,15 +33,15 @@ async def load_nothing(*arguments):
 
 
 FAULTS = {
-    "a deleted or moved item rings on": (ringing, "silence", nothing),
-    "nothing is too stale to ring": (waking, "is_too_late", nothing),
-    "no ring escalates": (waking, "next_ring", nothing),
-    "quiet hours hold nothing": (ringing, "release", lambda item, settings, ms: ms),
-    "alarms do not follow the zone": (settling, "follow_zone", nothing),
+    "a deleted or moved item rings on": (firings, "silence", nothing),
+    "nothing is too stale to ring": (occurrences, "is_too_late", nothing),
+    "no ring escalates": (occurrences, "next_ring", nothing),
+    "quiet hours hold nothing": (firings, "release", lambda item, settings, ms: ms),
+    "alarms do not follow the zone": (floating, "follow_zone", nothing),
     "a series stops": (series, "make_successor", nothing),
-    "a clock that goes back arms nothing": (upkeep, "rewind", nothing),
-    "a ring whose write fails is dropped": (queue.Queue, "_fail", drop_a_failed_ring),
-    "a start forgets what is ringing": (loading.Loader, "_load_under_way", load_nothing),
+    "a clock that goes back arms nothing": (maintenance, "rewind", nothing),
+    "a ring whose write fails is dropped": (write_queue.Queue, "_fail", drop_a_failed_ring),
+    "a start forgets what is ringing": (loader.Loader, "_load_under_way", load_nothing),
     "far items are never loaded": (
         working_set.WorkingSet,
         "_is_far",

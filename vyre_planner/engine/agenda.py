@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from heapq import merge
 from typing import NamedTuple
 
-from vyre_planner.engine import moments
+from vyre_planner.engine import occurrences
 from vyre_planner.engine.change import Json
-from vyre_planner.engine.moments import local_midnight
+from vyre_planner.engine.occurrences import local_midnight
 from vyre_planner.model.item import Item
 from vyre_planner.model.settings import Settings
 from vyre_planner.when.wall import DAY, local_of
@@ -18,26 +18,26 @@ class Occurrence(NamedTuple):
     item: Item
 
 
-def occurrences(
+def in_span(
     items: Iterable[Item], settings: Settings, now: int, from_ms: int, to_ms: int
 ) -> Iterator[Occurrence]:
     """Those that overlap the span, by start."""
-    each = [_occurrences(item, settings, now, from_ms, to_ms) for item in items]
+    each = [_of_item(item, settings, now, from_ms, to_ms) for item in items]
     return merge(*each, key=lambda one: (one.start, not one.item.all_day, one.item.created))
 
 
-def _occurrences(
+def _of_item(
     item: Item, settings: Settings, now: int, from_ms: int, to_ms: int
 ) -> Iterator[Occurrence]:
     is_event = item.kind == "event"
-    if item.state == "cancelled" or not (is_event or moments.can_ring(item)):
+    if item.state == "cancelled" or not (is_event or occurrences.can_ring(item)):
         return
     length = None if item.end is None or item.at is None else item.end - item.at
     after = from_ms - (length or 0) - DAY * item.all_day - 1
     if item.has_rounds and not is_event:
         after = max(after, item.born)
-    resumes = 0 if is_event else moments.resumes_at(item) or 0
-    for at in moments.times_after(item, settings, after):
+    resumes = 0 if is_event else occurrences.resumes_at(item) or 0
+    for at in occurrences.times_after(item, settings, after):
         start, end = at, None if length is None else at + length
         if item.all_day:
             start, end = local_midnight(at, settings), local_midnight(end or at + DAY, settings)

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from vyre_planner.engine import finishing, moments, ringing, series
+from vyre_planner.engine import firings, lifecycle, occurrences, series
 from vyre_planner.engine.change import Change, no_such_item
-from vyre_planner.engine.moments import Moment
+from vyre_planner.engine.occurrences import Moment
 from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.model.firing import Firing, no_such_key, read_key
 from vyre_planner.model.item import Item
@@ -46,7 +46,7 @@ def look_up(change: Change, target: Target) -> Found:
         raise no_such_key(target.key)
     if firing := change.facts.firing_at(id, due_s):
         return Found(item, firing)
-    moment = moments.moment_at(item, change.settings, due_s)
+    moment = occurrences.moment_at(item, change.settings, due_s)
     if moment is None:
         raise no_such_key(target.key)
     return Found(item, None, moment)
@@ -66,15 +66,15 @@ def answer(
         moment = _waiting(change, item)
         if moment is None:
             return _answer_idle(change, item, action, skip)
-    firing = ringing.unrung(change, item, moment) if moment else change.ringing(item)
+    firing = firings.unrung(change, item, moment) if moment else change.ringing(item)
     assert firing is not None
     if until is not None:
         firing.until = item.snooze_until = _free_second(change, item, firing, until)
         item.snoozed_at = change.now
-    ringing.end(change, firing, "acked", action, change.by)
+    firings.end(change, firing, "acked", action, change.by)
     if not item.has_rounds and not item.account:
         # A device may have rung a snooze ahead of us, while the first ring is still up here.
-        ringing.silence(change, item)
+        firings.silence(change, item)
     if until is None:
         _conclude(change, item, action, skip)
     change.announce(item)
@@ -89,8 +89,8 @@ def _newest(change: Change, item: Item, target: Target) -> Firing | None:
 
 def _waiting(change: Change, item: Item) -> Moment | None:
     """What an answer by id is for, with nothing ringing: a snooze, or a round that is held."""
-    if moment := moments.due_now(item, change.settings, change.now):
-        moments.spend_through(item, change.settings, change.now)
+    if moment := occurrences.due_now(item, change.settings, change.now):
+        occurrences.spend_through(item, change.settings, change.now)
         return moment
     if item.snooze_until is None:
         return None
@@ -103,16 +103,16 @@ def _answer_idle(change: Change, item: Item, action: str, skip: bool) -> Answere
             f"{quoted(item.title)} is neither ringing nor snoozed, so there is nothing to "
             f"{action}. Use planner.update to move it, or planner.done to finish it."
         )
-    coming = next(moments.pending_times(item, change.settings, change.now), None)
+    coming = next(occurrences.pending_times(item, change.settings, change.now), None)
     if item.kind == "todo" or not (item.account or (item.repeat and (item.has_rounds or coming))):
         _conclude(change, item, action, skip)
         change.announce(item)
         return Answered(item, None)
     if not skip or coming is None:
         return Answered(item, _newest(change, item, Target(item.id)), already=True)
-    moment = Moment(coming - moments.lead_ms(item, change.settings), coming)
-    firing = ringing.unrung(change, item, moment)
-    ringing.end(change, firing, "acked", action, change.by)
+    moment = Moment(coming - occurrences.lead_ms(item, change.settings), coming)
+    firing = firings.unrung(change, item, moment)
+    firings.end(change, firing, "acked", action, change.by)
     _conclude(change, item, action, skip)
     change.announce(item)
     return Answered(item, firing)
@@ -120,7 +120,7 @@ def _answer_idle(change: Change, item: Item, action: str, skip: bool) -> Answere
 
 def _free_second(change: Change, item: Item, answered: Firing, until: int) -> int:
     """A snooze is a new firing, so it needs a key that is not used up."""
-    lead_s = moments.lead_ms(item, change.settings) // 1000
+    lead_s = occurrences.lead_ms(item, change.settings) // 1000
     while (
         (second := until // 1000) == answered.due
         or second + lead_s in item.spent_s
@@ -138,13 +138,13 @@ def _conclude(change: Change, item: Item, action: str, skip: bool) -> None:
         series.skip_round(change, item)
     elif item.kind == "todo":
         if skip or action == "done":
-            finishing.finish(change, item, "cancelled" if skip else "done")
+            lifecycle.finish(change, item, "cancelled" if skip else "done")
     elif item.has_rounds:
-        over = next(moments.pending_times(item, change.settings, change.now), None) is None
+        over = next(occurrences.pending_times(item, change.settings, change.now), None) is None
         if over and item.snooze_until is None and not change.ringing(item):
-            finishing.finish(change, item, "done")
+            lifecycle.finish(change, item, "done")
     elif item.repeat:
         if not series.come_again(change, item):
-            finishing.finish(change, item, "done")
+            lifecycle.finish(change, item, "done")
     else:
-        finishing.finish(change, item, "done" if action == "done" and not skip else "cancelled")
+        lifecycle.finish(change, item, "done" if action == "done" and not skip else "cancelled")

@@ -5,12 +5,12 @@ from typing import Any, Protocol
 
 from msgspec.structs import replace
 
-from vyre_planner.engine import settling, waking
+from vyre_planner.engine import floating, occurrences
 from vyre_planner.errors import PlannerError, quoted
+from vyre_planner.model.actor import Who
 from vyre_planner.model.firing import Firing
 from vyre_planner.model.item import Item
 from vyre_planner.model.settings import Settings
-from vyre_planner.model.who import Who
 
 Json = dict[str, Any]
 
@@ -81,7 +81,7 @@ class Change:
             self.before[id] = saved
             self.items[id] = item = replace(saved)
             if item.floating and item.is_open:
-                settling.follow_zone(item, self.settings, self.now)
+                floating.follow_zone(item, self.settings, self.now)
         return self.items[id]
 
     def item(self, id: str) -> Item:
@@ -122,11 +122,11 @@ class Change:
 
     def close(self) -> None:
         for item in self.items.values():
-            settling.settle(item, self.settings, self.now)
+            floating.settle(item, self.settings, self.now)
         for firing in self.firings.values():
             again = firing.state == "ringing"
             item = self.items[firing.item]
-            firing.next_ring = waking.next_ring(item, firing, self.settings) if again else None
+            firing.next_ring = occurrences.next_ring(item, firing, self.settings) if again else None
         for id in self.announced:
             self._tell(self.before.get(id), self.items[id])
 

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 from msgspec.structs import replace
 
-from vyre_planner.engine import moments, ringing, subtasks
+from vyre_planner.engine import firings, occurrences, subtasks
 from vyre_planner.engine.change import Change
 from vyre_planner.model.item import BLANK, PROGRESS, Item, day_ms
 from vyre_planner.when.rounds import after_done
@@ -25,7 +25,7 @@ def _next_round(change: Change, item: Item, done_ms: int) -> int | None:
     if item.repeat.from_:
         used_up = item.repeat.count is not None and item.rounds_done + 1 >= item.repeat.count
         return None if used_up else after_done(item.repeat, wall, zone, done_ms)
-    rounds = moments.rounds(item)
+    rounds = occurrences.rounds(item)
     return rounds.after(max(done_ms, item.place or 0, item.slot or 0)) if rounds else None
 
 
@@ -46,7 +46,7 @@ def come_again(change: Change, item: Item) -> bool:
 
 
 def skip_round(change: Change, item: Item) -> None:
-    ringing.silence(change, item)
+    firings.silence(change, item)
     if not come_again(change, item):
         item.state, item.done_at = "cancelled", change.now
 
@@ -94,7 +94,7 @@ def _hand_on_subtasks(change: Change, item: Item, successor: Item) -> None:
             # Its copy stands for it now. Left open, they would pile up round after round.
             part.state, part.done_at, part.closed_by = "cancelled", change.now, item.id
             _as_upkeep(change, part)
-            ringing.silence(change, part)
+            firings.silence(change, part)
 
 
 def _shift(item: Item, days: timedelta, now: int) -> None:

@@ -1,6 +1,6 @@
 """The tree that todos make through `parent`."""
 
-from vyre_planner.engine import ringing
+from vyre_planner.engine import firings
 from vyre_planner.engine.change import Change
 from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.model.fields import MAX_DEPTH
@@ -57,5 +57,5 @@ def put_away(change: Change, item: Item, by: Item | None) -> None:
     item.deleted_at, item.closed_by = change.now, by.id if by else None
     item.was = item.task_state
     item.snooze_until = item.snoozed_at = None
-    ringing.silence(change, item)
+    firings.silence(change, item)
     change.announce(item)

@@ -5,9 +5,9 @@ from heapq import merge
 from itertools import chain, islice
 from operator import itemgetter
 
-from vyre_planner.engine import moments, waking
+from vyre_planner.engine import occurrences
 from vyre_planner.engine.change import Json
-from vyre_planner.engine.moments import Moment
+from vyre_planner.engine.occurrences import Moment
 from vyre_planner.model.item import Item
 from vyre_planner.model.quiet import release
 from vyre_planner.model.settings import Settings
@@ -21,9 +21,9 @@ def entries(items: Iterable[Item], settings: Settings, now: int, to: int, most: 
     single: list[Expected] = []
     repeating: list[Iterator[Expected]] = []
     for item in items:
-        if item.kind == "task" or not moments.can_ring(item):
+        if item.kind == "task" or not occurrences.can_ring(item):
             continue
-        if (due := item.at or 0) > now and moments.is_plain(item):
+        if (due := item.at or 0) > now and occurrences.is_plain(item):
             if (at := release(item, settings, due)) <= to:
                 single.append((at, Moment(due, due), item))
         else:
@@ -34,9 +34,9 @@ def entries(items: Iterable[Item], settings: Settings, now: int, to: int, most: 
 
 
 def _expected(item: Item, settings: Settings, now: int, to: int) -> Iterator[Expected]:
-    soonest = max(now, moments.resumes_at(item) or now) if item.paused else now
-    coming = moments.moments_after(item, settings, now, MIN_MS if soonest > now else now)
-    if due := moments.due_now(item, settings, now):
+    soonest = max(now, occurrences.resumes_at(item) or now) if item.paused else now
+    coming = occurrences.moments_after(item, settings, now, MIN_MS if soonest > now else now)
+    if due := occurrences.due_now(item, settings, now):
         coming = chain([due], coming)
     held: Expected | None = None
     for moment in coming:
@@ -48,7 +48,7 @@ def _expected(item: Item, settings: Settings, now: int, to: int) -> Iterator[Exp
             return
         # Quiet hours keep a ring fresh, but they cannot hold back an event's start.
         met = at if item.kind == "event" else soonest
-        too_late = met > moment.due_ms and waking.is_too_late(item, moment, settings, met)
+        too_late = met > moment.due_ms and occurrences.is_too_late(item, moment, settings, met)
         held = None if too_late else (at, moment, item)
     if held:
         yield held

@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from vyre_planner.engine import moments, waking
+from vyre_planner.engine import occurrences
 from vyre_planner.engine.change import Json
 from vyre_planner.model.firing import Firing
 from vyre_planner.model.item import Item
@@ -16,8 +16,8 @@ def shown_place(item: Item, settings: Settings, now: int) -> int | None:
     if item.kind != "event" or not item.repeat or item.at is None:
         return item.place
     length = (item.end or item.at) - item.at
-    coming = next(moments.times_after(item, settings, now - length - 1), None)
-    return coming or moments.latest_time(item, settings, now) or item.at
+    coming = next(occurrences.times_after(item, settings, now - length - 1), None)
+    return coming or occurrences.latest_time(item, settings, now) or item.at
 
 
 def item_view(item: Item, settings: Settings, now: int) -> Json:
@@ -43,8 +43,8 @@ def item_view(item: Item, settings: Settings, now: int) -> Json:
         "repeat": item.repeat and repeat_data(item.repeat),
         "duration_ms": item.duration_ms,
         "snooze_until": item.snooze_until,
-        "next_fire": waking.next_fire(item, settings, now),
-        "paused": item.paused if item.paused and moments.is_paused(item, now) else None,
+        "next_fire": occurrences.next_fire(item, settings, now),
+        "paused": item.paused if item.paused and occurrences.is_paused(item, now) else None,
         "created": item.created,
         "updated": item.updated,
         "done_at": item.done_at,
@@ -83,16 +83,16 @@ def _event_view(item: Item, settings: Settings, now: int) -> Json:
 def next_times(item: Item, settings: Settings, now: int) -> list[int]:
     """A repeat's next three times. A date alone is its midnight in the Space's zone."""
     if item.kind == "event":
-        times = list(islice(moments.times_after(item, settings, now - 1), 3))
+        times = list(islice(occurrences.times_after(item, settings, now - 1), 3))
     elif item.has_rounds:
-        times = list(islice(moments.pending_times(item, settings, now, now - 1), 3))
+        times = list(islice(occurrences.pending_times(item, settings, now, now - 1), 3))
     else:
-        rounds, first = moments.rounds(item), item.place or now
+        rounds, first = occurrences.rounds(item), item.place or now
         later = (
             rounds.following(first) if rounds and not (item.repeat and item.repeat.from_) else ()
         )
         times = [first, *islice(later, 2)]
-    return times if item.wall else [moments.local_midnight(at, settings) for at in times]
+    return times if item.wall else [occurrences.local_midnight(at, settings) for at in times]
 
 
 def firing_view(firing: Firing) -> Json:

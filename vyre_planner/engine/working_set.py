@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from heapq import heapify, heappop, heappush
 from itertools import count
 
-from vyre_planner.engine.outside import CALENDAR_AHEAD_MS
-from vyre_planner.engine.waking import wake_at
+from vyre_planner.engine.external_writes import CALENDAR_AHEAD_MS
+from vyre_planner.engine.occurrences import wake_at
 from vyre_planner.model.firing import Firing
 from vyre_planner.model.item import Item
 from vyre_planner.model.settings import Settings

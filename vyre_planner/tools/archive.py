@@ -7,18 +7,17 @@ from typing import Annotated, Any
 import msgspec
 from pydantic import Field
 
-from vyre_planner.engine import moments
+from vyre_planner.engine import occurrences
 from vyre_planner.engine.change import ANNOUNCED, Change
-from vyre_planner.engine.saying import read_time
+from vyre_planner.engine.timespec import read_time
 from vyre_planner.errors import PlannerError, bad_input, code_of, quoted
 from vyre_planner.host import Json
+from vyre_planner.model.actor import Who
 from vyre_planner.model.fields import checked
 from vyre_planner.model.item import UTC, Item
-from vyre_planner.model.who import Who
-from vyre_planner.store.live import Live
-from vyre_planner.store.reading import item_from
-from vyre_planner.store.shelf import IS_TODO
-from vyre_planner.store.writing import fields_of
+from vyre_planner.runtime.scheduler import Live
+from vyre_planner.store.codec import fields_of, item_from
+from vyre_planner.store.repository import IS_TODO
 from vyre_planner.tools.inputs import Call
 
 FORMAT = 1
@@ -139,7 +138,7 @@ def _item_of(row: Any, change: Change) -> Item:
         if ms := getattr(item, name):
             read_time(name, ms, item.kind, UTC, change.now, past=True)  # Refuses epoch seconds.
     item.tz, item.source = item.tz or change.settings.timezone, item.source or "cli"
-    unruly = item.repeat and not item.broken and moments.rounds(item) is None
+    unruly = item.repeat and not item.broken and occurrences.rounds(item) is None
     if unruly or (item.kind == "event" and item.at is None):
         raise bad_input("Its times are not whole. Export it again.")
     item.created = item.created or change.now

@@ -2,14 +2,14 @@
 
 import asyncio
 
-from vyre_planner.engine import adding, timing
-from vyre_planner.engine.saying import local_text
+from vyre_planner.engine import create, schedule
+from vyre_planner.engine.timespec import local_text
 from vyre_planner.errors import PlannerError, bad_input, code_of, quoted
 from vyre_planner.host import Context, Json
+from vyre_planner.model.actor import Who
 from vyre_planner.model.fields import checked
 from vyre_planner.model.item import UTC, Item
-from vyre_planner.model.who import Who
-from vyre_planner.store.live import Live
+from vyre_planner.runtime.scheduler import Live
 from vyre_planner.tools import inputs
 from vyre_planner.tools.inputs import given_in
 from vyre_planner.tools.items import shown
@@ -50,7 +50,7 @@ async def _synced(context: Context, connector: str) -> Json:
     return report
 
 
-async def create(live: Live, input: inputs.CreateEvent, who: Who) -> Json:
+async def create_event(live: Live, input: inputs.CreateEvent, who: Who) -> Json:
     if not (input.account and input.attendees):
         who.check_person("create an event that is not an invite, with an account and attendees")
     given = given_in(input, "start", "attendees", "account", "why") | {"at": input.start}
@@ -62,14 +62,14 @@ async def create(live: Live, input: inputs.CreateEvent, who: Who) -> Json:
     if input.attendees:
         raise bad_input("An invite is sent from a calendar. Give account, or leave out attendees.")
     given["kind"] = "event"
-    return shown(live, await live.decide(lambda c: adding.add(c, who, given, None, None), who))
+    return shown(live, await live.decide(lambda c: create.add(c, who, given, None, None), who))
 
 
 async def _create_there(
     live: Live, input: inputs.CreateEvent, wanted: str, given: Json, who: Who
 ) -> Json:
     context, event = live.context, Item(id="", kind="event", title="", tz=live.settings.timezone)
-    timing.place(event, given, live.settings, live.now())
+    schedule.place(event, given, live.settings, live.now())
     tool, account = await _tool_for(context, wanted)
     asked = {name: value for name, value in given.items() if name != "at" and value is not None}
     asked |= {"start": event.at, "end": event.end, "account": account, "tz": event.tz}

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from vyre_planner.errors import bad_input, code_of, quoted
 from vyre_planner.host import Caller, Context
-from vyre_planner.model.who import Who, caller_of
+from vyre_planner.model.actor import Who, caller_of
 from vyre_planner.tools.inputs import As
 
 

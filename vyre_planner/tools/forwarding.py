@@ -1,18 +1,68 @@
-"""While this machine is paired, the planner's tools run on the box and its own scheduler idles."""
+"""One call to the box, over HTTP. Its refusal is ours; anything else is `box_unreachable`."""
 
 import hashlib
 import json
 import secrets
-from typing import Any
+from typing import Any, NamedTuple
 
 from vyre_planner.errors import PlannerError
 from vyre_planner.host import Json
-from vyre_planner.model.who import Who
-from vyre_planner.store.live import Live
-from vyre_planner.store.marks import STATE, mark_id
-from vyre_planner.tools.box import Box, Unanswered
+from vyre_planner.model.actor import Who
+from vyre_planner.runtime.scheduler import Live
+from vyre_planner.store.state import STATE, mark_id
 from vyre_planner.tools.inputs import Call
 from vyre_planner.when.wall import MINUTE
+
+# An add is tried twice, and both tries end before a command gives up on its own daemon.
+_CONNECT_S = 4
+_ANSWER_S = 10
+_LONG_ANSWER_S = 300
+"""For a calendar's sync, an export or an import."""
+
+
+class Unanswered(PlannerError):
+    """The request went out, so the box may have acted on it."""
+
+
+class Box(NamedTuple):
+    url: str
+    token: str
+
+    async def call(self, tool: str, input: Json) -> Any:
+        import httpx
+
+        is_quick = tool.rpartition(".")[0] in ("planner", "link")
+        timeout = httpx.Timeout(_ANSWER_S if is_quick else _LONG_ANSWER_S, connect=_CONNECT_S)
+        # Loading the certificates takes longer than a call over plain HTTP, which needs none.
+        secure = self.url.startswith("https:")
+        try:
+            async with httpx.AsyncClient(timeout=timeout, verify=secure, trust_env=secure) as http:
+                headers = {"Authorization": f"Bearer {self.token}"}
+                reply = await http.post(f"{self.url}/v1/tools/{tool}", json=input, headers=headers)
+            body = reply.json() if reply.status_code != 401 else {}
+        except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+            raise PlannerError("box_unreachable", self._why(f"{error}" or "timed out")) from None
+        except (httpx.HTTPError, ValueError):
+            raise Unanswered("box_unreachable", self._why("no whole answer came")) from None
+        if reply.status_code == 401:
+            raise PlannerError(
+                "denied",
+                f"The box at {self.url} does not take this token. "
+                "Make one there with planner token create cli, and pair with it.",
+            )
+        match body:
+            case {"data": data}:
+                return data
+            case {"error": {"code": str(code), "message": str(message)}}:
+                raise PlannerError(code, message)
+        raise Unanswered("box_unreachable", self._why("what answered is not a planner"))
+
+    def _why(self, cause: str) -> str:
+        return (
+            f"The box at {self.url} is out of reach ({cause}). Nothing was saved here. "
+            "Try again, or go standalone with planner pair --remove."
+        )
+
 
 _MARK = "link"
 _RETRY_MS = 5 * MINUTE

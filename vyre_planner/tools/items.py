@@ -2,17 +2,17 @@
 
 from typing import Any
 
-from vyre_planner.engine import adding, answers, editing, finishing
+from vyre_planner.engine import answers, create, lifecycle, update
 from vyre_planner.engine.change import Change, no_such_item
 from vyre_planner.engine.views import firing_view, item_view, next_times
 from vyre_planner.host import Json
+from vyre_planner.model.actor import Who
 from vyre_planner.model.fields import checked, one_of
 from vyre_planner.model.item import STATES, Item
-from vyre_planner.model.who import Who
-from vyre_planner.store.listing import Filter, list_items
-from vyre_planner.store.live import Live
+from vyre_planner.runtime.scheduler import Live
+from vyre_planner.store.queries import Filter, list_items
 from vyre_planner.tools import inputs
-from vyre_planner.tools.answering import target_of, tidy_id
+from vyre_planner.tools.answers import target_of, tidy_id
 from vyre_planner.tools.inputs import given_in
 
 _FIRINGS = 100
@@ -36,26 +36,26 @@ async def add(live: Live, input: inputs.Add, who: Who) -> Json:
     given = given_in(input, "text", "idempotency_key")
     given = {name: value for name, value in given.items() if value is not None}
     text, key = input.text, input.idempotency_key
-    item = await live.decide(lambda change: adding.add(change, who, given, text, key), who)
+    item = await live.decide(lambda change: create.add(change, who, given, text, key), who)
     return shown(live, item)
 
 
-async def update(live: Live, input: inputs.Update, who: Who) -> Json:
+async def update_(live: Live, input: inputs.Update, who: Who) -> Json:
     id, given = tidy_id(input.item), given_in(input, "item", "once")
-    item = await live.decide(lambda change: editing.update(change, who, id, given, input.once), who)
+    item = await live.decide(lambda change: update.update(change, who, id, given, input.once), who)
     return shown(live, item)
 
 
 async def delete(live: Live, input: inputs.Delete, who: Who) -> Json:
     def rule(change: Change) -> Item:
-        item = editing.editable(change, who, tidy_id(input.item))
-        (finishing.restore if input.restore else finishing.delete)(change, item)
+        item = update.editable(change, who, tidy_id(input.item))
+        (lifecycle.restore if input.restore else lifecycle.delete)(change, item)
         return item
 
     item = await live.decide(rule, who)
     if item.deleted_at is None:
         return item_view(item, live.settings, live.now())
-    return {"removed": item.id, "restore_until": item.deleted_at + finishing.RESTORE_MS}
+    return {"removed": item.id, "restore_until": item.deleted_at + lifecycle.RESTORE_MS}
 
 
 async def get(live: Live, input: inputs.Get, who: Who) -> Json:

@@ -6,14 +6,13 @@ from urllib.parse import urlsplit
 
 from pydantic import Field
 
-from vyre_planner.engine.moments import next_due
+from vyre_planner.engine.occurrences import next_due
 from vyre_planner.errors import PlannerError, bad_input, code_of, quoted
 from vyre_planner.host import Caller, Json
 from vyre_planner.model.item import Item
-from vyre_planner.store.live import Live
-from vyre_planner.store.upkeep import OPEN
-from vyre_planner.tools.box import Box
-from vyre_planner.tools.forwarding import Link
+from vyre_planner.runtime.maintenance import OPEN
+from vyre_planner.runtime.scheduler import Live
+from vyre_planner.tools.forwarding import Box, Link
 from vyre_planner.tools.inputs import Strict
 
 _NAMED = 10

@@ -1,6 +1,6 @@
 """`planner.parse`, the one tool that needs no store."""
 
-from vyre_planner.engine.saying import read_time
+from vyre_planner.engine.timespec import read_time
 from vyre_planner.host import Json
 from vyre_planner.model.fields import checked
 from vyre_planner.tools import inputs

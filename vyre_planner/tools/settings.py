@@ -6,11 +6,11 @@ from pydantic import model_validator
 from vyre_planner.engine.change import Change
 from vyre_planner.errors import PlannerError
 from vyre_planner.host import Context, Json
+from vyre_planner.model.actor import Who
 from vyre_planner.model.fields import checked
 from vyre_planner.model.settings import PUBLIC, Settings
-from vyre_planner.model.who import Who
-from vyre_planner.store import marks
-from vyre_planner.store.live import Live
+from vyre_planner.runtime.scheduler import Live
+from vyre_planner.store import state
 from vyre_planner.tools import inputs
 from vyre_planner.tools.inputs import given_in
 
@@ -54,7 +54,7 @@ async def settings(live: Live, input: inputs.Settings, who: Who) -> Json:
 
 
 def _change(change: Change, defaults: Settings, given: Json) -> None:
-    old, stored = change.settings, change.facts.mark(marks.SETTINGS) or {}
+    old, stored = change.settings, change.facts.mark(state.SETTINGS) or {}
     # A null turns quiet or todo_wall off, and puts any other back to its default.
     kept = {
         n: v for n, v in (stored | given).items() if v is not None or n in ("quiet", "todo_wall")
@@ -64,6 +64,6 @@ def _change(change: Change, defaults: Settings, given: Json) -> None:
         if getattr(new, name) != getattr(old, name):
             kept[f"{name}_since"] = change.now
     if kept != stored:
-        change.settings, change.marks[marks.SETTINGS] = replace(defaults, **kept), kept
+        change.settings, change.marks[state.SETTINGS] = replace(defaults, **kept), kept
     if new != old:
         change.emit("planner.schedule", {"reason": "settings"})

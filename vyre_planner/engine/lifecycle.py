@@ -1,6 +1,6 @@
 """Finishing, reopening, deleting and restoring, with what each does to subtasks and a series."""
 
-from vyre_planner.engine import ringing, series, settling, subtasks
+from vyre_planner.engine import firings, floating, series, subtasks
 from vyre_planner.engine.change import Change
 from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.model.item import Item
@@ -12,13 +12,13 @@ RESTORE_MS = 30 * DAY
 def finish(change: Change, item: Item, state: str) -> None:
     item.state, item.done_at = state, change.now
     item.snooze_until = item.snoozed_at = None
-    ringing.silence(change, item)
+    firings.silence(change, item)
     if item.kind == "todo" and state == "done":
         series.make_successor(change, item)
 
 
 def reopen(change: Change, item: Item) -> None:
-    settling.follow_zone(item, change.settings, change.now)
+    floating.follow_zone(item, change.settings, change.now)
     item.state, item.done_at, item.closed_by = "open", None, None
     item.since = (
         change.now if item.has_rounds or item.kind == "todo" else _unless_ahead(change, item)
@@ -56,7 +56,7 @@ def restore(change: Change, item: Item) -> None:
     for part in [item, *taken]:
         part.deleted_at = part.closed_by = None
         if part.is_open:
-            settling.follow_zone(part, change.settings, change.now)
+            floating.follow_zone(part, change.settings, change.now)
         if part.has_rounds:
             part.since = change.now
         change.announce(part)

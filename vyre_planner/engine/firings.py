@@ -1,8 +1,8 @@
 """The life of a firing: its first ring, its escalations, and every way that it ends."""
 
-from vyre_planner.engine import moments, settling, waking
+from vyre_planner.engine import floating, occurrences
 from vyre_planner.engine.change import Change, Json
-from vyre_planner.engine.moments import LATE_MS, Moment
+from vyre_planner.engine.occurrences import LATE_MS, Moment
 from vyre_planner.model.firing import Firing, key_of
 from vyre_planner.model.item import Item
 from vyre_planner.model.quiet import release
@@ -14,7 +14,7 @@ def wake(change: Change, id: str) -> None:
     item = change.find(id)
     if item is None:
         return
-    moment = moments.due_now(item, change.settings, change.now)
+    moment = occurrences.due_now(item, change.settings, change.now)
     if moment:
         _meet(change, item, moment)
     firing = change.ringing(item)
@@ -25,11 +25,11 @@ def wake(change: Change, id: str) -> None:
 def _meet(change: Change, item: Item, moment: Moment) -> None:
     settings, now = change.settings, change.now
     # A new zone can put a round on a second that a snooze has had. The two are one firing.
-    behind = moment.due_ms < now - LATE_MS and settling.follows_the_wall(item)
+    behind = moment.due_ms < now - LATE_MS and floating.follows_the_wall(item)
     if behind and change.facts.firing_at(item.id, moment.due_s):
         return _use_up(change, item, moment)
-    since = waking.late_from(item, moment, settings, now)
-    too_late = waking.is_too_late(item, moment, settings, now)
+    since = occurrences.late_from(item, moment, settings, now)
+    too_late = occurrences.is_too_late(item, moment, settings, now)
     if not too_late and (until := release(item, settings, now)) > now:
         return _defer(change, item, moment, until)
     _use_up(change, item, moment)
@@ -67,15 +67,17 @@ def _use_up(change: Change, item: Item, moment: Moment) -> None:
     if snooze is not None and snooze <= now and snooze // 1000 != moment.due_s:
         _firing_for(change, item, Moment(snooze, None), "superseded")
         item.snooze_until = item.snoozed_at = None
-    moments.spend(item, moment)
-    moments.spend_through(item, change.settings, now - LATE_MS - 1 if item.kind == "event" else now)
+    occurrences.spend(item, moment)
+    occurrences.spend_through(
+        item, change.settings, now - LATE_MS - 1 if item.kind == "event" else now
+    )
     item.held = None
 
 
 def _firing_for(change: Change, item: Item, moment: Moment, state: str) -> Firing:
     firing = change.new_firing(item, moment.due_s, state)
     firing.snooze = moment.time_ms is None
-    if settling.follows_the_wall(item) and item.has_rounds:
+    if floating.follows_the_wall(item) and item.has_rounds:
         firing.tz = item.tz
     if item.kind == "event":
         firing.start = moment.time_ms or _start_still_ahead(change, item)
@@ -84,8 +86,8 @@ def _firing_for(change: Change, item: Item, moment: Moment, state: str) -> Firin
 
 def _start_still_ahead(change: Change, item: Item) -> int | None:
     """The start that a snoozed event's ring is for, unless it has begun."""
-    lead = moments.lead_ms(item, change.settings)
-    start = next(moments.times_after(item, change.settings, change.now), None)
+    lead = occurrences.lead_ms(item, change.settings)
+    start = next(occurrences.times_after(item, change.settings, change.now), None)
     return start if start is not None and start - lead <= change.now else None
 
 
@@ -103,9 +105,9 @@ def _take_over_ladder(change: Change, item: Item, earlier: Firing, firing: Firin
 
 def _carry_on(change: Change, item: Item, firing: Firing) -> None:
     settings, now = change.settings, change.now
-    if now >= waking.ends_at(item, firing, settings):
+    if now >= occurrences.ends_at(item, firing, settings):
         return miss(change, firing)
-    again = waking.next_ring(item, firing, settings)
+    again = occurrences.next_ring(item, firing, settings)
     if again is None or again > now or release(item, settings, now) > now:
         return None
     if firing.start is not None and now >= firing.start:
@@ -145,7 +147,7 @@ def unrung(change: Change, item: Item, moment: Moment) -> Firing:
     """A firing for a moment that is answered without our having rung it."""
     firing = _firing_for(change, item, moment, "acked")
     firing.unrung = True
-    moments.spend(item, moment)
+    occurrences.spend(item, moment)
     return firing
 
 

@@ -3,7 +3,7 @@
 import msgspec
 from msgspec.structs import replace
 
-from vyre_planner.engine import moments, ringing, series, settling, timing
+from vyre_planner.engine import firings, floating, occurrences, schedule, series
 from vyre_planner.engine.change import ANNOUNCED, Change, Json, added
 from vyre_planner.errors import PlannerError
 from vyre_planner.model.item import TIME_FIELDS, Item
@@ -45,11 +45,11 @@ def follow(change: Change, news: News) -> None:
         _follow_series(change, item, news)
     if item.has_rounds and (news.restored or {"paused", "state"} & news.fields):
         item.since = min(news.at, change.now)
-    if moved or not moments.can_ring(item) or moments.is_paused(item, change.now):
-        ringing.silence(change, item, news.by)
+    if moved or not occurrences.can_ring(item) or occurrences.is_paused(item, change.now):
+        firings.silence(change, item, news.by)
         if "snooze_until" not in news.fields and not news.created:
             item.snooze_until = item.snoozed_at = None
-    settling.settle(item, change.settings, change.now)
+    floating.settle(item, change.settings, change.now)
     if not item.account:
         _announce(change, item, news)
 
@@ -58,7 +58,7 @@ def _still_starts(change: Change, item: Item) -> bool:
     """Whether the start that an event rings for has survived an edit."""
     firing = change.ringing(item)
     start = firing.start if firing else None
-    return start is not None and moments.latest_time(item, change.settings, start) == start
+    return start is not None and occurrences.latest_time(item, change.settings, start) == start
 
 
 def moves_calendar(change: Change, news: News) -> bool:
@@ -79,7 +79,7 @@ def _retime(change: Change, item: Item, news: News) -> None:
     if "at" not in given and not item.repeat and item.wall and item.date:
         given = {"date": item.date, "wall": item.wall} | given
     try:
-        timing.place(placed, given, change.settings, now, past=True)
+        schedule.place(placed, given, change.settings, now, past=True)
     except PlannerError as error:
         item.broken = error.message
         return

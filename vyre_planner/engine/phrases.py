@@ -1,7 +1,7 @@
 """The fields that the words of an add come to. Fields given beside the words win."""
 
 from vyre_planner.engine.change import Json
-from vyre_planner.engine.saying import WHEN
+from vyre_planner.engine.timespec import WHEN
 from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.model.fields import MAX_TITLE
 from vyre_planner.parser import parse

@@ -6,18 +6,18 @@ from itertools import islice
 from typing import Any
 
 from vyre_planner.engine import agenda as days
-from vyre_planner.engine.ringing import ring_of
-from vyre_planner.engine.saying import local_text, read_time
+from vyre_planner.engine.firings import ring_of
+from vyre_planner.engine.timespec import local_text, read_time
 from vyre_planner.engine.upcoming import entries
 from vyre_planner.engine.views import item_view
 from vyre_planner.errors import bad_input
 from vyre_planner.host import Json
+from vyre_planner.model.actor import Who
 from vyre_planner.model.fields import MAX_ENTRIES
 from vyre_planner.model.item import MIDNIGHT
 from vyre_planner.model.settings import Settings
-from vyre_planner.model.who import Who
-from vyre_planner.store.live import Live
-from vyre_planner.store.spans import Spans
+from vyre_planner.runtime.scheduler import Live
+from vyre_planner.store.queries import Spans
 from vyre_planner.tools import inputs
 from vyre_planner.when.wall import DAY, HOUR, MAX_MS, instant_of, local_of
 
@@ -57,11 +57,11 @@ async def agenda(live: Live, input: inputs.Agenda, who: Who) -> Json:
     from_ms, to_ms = _span(input, settings, now)
     head = {"tz": settings.timezone, "from": from_ms, "to": to_ms}
     if input.busy:
-        found = days.occurrences(await spans.events(from_ms, to_ms), settings, now, from_ms, to_ms)
+        found = days.in_span(await spans.events(from_ms, to_ms), settings, now, from_ms, to_ms)
         return head | _capped(busy=days.busy(islice(found, 10 * MAX_ENTRIES), from_ms, to_ms))
     items, last_event = await spans.agenda(from_ms, to_ms, now)
     timed = (item for item in items if item.kind != "todo")
-    found = days.occurrences(timed, settings, now, from_ms, to_ms)
+    found = days.in_span(timed, settings, now, from_ms, to_ms)
     todos = (
         item_view(item, settings, now)
         for item in items
@@ -80,7 +80,7 @@ async def _next(
         raise bad_input("busy and next are different forms of the agenda. Drop one.")
     from_ms = now if input.from_ is None else _edge("from", input.from_, settings, now, 0)
     to_ms = MAX_MS if input.to is None else _edge("to", input.to, settings, now, 1)
-    found = days.occurrences(await spans.first(from_ms, count), settings, now, from_ms, to_ms)
+    found = days.in_span(await spans.first(from_ms, count), settings, now, from_ms, to_ms)
     ahead = islice((one for one in found if one.start >= from_ms), count)
     return {
         "tz": settings.timezone,

@@ -5,15 +5,14 @@ from msgspec.structs import replace
 from vyre_planner.engine import answers
 from vyre_planner.engine.answers import Answered, Target
 from vyre_planner.engine.change import Change
-from vyre_planner.engine.once import completed
-from vyre_planner.engine.saying import NOTHING, local_text, read_time
+from vyre_planner.engine.timespec import NOTHING, completed, local_text, read_time
 from vyre_planner.engine.views import firing_view, item_view
 from vyre_planner.errors import bad_input
 from vyre_planner.host import Json
+from vyre_planner.model.actor import Who
 from vyre_planner.model.fields import checked
 from vyre_planner.model.item import Item
-from vyre_planner.model.who import Who
-from vyre_planner.store.live import Live
+from vyre_planner.runtime.scheduler import Live
 from vyre_planner.tools import inputs
 from vyre_planner.when.wall import DAY, MINUTE
 

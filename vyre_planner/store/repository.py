@@ -1,19 +1,21 @@
 """Reads from the store that give items and firings."""
 
 from collections.abc import AsyncIterator, Sequence
+from typing import NamedTuple
 
 from vyre_planner.engine.working_set import WorkingSet
-from vyre_planner.host import Gateway, Json, Record
+from vyre_planner.host import Gateway, Json, Page, Record
 from vyre_planner.model.firing import Firing
-from vyre_planner.model.item import Item
-from vyre_planner.store import reading
-from vyre_planner.store.marks import side_id
-from vyre_planner.store.writing import FIRING
+from vyre_planner.model.item import Item, day_ms
+from vyre_planner.store import codec
+from vyre_planner.store.codec import FIRING
+from vyre_planner.store.state import side_id
+from vyre_planner.when.wall import iso_ms
 
 PAGE = 1000
 IS_TODO = {"form.planner": {"set": True}}
 
-_READ = {"reminder": reading.of_reminder, "note": reading.of_note, "task": reading.of_task}
+_READ = {"reminder": codec.of_reminder, "note": codec.of_note, "task": codec.of_task}
 
 
 class Shelf:
@@ -27,7 +29,7 @@ class Shelf:
         sides = await self.gateway.get(wanted) if wanted else {}
         settings = self._working.settings
         items = (
-            reading.of_event(record, sides.get(side_id(record.id)), settings)
+            codec.of_event(record, sides.get(side_id(record.id)), settings)
             if record.type == "event"
             else _READ[record.type](record, settings)
             for record in records
@@ -50,4 +52,38 @@ class Shelf:
     async def firings(self, where: Json, limit: int | None = None) -> list[Firing]:
         """Newest first."""
         page = await self.gateway.find(FIRING, where, order="due", descending=True, limit=limit)
-        return [reading.of_firing(record) for record in page.records]
+        return [codec.of_firing(record) for record in page.records]
+
+
+Place = tuple[int | None, int, str]
+"""The time (None sorts last), `created` and the id."""
+
+_PAGE = 1000
+
+
+class Stream(NamedTuple):
+    type: str
+    where: Json
+    order: str
+    deleted: bool = False
+
+    def narrowed(self, where: Json) -> "Stream":
+        return self._replace(where=self.where | where)
+
+    async def page(self, gateway: Gateway, after: Place | None, limit: int) -> Page:
+        return await gateway.find(
+            self.type, self.where, order=self.order, after=after, limit=limit, deleted=self.deleted
+        )
+
+    async def pages(self, gateway: Gateway) -> AsyncIterator[Sequence[Record]]:
+        after = None
+        while records := (await self.page(gateway, after, _PAGE)).records:
+            yield records
+            after = place_of(records[-1], self.order)
+
+
+def place_of(record: Record, order: str) -> Place:
+    time = record.data.get(order)
+    if isinstance(time, str):
+        time = iso_ms(time) if ":" in time else day_ms(time)
+    return time, record.created, record.id

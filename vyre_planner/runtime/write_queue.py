@@ -13,16 +13,15 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
-from vyre_planner.engine import ringing
+from vyre_planner.engine import firings
 from vyre_planner.engine.change import Change
 from vyre_planner.engine.working_set import NEVER, WorkingSet
 from vyre_planner.errors import PlannerError, code_of
 from vyre_planner.host import Context, Json, Transaction
-from vyre_planner.model.who import Who
-from vyre_planner.store.desk import Desk, Later, Missing
-from vyre_planner.store.follower import Follower
-from vyre_planner.store.saving import Saver
-from vyre_planner.store.shelf import Shelf
+from vyre_planner.model.actor import Who
+from vyre_planner.runtime.follower import Follower
+from vyre_planner.runtime.unit_of_work import Desk, Later, Missing, Saver
+from vyre_planner.store.repository import Shelf
 from vyre_planner.when.wall import MINUTE, SECOND
 
 log = logging.getLogger(__name__)
@@ -130,7 +129,7 @@ class Queue:
         if self.follower.inbox:
             await self._follow()
         due = [] if self.idle else self._working.take_due(self._clock.now(), _RINGS)
-        batch = [Request(partial(ringing.wake, id=id), ring=id) for id in due]
+        batch = [Request(partial(firings.wake, id=id), ring=id) for id in due]
         batch += [self._requests.popleft() for _ in range(min(len(self._requests), _REQUESTS))]
         if batch:
             self.is_ringing = bool(due)

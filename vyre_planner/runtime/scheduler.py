@@ -11,13 +11,13 @@ from vyre_planner.engine.change import Change
 from vyre_planner.engine.working_set import WorkingSet
 from vyre_planner.errors import code_of
 from vyre_planner.host import Context, Gateway, Timer
+from vyre_planner.model.actor import Who
 from vyre_planner.model.settings import Settings
-from vyre_planner.model.who import Who
-from vyre_planner.store import marks
-from vyre_planner.store.jobs import Jobs
-from vyre_planner.store.queue import RETRY_MS, Queue
-from vyre_planner.store.shelf import Shelf
-from vyre_planner.store.upkeep import Upkeep
+from vyre_planner.runtime.jobs import Jobs
+from vyre_planner.runtime.maintenance import Upkeep
+from vyre_planner.runtime.write_queue import RETRY_MS, Queue
+from vyre_planner.store import state
+from vyre_planner.store.repository import Shelf
 from vyre_planner.when.wall import HOUR, MINUTE
 
 log = logging.getLogger(__name__)
@@ -47,7 +47,7 @@ class Live:
     async def start(self) -> None:
         """Returns once all that fell due has rung."""
         await self.queue.saver.load_marks()
-        changed = self.queue.saver.marks[marks.SETTINGS] or {}
+        changed = self.queue.saver.marks[state.SETTINGS] or {}
         self.working.settings = msgspec.structs.replace(self.defaults, **changed)
         self._upkeep = Upkeep(self.shelf, self.working, self.queue, self.context.clock)
         self._stop_following = await self.queue.follower.start(self._arm)

@@ -1,12 +1,20 @@
 """Changing an item's fields."""
 
-from vyre_planner.engine import finishing, moments, moving, ringing, settling, subtasks, timing
+from vyre_planner.engine import (
+    firings,
+    floating,
+    lifecycle,
+    occurrences,
+    recurrence,
+    schedule,
+    subtasks,
+)
 from vyre_planner.engine.change import Change, Json, no_such_item
 from vyre_planner.engine.views import item_view
 from vyre_planner.errors import PlannerError, bad_input, quoted
+from vyre_planner.model.actor import Who
 from vyre_planner.model.fields import checked
 from vyre_planner.model.item import BLANK, Item
-from vyre_planner.model.who import Who
 from vyre_planner.when.wall import local_of
 
 _PLAIN = (
@@ -57,13 +65,13 @@ def update(change: Change, who: Who, id: str, given: Json, once: bool) -> Item:
 def _mend(item: Item, given: Json) -> None:
     item.faults = tuple(name for name in item.faults if name not in given)
     item.problem = item.problem if item.faults else None
-    if not timing.FIELDS.isdisjoint(given):
+    if not schedule.FIELDS.isdisjoint(given):
         item.broken = None
 
 
 def _new_times(change: Change, item: Item, given: Json) -> Json:
     """A caller may send back what it read. That moves nothing."""
-    times = {name: value for name, value in given.items() if name in timing.FIELDS}
+    times = {name: value for name, value in given.items() if name in schedule.FIELDS}
     if not times or (item.kind == "timer" and times.keys() == {"duration_ms"}):
         return times
     shown = {"all_day": False} | item_view(item, change.settings, change.now)
@@ -93,7 +101,7 @@ def _set(change: Change, who: Who, item: Item, name: str, value: object) -> None
         who.check_person(_THE_PERSONS[name])
     if name == "title" and not value:
         raise bad_input("title cannot be empty. Give it some words.")
-    was_paused = moments.is_paused(item, change.now)
+    was_paused = occurrences.is_paused(item, change.now)
     setattr(item, name, value)
     if name == "parent":
         subtasks.check_parent(change, item)
@@ -104,9 +112,9 @@ def _set(change: Change, who: Who, item: Item, name: str, value: object) -> None
 
 
 def _pause(change: Change, item: Item, was_paused: bool) -> None:
-    if moments.is_paused(item, change.now):
+    if occurrences.is_paused(item, change.now):
         item.snooze_until = item.snooze_until if not item.has_rounds else None
-        ringing.silence(change, item)
+        firings.silence(change, item)
     elif item.paused:
         today = local_of(change.now, item.zone).date()
         raise bad_input(
@@ -121,20 +129,20 @@ def set_state(change: Change, item: Item, state: str) -> None:
     if state == item.state:
         return
     if item.state != "open":
-        finishing.reopen(change, item)
+        lifecycle.reopen(change, item)
     if state != "open":
-        finishing.finish(change, item, state)
+        lifecycle.finish(change, item, state)
 
 
 def _move(change: Change, item: Item, times: Json, once: bool) -> None:
     before = (item.at, item.date, item.repeat, item.moved)
     if once and item.repeat and item.kind != "timer":
-        moving.move_next_round(item, times, change.settings, change.now)
+        recurrence.move_next_round(item, times, change.settings, change.now)
         if item.has_rounds:
             return  # What is ringing or snoozed is an earlier round, and stays.
     else:
-        timing.place(item, times, change.settings, change.now)
-        settling.settle(item, change.settings, change.now)
+        schedule.place(item, times, change.settings, change.now)
+        floating.settle(item, change.settings, change.now)
     if before != (item.at, item.date, item.repeat, item.moved):
         item.snooze_until = item.snoozed_at = None
-        ringing.silence(change, item)
+        firings.silence(change, item)

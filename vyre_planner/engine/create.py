@@ -1,12 +1,12 @@
 """Adding an item: once for each idempotency key, and no faster than an agent is allowed."""
 
-from vyre_planner.engine import editing, timing
+from vyre_planner.engine import schedule, update
 from vyre_planner.engine.change import Change, Json
-from vyre_planner.engine.saying import WHEN
+from vyre_planner.engine.timespec import WHEN
 from vyre_planner.errors import PlannerError, bad_input
+from vyre_planner.model.actor import Who
 from vyre_planner.model.fields import checked
 from vyre_planner.model.item import Item
-from vyre_planner.model.who import Who
 from vyre_planner.when.wall import HOUR, MINUTE
 
 ADDS_AN_HOUR = 200
@@ -30,7 +30,7 @@ def add(change: Change, who: Who, given: Json, text: str | None, key: str | None
 def _made(change: Change, who: Who, given: Json, text: str | None) -> Item:
     settings, given = change.settings, checked(given)
     if text and text.strip():
-        from vyre_planner.engine.words import fields_of
+        from vyre_planner.engine.phrases import fields_of
 
         given = checked(fields_of(text, given, given.get("tz", settings.timezone), change.now))
     kind = given.pop("kind", None) or _kind_of(given)
@@ -49,11 +49,11 @@ def _made(change: Change, who: Who, given: Json, text: str | None) -> Item:
     if kind == "task":
         item.author, item.run_count = who.name, 0
     change.add(item)
-    editing.set_fields(change, who, item, given)
-    timing.place(item, given, settings, change.now)
+    update.set_fields(change, who, item, given)
+    schedule.place(item, given, settings, change.now)
     if item.at is None and kind not in ("todo", "note"):
         raise bad_input(f'This {kind} has no time. Give at, such as "tomorrow 9am", or a repeat.')
-    editing.set_state(change, item, given.get("state", "open"))
+    update.set_state(change, item, given.get("state", "open"))
     return item
 
 

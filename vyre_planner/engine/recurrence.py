@@ -5,9 +5,9 @@ from datetime import date, time
 
 from msgspec.structs import replace
 
-from vyre_planner.engine import once
+from vyre_planner.engine import occurrences, timespec
 from vyre_planner.engine.change import Json
-from vyre_planner.engine.saying import Said, local_text
+from vyre_planner.engine.timespec import NOTHING, WHEN, Said, at_instant, local_text, said_in
 from vyre_planner.errors import bad_input, quoted
 from vyre_planner.model.item import MIDNIGHT, UTC, Item
 from vyre_planner.model.settings import Settings
@@ -43,13 +43,13 @@ def set_rule(
     item: Item, old: Item, rule: Repeat, said: Said, had: Said, settings: Settings, now: int
 ) -> None:
     """A new rule. It starts from the item's own time, unless it or the caller names another."""
-    day_stands = item.kind in once.DATED or (old.at or 0) > now
+    day_stands = item.kind in timespec.DATED or (old.at or 0) > now
     if not (said.day or rule.start or (old.has_rounds and item.has_rounds)) and day_stands:
         said = said._replace(day=had.day)
         if rule.every in _ELAPSED:
             said = said._replace(wall=said.wall or had.wall)
     if not (said.wall or _has_own_time(rule)):
-        said = said._replace(wall=_kept_wall(item, had) or once.usual_wall(item))
+        said = said._replace(wall=_kept_wall(item, had) or timespec.usual_wall(item))
     _pin(item, old, rule, said, settings, now)
 
 
@@ -130,4 +130,40 @@ def _start_at(item: Item, first: int | None, now: int) -> None:
     if item.has_rounds:
         item.at, item.date = at, day.isoformat()
     else:
-        once.set_time(item, at, day, now)
+        timespec.set_time(item, at, day, now)
+
+
+MAX_MOVED = 200
+
+
+def move_next_round(item: Item, times: Json, settings: Settings, now: int) -> None:
+    if others := sorted(times.keys() - {*WHEN}):
+        raise bad_input(f"once moves a round's time, so it cannot change {others[0]}. Drop one.")
+    said = said_in(item, times, now, past=item.kind == "todo")
+    if said == NOTHING:
+        raise bad_input("once needs a time to move the next round to. Give at, wall or date.")
+    if item.has_rounds:
+        return _move_coming(item, said, settings, now)
+    had, item.slot = timespec.own_time(item), item.slot or item.place
+    move_own_round(item, said._replace(day=said.day or had.day), had, now)
+    return None if item.kind == "todo" else timespec.check_ahead(item, item.at, now)
+
+
+def move_own_round(item: Item, said: Said, had: Said, now: int) -> None:
+    """For an item that stands for one round, as a todo does."""
+    said = timespec.completed(item, said, had, now)
+    timespec.set_time(item, said.at_ms, said.day, now)
+
+
+def _move_coming(item: Item, said: Said, settings: Settings, now: int) -> None:
+    coming = next(occurrences.pending_times(item, settings, now, now), None)
+    if coming is None:
+        raise bad_input(f"{quoted(item.title)} has no next round to move. Leave out once.")
+    had = at_instant(coming, item.clock[1])
+    said = timespec.completed(item, said._replace(day=said.day or had.day), had, now)
+    assert said.day is not None
+    to = said.at_ms or instant_of(said.day, MIDNIGHT, UTC)
+    timespec.check_ahead(item, to, now)
+    slot = next((old for old, new in item.moved if new == coming), coming)
+    kept = tuple(pair for pair in item.moved if pair[0] != slot)
+    item.moved = kept if slot == to else (*kept[1 - MAX_MOVED :], (slot, to))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from vyre_planner.engine import moments, ringing, settling, waking
+from vyre_planner.engine import firings, floating, occurrences
 from vyre_planner.engine.change import Change
 from vyre_planner.model.firing import Firing
 from vyre_planner.model.item import Item
@@ -43,21 +43,21 @@ def _arm_again(change: Change, item: Item, firings: Sequence[Firing]) -> None:
         if firing.snooze and item.is_open:
             item.snooze_until = item.snooze_until or firing.due * 1000
         elif item.floating and item.is_open:
-            settling.follow_wall(item)  # While it was used up, no change of zone moved it.
+            floating.follow_wall(item)  # While it was used up, no change of zone moved it.
 
 
 def _time_s(item: Item, firing: Firing) -> int:
     """The item's time that a firing was for, in the zone that the item has now."""
     ms = firing.start or firing.due * 1000
     if firing.tz and item.floating and not firing.snooze:
-        ms = settling.carry(ms, item, zone_of(firing.tz), item.zone)
+        ms = floating.carry(ms, item, zone_of(firing.tz), item.zone)
     return ms // 1000
 
 
 def _bring_back(change: Change, item: Item, firing: Firing) -> None:
     """A ring of the false future is dropped. A true one goes on, counted from the new now."""
     now = change.now
-    if firing.due * 1000 - now - moments.LATE_MS > waking.stale_ms(item, change.settings):
-        ringing.end(change, firing, "cancelled", "dismiss", "planner")
+    if firing.due * 1000 - now - occurrences.LATE_MS > occurrences.stale_ms(item, change.settings):
+        firings.end(change, firing, "cancelled", "dismiss", "planner")
     else:
         firing.rung_at = min(firing.rung_at or firing.fired_at or now, now)

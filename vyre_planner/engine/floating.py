@@ -4,7 +4,7 @@ from datetime import date, time
 from itertools import takewhile
 from zoneinfo import ZoneInfo
 
-from vyre_planner.engine import moments
+from vyre_planner.engine import occurrences
 from vyre_planner.model.item import Item
 from vyre_planner.model.settings import Settings
 from vyre_planner.when.wall import MIN_MS, MINUTE, instant_of, local_of
@@ -14,7 +14,7 @@ def settle(item: Item, settings: Settings, now: int) -> None:
     """A repeat shows its next round."""
     if item.has_rounds and item.kind != "event" and item.state == "open" and not item.broken:
         after = now if item.paused is True else MIN_MS
-        item.at = at = next(moments.pending_times(item, settings, now, after), None)
+        item.at = at = next(occurrences.pending_times(item, settings, now, after), None)
         item.date = None if at is None else local_of(at, item.zone).date().isoformat()
 
 
@@ -29,7 +29,9 @@ def follow_zone(item: Item, settings: Settings, now: int) -> None:
     if not item.floating or item.tz == settings.timezone:
         return
     old, new = item.zone, settings.zone
-    used = not item.has_rounds and next(moments.pending_times(item, settings, now), None) is None
+    used = (
+        not item.has_rounds and next(occurrences.pending_times(item, settings, now), None) is None
+    )
     item.tz = settings.timezone
     if not follows_the_wall(item) or (used and item.kind != "todo"):
         return
@@ -58,7 +60,7 @@ def _arm_from_now(item: Item, settings: Settings, now: int) -> None:
     if item.since is None or item.since <= now:
         return
     if last_s := item.last_s:
-        times = (at // 1000 for at in moments.times_after(item, settings, item.since))
+        times = (at // 1000 for at in occurrences.times_after(item, settings, item.since))
         item.spent_s = (*takewhile(lambda second: second <= last_s, times), *item.spent_s)
     item.since, item.last_s = now, None
 

@@ -3,12 +3,12 @@
 import asyncio
 from functools import partial
 
-from vyre_planner.engine import finishing, moments
+from vyre_planner.engine import lifecycle, occurrences
 from vyre_planner.engine.change import Change
 from vyre_planner.errors import code_of
 from vyre_planner.host import Context, Json
-from vyre_planner.model.who import caller_of
-from vyre_planner.store.queue import Queue
+from vyre_planner.model.actor import caller_of
+from vyre_planner.runtime.write_queue import Queue
 
 _AT_ONCE = 8
 
@@ -17,9 +17,9 @@ def _record(change: Change, id: str, ok: bool, result: str) -> None:
     item = change.find(id)
     if item and item.deleted_at is None:
         item.run_count, item.last_result = (item.run_count or 0) + 1, result
-        more = moments.next_due(item, change.settings, change.now) is not None or item.paused
+        more = occurrences.next_due(item, change.settings, change.now) is not None or item.paused
         if item.is_open and not more:
-            finishing.finish(change, item, "done")
+            lifecycle.finish(change, item, "done")
         change.announce(item)
     change.emit("planner.task-run", {"item": id, "ok": ok, "result": result})
 

@@ -7,19 +7,17 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Iterable
 from functools import partial
 
-from vyre_planner.engine import settling
+from vyre_planner.engine import floating
 from vyre_planner.engine.change import Change
-from vyre_planner.engine.rewinding import rewind
+from vyre_planner.engine.clock_changes import rewind
 from vyre_planner.engine.working_set import WorkingSet
 from vyre_planner.host import Clock, Json
 from vyre_planner.model.settings import Settings
-from vyre_planner.store import marks
-from vyre_planner.store.loading import Loader
-from vyre_planner.store.queue import Queue
-from vyre_planner.store.reading import LIVE
-from vyre_planner.store.shelf import IS_TODO, PAGE, Shelf
-from vyre_planner.store.streams import Stream
-from vyre_planner.store.writing import FIRING
+from vyre_planner.runtime.loader import Loader
+from vyre_planner.runtime.write_queue import Queue
+from vyre_planner.store import state
+from vyre_planner.store.codec import FIRING, LIVE
+from vyre_planner.store.repository import IS_TODO, PAGE, Shelf, Stream
 from vyre_planner.when.wall import MIN_MS, MINUTE
 from vyre_planner.when.zones import tzdata_version
 
@@ -34,7 +32,7 @@ _FLOATING = {"reminder": {"floating": True}, "task": {"form.planner.floating": T
 def _replan(change: Change, id: str, new_tzdata: bool) -> None:
     item = change.find(id)  # Finding a floating item carries it to the present zone.
     if item and new_tzdata and (item.at or 0) > change.now:
-        settling.follow_wall(item)
+        floating.follow_wall(item)
     if item:
         change.ringing(item)
 
@@ -49,7 +47,7 @@ class Upkeep:
         self._shelf, self._working, self._queue, self._clock = shelf, working, queue, clock
         self._loader = Loader(shelf, working, queue, clock)
         self._loaded_for: Settings | None = None
-        self._latest: int = (queue.saver.marks[marks.CLOCK] or {"at": MIN_MS})["at"]
+        self._latest: int = (queue.saver.marks[state.CLOCK] or {"at": MIN_MS})["at"]
 
     def next_work(self, now: int) -> int:
         if now > self._latest:
@@ -76,9 +74,9 @@ class Upkeep:
         async for records in self._shelf.pages("reminder", {"repeat": {"set": True}}):
             await self._each(rewind, [record.id for record in records])
         await self._each(rewind, [*self._working.firings, *self._held_after(now)])
-        rang_to = min(now, (self._queue.saver.marks[marks.CLOCK] or {}).get("rang_to", now))
+        rang_to = min(now, (self._queue.saver.marks[state.CLOCK] or {}).get("rang_to", now))
         clock = {"at": now, "rang_to": rang_to}
-        await self._queue.decide(partial(_set_mark, name=marks.CLOCK, data=clock))
+        await self._queue.decide(partial(_set_mark, name=state.CLOCK, data=clock))
         self._latest = now
 
     def _held_after(self, now: int) -> list[str]:
@@ -100,7 +98,7 @@ class Upkeep:
 
     async def _replan(self, settings: Settings) -> None:
         wanted = {"tz": settings.timezone, "tzdata": tzdata_version()}
-        planned = self._queue.saver.marks[marks.PLANNED] or wanted
+        planned = self._queue.saver.marks[state.PLANNED] or wanted
         rule = partial(_replan, new_tzdata=planned["tzdata"] != wanted["tzdata"])
         if planned != wanted:
             for stream in OPEN:
@@ -108,7 +106,7 @@ class Upkeep:
                 async for records in stream.narrowed(only).pages(self._shelf.gateway):
                     await self._each(rule, [record.id for record in records])
         await self._each(rule, list(self._working.firings))
-        await self._queue.decide(partial(_set_mark, name=marks.PLANNED, data=wanted))
+        await self._queue.decide(partial(_set_mark, name=state.PLANNED, data=wanted))
 
     async def _each(self, rule: Callable[..., None], ids: Iterable[str]) -> None:
         decided = [self._queue.decide(partial(rule, id=id)) for id in dict.fromkeys(ids)]

@@ -7,17 +7,16 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from vyre_planner.engine import outside
+from vyre_planner.engine import external_writes
 from vyre_planner.engine.change import Change
-from vyre_planner.engine.outside import News
+from vyre_planner.engine.external_writes import News
 from vyre_planner.engine.working_set import WorkingSet
 from vyre_planner.errors import code_of
 from vyre_planner.host import Clock, Event
-from vyre_planner.model.who import source_of
-from vyre_planner.store import marks
-from vyre_planner.store.desk import Desk, Missing
-from vyre_planner.store.saving import Saver
-from vyre_planner.store.shelf import Shelf
+from vyre_planner.model.actor import source_of
+from vyre_planner.runtime.unit_of_work import Desk, Missing, Saver
+from vyre_planner.store import state
+from vyre_planner.store.repository import Shelf
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +48,7 @@ class Follower:
     async def start(self, on_news: Callable[[], None]) -> Callable[[], None]:
         """Take in what was written since the saved cursor, then watch. Gives the way to stop."""
         gateway = self._shelf.gateway
-        cursor = (self._saver.marks[marks.CURSOR] or {"event": 0})["event"]
+        cursor = (self._saver.marks[state.CURSOR] or {"event": 0})["event"]
         while cursor < gateway.last_event:
             page = await gateway.events(cursor, TYPES, others_only=True)
             self._take(page.events)
@@ -103,8 +102,8 @@ class Follower:
             desk.items[id] = fresh.get(id) or gone
         change = await self._decided(desk, list(news.values()))
         if transaction := self._saver.transaction_of(change, desk.marks):
-            change.marks[marks.CURSOR] = cursor = {"event": taken[-1][1].id}
-            self._saver.write_kept_mark(transaction, marks.CURSOR, cursor)
+            change.marks[state.CURSOR] = cursor = {"event": taken[-1][1].id}
+            self._saver.write_kept_mark(transaction, state.CURSOR, cursor)
         records = await self._shelf.gateway.save(transaction) if transaction else {}
         self._saver.apply(change, records, self._clock.now())
 
@@ -114,13 +113,13 @@ class Follower:
             missed = False
             for one in news:
                 try:
-                    outside.follow(change, one)
+                    external_writes.follow(change, one)
                 except Missing:
                     missed = True
             if not missed:
                 break
             await desk.fetch()
-        if any(outside.moves_calendar(change, one) for one in news):
+        if any(external_writes.moves_calendar(change, one) for one in news):
             change.emit("planner.schedule", {"reason": "calendar"})
         change.close()
         return change

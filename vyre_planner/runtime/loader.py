@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 from functools import partial
 
-from vyre_planner.engine.outside import CALENDAR_BACK_MS
+from vyre_planner.engine.external_writes import CALENDAR_BACK_MS
 from vyre_planner.engine.working_set import NEVER, Horizon, WorkingSet
 from vyre_planner.host import Clock, Json, Record
 from vyre_planner.model.item import Item
-from vyre_planner.store.marks import CLOCK, STATE
-from vyre_planner.store.queue import Queue
-from vyre_planner.store.reading import LIVE, of_firing
-from vyre_planner.store.shelf import IS_TODO, PAGE, Shelf
-from vyre_planner.store.streams import Place, place_of
-from vyre_planner.store.writing import FIRING
+from vyre_planner.runtime.write_queue import Queue
+from vyre_planner.store.codec import FIRING, LIVE, of_firing
+from vyre_planner.store.repository import IS_TODO, PAGE, Place, Shelf, place_of
+from vyre_planner.store.state import CLOCK, STATE
 
 _TIMED: list[tuple[str, Json, str]] = [
     ("reminder", {"state": "open"}, "at"),
