@@ -6,9 +6,9 @@ from typing import Any
 from vyre_planner.errors import PlannerError
 from vyre_planner.host import Caller, Context, Json, hookimpl
 from vyre_planner.manifest import read_manifest
-from vyre_planner.runtime.scheduler import Live
+from vyre_planner.runtime.scheduler import Scheduler
 from vyre_planner.tools import inputs, pairing
-from vyre_planner.tools.callers import who_calls
+from vyre_planner.tools.callers import actor_of
 from vyre_planner.tools.forwarding import Link
 from vyre_planner.tools.parsing import parsed
 from vyre_planner.tools.settings import configured
@@ -23,31 +23,33 @@ def vyre_manifest() -> Json:
 @hookimpl
 async def vyre_start(context: Context) -> None:
     defaults = configured(context)
-    live = Live(context, context.gateway, defaults) if context.gateway else None
+    scheduler = Scheduler(context, context.gateway, defaults) if context.gateway else None
 
     async def parse(input: inputs.Parse, caller: Caller) -> Json | None:
-        who_calls(context, caller, input.as_)
-        return parsed(input, context.clock.now(), (live.settings if live else defaults).timezone)
+        actor_of(context, caller, input.as_)
+        return parsed(
+            input, context.clock.now(), (scheduler.settings if scheduler else defaults).timezone
+        )
 
     context.add_tool("planner.parse", inputs.Parse, parse)
-    if live is None:
+    if scheduler is None:
         for name, (model, _) in (*TOOLS.items(), *pairing.TOOLS.items()):
             context.add_tool(name, model, _refuse)
         return
-    link = Link(live)
+    link = Link(scheduler)
     for name, (model, serve) in TOOLS.items():
         context.add_tool(name, model, partial(_call, link, name, serve))
     for name, (model, run) in pairing.TOOLS.items():
         context.add_tool(name, model, partial(run, link))
     await link.load()
-    await live.start()
+    await scheduler.start()
 
 
 async def _call(link: Link, name: str, serve: Serve, input: Any, caller: Caller) -> Any:
-    who = who_calls(link.live.context, caller, input.as_)
+    actor = actor_of(link.scheduler.context, caller, input.as_)
     if link.box:
-        return await link.forward(link.box, name, input, who)
-    return await serve(link.live, input, who)
+        return await link.forward(link.box, name, input, actor)
+    return await serve(link.scheduler, input, actor)
 
 
 async def _refuse(input: Any, caller: Caller) -> None:

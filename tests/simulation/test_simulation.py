@@ -40,7 +40,7 @@ FAULTS = {
     "alarms do not follow the zone": (floating, "follow_zone", nothing),
     "a series stops": (series, "make_successor", nothing),
     "a clock that goes back arms nothing": (maintenance, "rewind", nothing),
-    "a ring whose write fails is dropped": (write_queue.Queue, "_fail", drop_a_failed_ring),
+    "a ring whose write fails is dropped": (write_queue.WriteQueue, "_fail", drop_a_failed_ring),
     "a start forgets what is ringing": (loader.Loader, "_load_under_way", load_nothing),
     "far items are never loaded": (
         working_set.WorkingSet,

@@ -35,7 +35,7 @@ def _of_item(
     length = None if item.end is None or item.at is None else item.end - item.at
     after = from_ms - (length or 0) - DAY * item.all_day - 1
     if item.has_rounds and not is_event:
-        after = max(after, item.born)
+        after = max(after, item.created_floor)
     resumes = 0 if is_event else occurrences.resumes_at(item) or 0
     for at in occurrences.times_after(item, settings, after):
         start, end = at, None if length is None else at + length
@@ -85,6 +85,6 @@ def is_wanted(todo: Item, settings: Settings, now: int, from_ms: int, to_ms: int
     """Due in the span, or overdue."""
     if todo.at is not None:
         return todo.at < now or from_ms <= todo.at < to_ms
-    day = todo.place or 0
+    day = todo.sort_time or 0
     start, end = local_midnight(day, settings), local_midnight(day + DAY, settings)
     return end <= now or (start < to_ms and end > from_ms)

@@ -56,8 +56,8 @@ def answer(
     change: Change, target: Target, action: str, *, skip: bool = False, until: int | None = None
 ) -> Answered:
     item, named, moment = look_up(change, target)
-    if change.who:
-        change.who.check_owns(item)
+    if change.actor:
+        change.actor.check_owns(item)
     if target.item is not None and item.deleted_at is not None:
         raise no_such_item(item.id)
     if not item.is_open or (named and named.state != "ringing"):

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from vyre_planner.engine import floating, occurrences
 from vyre_planner.errors import PlannerError, quoted
-from vyre_planner.model.actor import Who
+from vyre_planner.model.actor import Actor
 from vyre_planner.model.firing import Firing
 from vyre_planner.model.item import Item
 from vyre_planner.model.settings import Settings
@@ -39,20 +39,20 @@ class Facts(Protocol):
     def children(self, id: str) -> Sequence[str]:
         """The subtasks of a todo, deleted ones included."""
 
-    def mark(self, name: str) -> Json | None: ...
+    def entry(self, name: str) -> Json | None: ...
 
     def new_id(self) -> str: ...
 
 
 class Change:
     __slots__ = (
-        *("facts", "settings", "now", "who", "before", "items", "firings", "firings_before"),
-        *("forgotten", "events", "marks", "jobs", "announced", "upkeep", "dated"),
+        *("facts", "settings", "now", "actor", "before", "items", "firings", "firings_before"),
+        *("forgotten", "events", "entries", "jobs", "announced", "upkeep", "dated"),
     )
 
-    def __init__(self, facts: Facts, settings: Settings, now: int, who: Who | None) -> None:
+    def __init__(self, facts: Facts, settings: Settings, now: int, actor: Actor | None) -> None:
         self.facts, self.settings, self.now = facts, settings, now
-        self.who = who
+        self.actor = actor
         """None for the planner's own acts."""
         self.before: dict[str, Item] = {}
         self.items: dict[str, Item] = {}
@@ -60,7 +60,7 @@ class Change:
         self.firings_before: dict[str, Firing] = {}
         self.forgotten: tuple[Firing, ...] = ()
         self.events: list[tuple[str, Json]] = []
-        self.marks: dict[str, Json] = {}
+        self.entries: dict[str, Json] = {}
         self.jobs: tuple[Firing, ...] = ()
         self.announced: dict[str, None] = {}
         self.upkeep: tuple[str, ...] = ()
@@ -70,7 +70,7 @@ class Change:
 
     @property
     def by(self) -> str:
-        return self.who.by if self.who else "planner"
+        return self.actor.by if self.actor else "planner"
 
     def find(self, id: str) -> Item | None:
         """The item as this change has it so far. Rules edit it in place."""
@@ -122,7 +122,7 @@ class Change:
 
     def close(self) -> None:
         for item in self.items.values():
-            floating.settle(item, self.settings, self.now)
+            floating.show_next_round(item, self.settings, self.now)
         for firing in self.firings.values():
             again = firing.state == "ringing"
             item = self.items[firing.item]

@@ -4,7 +4,7 @@ from vyre_planner.engine import schedule, update
 from vyre_planner.engine.change import Change, Json
 from vyre_planner.engine.timespec import WHEN
 from vyre_planner.errors import PlannerError, bad_input
-from vyre_planner.model.actor import Who
+from vyre_planner.model.actor import Actor
 from vyre_planner.model.fields import checked
 from vyre_planner.model.item import Item
 from vyre_planner.when.wall import HOUR, MINUTE
@@ -14,20 +14,20 @@ ADDS_AN_HOUR = 200
 _TITLES = {"alarm": "Alarm", "timer": "Timer", "reminder": "Reminder"}
 
 
-def add(change: Change, who: Who, given: Json, text: str | None, key: str | None) -> Item:
-    mark = None if key is None else f"add:{who.source}:{key}"
-    first = mark and change.facts.mark(mark)
+def add(change: Change, actor: Actor, given: Json, text: str | None, key: str | None) -> Item:
+    mark = None if key is None else f"add:{actor.source}:{key}"
+    first = mark and change.facts.entry(mark)
     if first and (item := change.find(first["item"])):
         return item
-    item = _made(change, who, given, text)
-    if who.is_agent:
-        _count(change, who)
+    item = _made(change, actor, given, text)
+    if actor.is_agent:
+        _count(change, actor)
     if mark:
-        change.marks[mark] = {"item": item.id}
+        change.entries[mark] = {"item": item.id}
     return item
 
 
-def _made(change: Change, who: Who, given: Json, text: str | None) -> Item:
+def _made(change: Change, actor: Actor, given: Json, text: str | None) -> Item:
     settings, given = change.settings, checked(given)
     if text and text.strip():
         from vyre_planner.engine.phrases import fields_of
@@ -35,7 +35,7 @@ def _made(change: Change, who: Who, given: Json, text: str | None) -> Item:
         given = checked(fields_of(text, given, given.get("tz", settings.timezone), change.now))
     kind = given.pop("kind", None) or _kind_of(given)
     if kind == "event":
-        who.check_person("add an event; an invite goes through planner.calendar.create")
+        actor.check_person("add an event; an invite goes through planner.calendar.create")
     title = given.pop("title", None) or _title_of(kind, given)
     item = Item(
         id=change.facts.new_id(),
@@ -43,14 +43,14 @@ def _made(change: Change, who: Who, given: Json, text: str | None) -> Item:
         title=title,
         tz=settings.timezone,
         floating=kind in ("alarm", "timer"),
-        source=who.source,
-        added_by=who.label,
+        source=actor.source,
+        added_by=actor.label,
     )
     if kind == "task":
-        item.author, item.run_count = who.name, 0
+        item.author, item.run_count = actor.name, 0
     change.add(item)
-    update.set_fields(change, who, item, given)
-    schedule.place(item, given, settings, change.now)
+    update.set_fields(change, actor, item, given)
+    schedule.set_times(item, given, settings, change.now)
     if item.at is None and kind not in ("todo", "note"):
         raise bad_input(f'This {kind} has no time. Give at, such as "tomorrow 9am", or a repeat.')
     update.set_state(change, item, given.get("state", "open"))
@@ -78,14 +78,14 @@ def _title_of(kind: str, given: Json) -> str:
     return _TITLES[kind]
 
 
-def _count(change: Change, who: Who) -> None:
-    name, now = f"adds:{who.source}", change.now
-    recent = [at for at in (change.facts.mark(name) or {}).get("at", ()) if now - HOUR < at <= now]
+def _count(change: Change, actor: Actor) -> None:
+    name, now = f"adds:{actor.source}", change.now
+    recent = [at for at in (change.facts.entry(name) or {}).get("at", ()) if now - HOUR < at <= now]
     if len(recent) >= ADDS_AN_HOUR:
         wait_min = (recent[0] + HOUR - now - 1) // MINUTE + 1
         raise PlannerError(
             "busy",
-            f"{who.source} has added {ADDS_AN_HOUR} items in the last hour, which is the limit. "
+            f"{actor.source} has added {ADDS_AN_HOUR} items in the last hour, which is the limit. "
             f"Try again in {wait_min} min.",
         )
-    change.marks[name] = {"at": [*recent, now]}
+    change.entries[name] = {"at": [*recent, now]}

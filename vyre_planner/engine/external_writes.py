@@ -14,7 +14,7 @@ CALENDAR_BACK_MS = DAY
 CALENDAR_AHEAD_MS = 14 * DAY
 
 
-class News(msgspec.Struct):
+class ExternalWrite(msgspec.Struct):
     """All that the event log says was done to one item. The item itself is read afresh."""
 
     id: str
@@ -30,28 +30,28 @@ class News(msgspec.Struct):
     """As the working set had it, if it did."""
 
 
-def follow(change: Change, news: News) -> None:
-    item = change.find(news.id)
+def follow(change: Change, write: ExternalWrite) -> None:
+    item = change.find(write.id)
     if item is None:
         return
-    moved = news.created or not TIME_FIELDS.isdisjoint(news.fields)
+    moved = write.created or not TIME_FIELDS.isdisjoint(write.fields)
     if item.kind == "event":
         moved = moved and not _still_starts(change, item)
     elif moved and item.is_open and TIME_FIELDS.isdisjoint(item.faults):
-        _retime(change, item, news)
-    if item.kind == "task" and news.author:
-        item.author = news.author
+        _retime(change, item, write)
+    if item.kind == "task" and write.author:
+        item.author = write.author
     if item.kind == "todo":
-        _follow_series(change, item, news)
-    if item.has_rounds and (news.restored or {"paused", "state"} & news.fields):
-        item.since = min(news.at, change.now)
+        _follow_series(change, item, write)
+    if item.has_rounds and (write.restored or {"paused", "state"} & write.fields):
+        item.since = min(write.at, change.now)
     if moved or not occurrences.can_ring(item) or occurrences.is_paused(item, change.now):
-        firings.silence(change, item, news.by)
-        if "snooze_until" not in news.fields and not news.created:
+        firings.silence(change, item, write.by)
+        if "snooze_until" not in write.fields and not write.created:
             item.snooze_until = item.snoozed_at = None
-    floating.settle(item, change.settings, change.now)
+    floating.show_next_round(item, change.settings, change.now)
     if not item.account:
-        _announce(change, item, news)
+        _announce(change, item, write)
 
 
 def _still_starts(change: Change, item: Item) -> bool:
@@ -61,25 +61,25 @@ def _still_starts(change: Change, item: Item) -> bool:
     return start is not None and occurrences.latest_time(item, change.settings, start) == start
 
 
-def moves_calendar(change: Change, news: News) -> bool:
-    item = change.items.get(news.id)
+def moves_calendar(change: Change, write: ExternalWrite) -> bool:
+    item = change.items.get(write.id)
     if item is None or item.kind != "event" or item.at is None:
         return False
     ended = (item.end or item.at) < change.now - CALENDAR_BACK_MS and not item.repeat
-    return news.old is not None or not (ended or item.at > change.now + CALENDAR_AHEAD_MS)
+    return write.old is not None or not (ended or item.at > change.now + CALENDAR_AHEAD_MS)
 
 
-def _retime(change: Change, item: Item, news: News) -> None:
-    given = _times_given(item, news)
+def _retime(change: Change, item: Item, write: ExternalWrite) -> None:
+    given = _times_given(item, write)
     if given.keys() <= {"at"} and not item.repeat and not (item.wall and item.kind != "todo"):
         return
-    placed, now = replace(item), min(news.at, change.now)
+    placed, now = replace(item), min(write.at, change.now)
     if "repeat" in given:
         placed.repeat = None
     if "at" not in given and not item.repeat and item.wall and item.date:
         given = {"date": item.date, "wall": item.wall} | given
     try:
-        schedule.place(placed, given, change.settings, now, past=True)
+        schedule.set_times(placed, given, change.settings, now, past=True)
     except PlannerError as error:
         item.broken = error.message
         return
@@ -91,50 +91,50 @@ def _retime(change: Change, item: Item, news: News) -> None:
         setattr(item, name, getattr(placed, name))
 
 
-def _times_given(item: Item, news: News) -> Json:
+def _times_given(item: Item, write: ExternalWrite) -> Json:
     """The changed time fields, as `planner.update` would have been given them."""
-    names = {"at", "date", "wall", "repeat"} & (TIME_FIELDS if news.created else news.fields)
+    names = {"at", "date", "wall", "repeat"} & (TIME_FIELDS if write.created else write.fields)
     given = {name: value for name in names if (value := getattr(item, name)) is not None}
     if "at" in given:
         given.pop("date", None)
-        if not (item.repeat and news.created):
+        if not (item.repeat and write.created):
             given.pop("wall", None)
     if item.repeat and ("repeat" in given or item.broken):
         given["repeat"] = repeat_data(item.repeat)
     if item.kind == "timer" and item.at is None:
         given["duration_ms"] = item.duration_ms
-    if "at" not in given and "tz" in news.fields and item.wall:
+    if "at" not in given and "tz" in write.fields and item.wall:
         given["wall"] = item.wall
     return given
 
 
-def _follow_series(change: Change, item: Item, news: News) -> None:
+def _follow_series(change: Change, item: Item, write: ExternalWrite) -> None:
     item.fresh = False
-    if "ended" not in news.fields:
+    if "ended" not in write.fields:
         return
     if item.deleted_at is not None and item.task_state not in ("done", "skipped"):
         # Reopening a deleted todo's Task restores the todo.
-        item.state, item.deleted_at, item.closed_by, news.restored = "open", None, None, True
-    item.done_at = None if item.state == "open" else news.at
+        item.state, item.deleted_at, item.closed_by, write.restored = "open", None, None, True
+    item.done_at = None if item.state == "open" else write.at
     if item.state == "done":
         series.make_successor(change, item)
     elif item.state == "open":
-        if item.at is not None and item.at < news.at:
-            item.since = news.at
+        if item.at is not None and item.at < write.at:
+            item.since = write.at
         series.take_back(change, item)
 
 
-def _announce(change: Change, item: Item, news: News) -> None:
+def _announce(change: Change, item: Item, write: ExternalWrite) -> None:
     named = {"item": item.id, "kind": item.kind}
     if item.deleted_at is not None:
-        if news.deleted or news.old:
+        if write.deleted or write.old:
             change.emit("planner.removed", named)
         return None
-    if news.created or news.restored:
+    if write.created or write.restored:
         return change.emit("planner.added", added(item))
-    fields = [name for name in ANNOUNCED if name in news.fields]
-    if item.kind == "todo" and "at" in news.fields:
+    fields = [name for name in ANNOUNCED if name in write.fields]
+    if item.kind == "todo" and "at" in write.fields:
         fields.append("due")
-    if fields or "form" in news.fields:
+    if fields or "form" in write.fields:
         change.emit("planner.changed", {**named, "fields": fields})
     return None

@@ -16,23 +16,23 @@ def wake(change: Change, id: str) -> None:
         return
     moment = occurrences.due_now(item, change.settings, change.now)
     if moment:
-        _meet(change, item, moment)
+        _fire(change, item, moment)
     firing = change.ringing(item)
     if firing and firing.version:
-        _carry_on(change, item, firing)
+        _escalate(change, item, firing)
 
 
-def _meet(change: Change, item: Item, moment: Moment) -> None:
+def _fire(change: Change, item: Item, moment: Moment) -> None:
     settings, now = change.settings, change.now
     # A new zone can put a round on a second that a snooze has had. The two are one firing.
     behind = moment.due_ms < now - LATE_MS and floating.follows_the_wall(item)
     if behind and change.facts.firing_at(item.id, moment.due_s):
-        return _use_up(change, item, moment)
+        return _consume(change, item, moment)
     since = occurrences.late_from(item, moment, settings, now)
     too_late = occurrences.is_too_late(item, moment, settings, now)
     if not too_late and (until := release(item, settings, now)) > now:
         return _defer(change, item, moment, until)
-    _use_up(change, item, moment)
+    _consume(change, item, moment)
     if too_late:
         return miss(change, _firing_for(change, item, moment, "missed"))
     earlier = change.ringing(item)
@@ -61,7 +61,7 @@ def _defer(change: Change, item: Item, moment: Moment, until: int) -> None:
         )
 
 
-def _use_up(change: Change, item: Item, moment: Moment) -> None:
+def _consume(change: Change, item: Item, moment: Moment) -> None:
     """Only one moment rings, so all the others that have fallen due go with it."""
     snooze, now = item.snooze_until, change.now
     if snooze is not None and snooze <= now and snooze // 1000 != moment.due_s:
@@ -103,7 +103,7 @@ def _take_over_ladder(change: Change, item: Item, earlier: Firing, firing: Firin
             firing.rung_at = last_climb
 
 
-def _carry_on(change: Change, item: Item, firing: Firing) -> None:
+def _escalate(change: Change, item: Item, firing: Firing) -> None:
     settings, now = change.settings, change.now
     if now >= occurrences.ends_at(item, firing, settings):
         return miss(change, firing)

@@ -10,7 +10,7 @@ from vyre_planner.model.settings import Settings
 from vyre_planner.when.wall import MIN_MS, MINUTE, instant_of, local_of
 
 
-def settle(item: Item, settings: Settings, now: int) -> None:
+def show_next_round(item: Item, settings: Settings, now: int) -> None:
     """A repeat shows its next round."""
     if item.has_rounds and item.kind != "event" and item.state == "open" and not item.broken:
         after = now if item.paused is True else MIN_MS

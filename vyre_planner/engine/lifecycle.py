@@ -37,8 +37,8 @@ def delete(change: Change, item: Item) -> None:
         return
     for part in [item, *subtasks.below(change, item)]:
         if part.deleted_at is None:
-            if change.who:
-                change.who.check_owns(part)
+            if change.actor:
+                change.actor.check_owns(part)
             subtasks.put_away(change, part, by=None if part is item else item)
 
 

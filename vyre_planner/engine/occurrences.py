@@ -189,7 +189,7 @@ def moment_at(item: Item, settings: Settings, due_s: int) -> Moment | None:
     lead = lead_ms(item, settings)
     at = latest_time(item, settings, due_s * 1000 + 999 + lead)
     if at is not None and (at - lead) // 1000 == due_s and item.kind != "note":
-        unborn = item.has_rounds and item.kind != "event" and at < item.born
+        unborn = item.has_rounds and item.kind != "event" and at < item.created_floor
         return None if unborn else Moment(at - lead, at)
     if item.snooze_until is not None and item.snooze_until // 1000 == due_s:
         return Moment(item.snooze_until, None)

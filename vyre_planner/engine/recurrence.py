@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from vyre_planner.engine import occurrences, timespec
 from vyre_planner.engine.change import Json
-from vyre_planner.engine.timespec import NOTHING, WHEN, Said, at_instant, local_text, said_in
+from vyre_planner.engine.timespec import NOTHING, WHEN, TimeSpec, at_instant, local_text, spec_in
 from vyre_planner.errors import bad_input, quoted
 from vyre_planner.model.item import MIDNIGHT, UTC, Item
 from vyre_planner.model.settings import Settings
@@ -20,54 +20,54 @@ _ELAPSED = ("minute", "hour")
 
 
 def read_rule(
-    item: Item, value: Json | str | None, said: Said, now: int
-) -> tuple[Repeat | None, Said]:
+    item: Item, value: Json | str | None, spec: TimeSpec, now: int
+) -> tuple[Repeat | None, TimeSpec]:
     """The rule, and what was said, with any time of day that the rule's words add."""
     if value is None:
-        return None, said
+        return None, spec
     if item.kind == "note":
         raise bad_input("A note never rings, so it cannot repeat. Add a reminder or a todo.")
     if isinstance(value, str) and "FREQ=" not in value.upper():
         from vyre_planner.parser import parse_repeat
 
         rule, wall = parse_repeat(value, now=now, tz=item.tz)
-        said = said._replace(wall=said.wall or wall)
+        spec = spec._replace(wall=spec.wall or wall)
     else:
         rule = read_repeat({"rrule": value} if isinstance(value, str) else value)
     if rule.from_ and item.kind in ("event", "task"):
         raise bad_input('Only a todo, reminder or alarm repeats from "done". Drop repeat.from.')
-    return rule, said
+    return rule, spec
 
 
 def set_rule(
-    item: Item, old: Item, rule: Repeat, said: Said, had: Said, settings: Settings, now: int
+    item: Item, old: Item, rule: Repeat, spec: TimeSpec, had: TimeSpec, settings: Settings, now: int
 ) -> None:
     """A new rule. It starts from the item's own time, unless it or the caller names another."""
     day_stands = item.kind in timespec.DATED or (old.at or 0) > now
-    if not (said.day or rule.start or (old.has_rounds and item.has_rounds)) and day_stands:
-        said = said._replace(day=had.day)
+    if not (spec.day or rule.start or (old.has_rounds and item.has_rounds)) and day_stands:
+        spec = spec._replace(day=had.day)
         if rule.every in _ELAPSED:
-            said = said._replace(wall=said.wall or had.wall)
-    if not (said.wall or _has_own_time(rule)):
-        said = said._replace(wall=_kept_wall(item, had) or timespec.usual_wall(item))
-    _pin(item, old, rule, said, settings, now)
+            spec = spec._replace(wall=spec.wall or had.wall)
+    if not (spec.wall or _has_own_time(rule)):
+        spec = spec._replace(wall=_kept_wall(item, had) or timespec.usual_wall(item))
+    _pin(item, old, rule, spec, settings, now)
 
 
 def shift_rule(
-    item: Item, old: Item, rule: Repeat, said: Said, had: Said, settings: Settings, now: int
+    item: Item, old: Item, rule: Repeat, spec: TimeSpec, had: TimeSpec, settings: Settings, now: int
 ) -> None:
     """The same rule from a new time. It lets go of what it took from the old one."""
-    if said.day:
+    if spec.day:
         days = () if rule.every == "week" and len(rule.days) == 1 else rule.days
         rule = replace(rule, start=None, days=days, day=-1 if rule.day == -1 else None)
-    elif said.wall and rule.every in _ELAPSED:
+    elif spec.wall and rule.every in _ELAPSED:
         rule = replace(rule, start=None)
-    day = said.day or (None if item.has_rounds else had.day)
-    said = said._replace(day=day, wall=said.wall or _kept_wall(item, had))
-    _pin(item, old, rule, said, settings, now)
+    day = spec.day or (None if item.has_rounds else had.day)
+    spec = spec._replace(day=day, wall=spec.wall or _kept_wall(item, had))
+    _pin(item, old, rule, spec, settings, now)
 
 
-def _kept_wall(item: Item, had: Said) -> time | None:
+def _kept_wall(item: Item, had: TimeSpec) -> time | None:
     return time.fromisoformat(item.wall) if item.wall else had.wall
 
 
@@ -76,19 +76,19 @@ def _has_own_time(rule: Repeat) -> bool:
     return rule.every in _ELAPSED or bool(named)
 
 
-def _pin(item: Item, old: Item, rule: Repeat, said: Said, settings: Settings, now: int) -> None:
+def _pin(item: Item, old: Item, rule: Repeat, spec: TimeSpec, settings: Settings, now: int) -> None:
     if item.all_day and _has_own_time(rule):
         raise bad_input("An all-day event cannot repeat at times of day. Drop all_day.")
-    if item.all_day or not (said.wall or _has_own_time(rule)):
+    if item.all_day or not (spec.wall or _has_own_time(rule)):
         # Dates alone are counted in UTC, and today is one of them.
         today = _utc_midnight(local_of(now, settings.zone).date())
-        after, first = today - 1, _utc_midnight(said.day) if said.day else None
+        after, first = today - 1, _utc_midnight(spec.day) if spec.day else None
         rule, item.wall = anchor(rule, MIDNIGHT, UTC, after, first or today)[0], None
     else:
-        after, first = now, said.at_ms
-        if said.day and first is None:
-            first = instant_of(said.day, said.wall or MIDNIGHT, item.zone)
-        rule, wall = anchor(rule, said.wall, item.zone, now, first)
+        after, first = now, spec.at_ms
+        if spec.day and first is None:
+            first = instant_of(spec.day, spec.wall or MIDNIGHT, item.zone)
+        rule, wall = anchor(rule, spec.wall, item.zone, now, first)
         item.wall = wall_text(wall)
     item.repeat = rule
     if item.kind == "event":
@@ -139,30 +139,30 @@ MAX_MOVED = 200
 def move_next_round(item: Item, times: Json, settings: Settings, now: int) -> None:
     if others := sorted(times.keys() - {*WHEN}):
         raise bad_input(f"once moves a round's time, so it cannot change {others[0]}. Drop one.")
-    said = said_in(item, times, now, past=item.kind == "todo")
-    if said == NOTHING:
+    spec = spec_in(item, times, now, past=item.kind == "todo")
+    if spec == NOTHING:
         raise bad_input("once needs a time to move the next round to. Give at, wall or date.")
     if item.has_rounds:
-        return _move_coming(item, said, settings, now)
-    had, item.slot = timespec.own_time(item), item.slot or item.place
-    move_own_round(item, said._replace(day=said.day or had.day), had, now)
+        return _move_coming(item, spec, settings, now)
+    had, item.slot = timespec.own_time(item), item.slot or item.sort_time
+    move_own_round(item, spec._replace(day=spec.day or had.day), had, now)
     return None if item.kind == "todo" else timespec.check_ahead(item, item.at, now)
 
 
-def move_own_round(item: Item, said: Said, had: Said, now: int) -> None:
+def move_own_round(item: Item, spec: TimeSpec, had: TimeSpec, now: int) -> None:
     """For an item that stands for one round, as a todo does."""
-    said = timespec.completed(item, said, had, now)
-    timespec.set_time(item, said.at_ms, said.day, now)
+    spec = timespec.completed(item, spec, had, now)
+    timespec.set_time(item, spec.at_ms, spec.day, now)
 
 
-def _move_coming(item: Item, said: Said, settings: Settings, now: int) -> None:
+def _move_coming(item: Item, spec: TimeSpec, settings: Settings, now: int) -> None:
     coming = next(occurrences.pending_times(item, settings, now, now), None)
     if coming is None:
         raise bad_input(f"{quoted(item.title)} has no next round to move. Leave out once.")
     had = at_instant(coming, item.clock[1])
-    said = timespec.completed(item, said._replace(day=said.day or had.day), had, now)
-    assert said.day is not None
-    to = said.at_ms or instant_of(said.day, MIDNIGHT, UTC)
+    spec = timespec.completed(item, spec._replace(day=spec.day or had.day), had, now)
+    assert spec.day is not None
+    to = spec.at_ms or instant_of(spec.day, MIDNIGHT, UTC)
     timespec.check_ahead(item, to, now)
     slot = next((old for old, new in item.moved if new == coming), coming)
     kept = tuple(pair for pair in item.moved if pair[0] != slot)

@@ -7,11 +7,11 @@ from vyre_planner.engine.change import Json
 from vyre_planner.engine.timespec import (
     NOTHING,
     WHEN,
-    Said,
+    TimeSpec,
     is_offset,
     local_text,
     read_time,
-    said_in,
+    spec_in,
     wall_in,
 )
 from vyre_planner.errors import bad_input, quoted
@@ -22,19 +22,19 @@ from vyre_planner.when.wall import DAY, HOUR, SECOND, instant_of
 FIELDS = frozenset({*WHEN, "tz", "floating", "repeat", "duration_ms", "end", "all_day"})
 
 
-def place(item: Item, given: Json, settings: Settings, now: int, *, past: bool = False) -> None:
+def set_times(item: Item, given: Json, settings: Settings, now: int, *, past: bool = False) -> None:
     """Lay the time fields in `given` over the item. `past` lets an alarm or reminder be late."""
     past = past or item.kind in (*timespec.DATED, "note")
     old = replace(item)
     _set_zone(item, given, settings)
-    said = said_in(item, given, now, past)
+    spec = spec_in(item, given, now, past)
     if item.kind == "timer":
-        return set_timer(item, given, said, now, past)
-    if said.tz and said.tz != item.tz:
-        item.tz, item.floating = said.tz, False
+        return set_timer(item, given, spec, now, past)
+    if spec.tz and spec.tz != item.tz:
+        item.tz, item.floating = spec.tz, False
     if "repeat" in given:
-        item.repeat, said = recurrence.read_rule(item, given["repeat"], said, now)
-    _set_start(item, old, given, said, settings, now)
+        item.repeat, spec = recurrence.read_rule(item, given["repeat"], spec, now)
+    _set_start(item, old, given, spec, settings, now)
     if item.kind == "event":
         set_end(item, old, given, now)
     elif "duration_ms" in given:
@@ -62,63 +62,63 @@ def _set_zone(item: Item, given: Json, settings: Settings) -> None:
 
 
 def _set_start(
-    item: Item, old: Item, given: Json, said: Said, settings: Settings, now: int
+    item: Item, old: Item, given: Json, spec: TimeSpec, settings: Settings, now: int
 ) -> None:
-    had = _what_is_kept(item, old, given, said)
+    had = _what_is_kept(item, old, given, spec)
     if item.repeat is None:
-        _set_once(item, old, said, had, now)
+        _set_once(item, old, spec, had, now)
     elif "repeat" in given:
-        recurrence.set_rule(item, old, item.repeat, said, had, settings, now)
-    elif not item.has_rounds and (said.day or item.tz != old.tz):
-        item.slot = item.slot or (old.place if item.tz == old.tz else None)
-        recurrence.move_own_round(item, said, had, now)
+        recurrence.set_rule(item, old, item.repeat, spec, had, settings, now)
+    elif not item.has_rounds and (spec.day or item.tz != old.tz):
+        item.slot = item.slot or (old.sort_time if item.tz == old.tz else None)
+        recurrence.move_own_round(item, spec, had, now)
     else:
-        recurrence.shift_rule(item, old, item.repeat, said, had, settings, now)
+        recurrence.shift_rule(item, old, item.repeat, spec, had, settings, now)
 
 
-def _what_is_kept(item: Item, old: Item, given: Json, said: Said) -> Said:
+def _what_is_kept(item: Item, old: Item, given: Json, spec: TimeSpec) -> TimeSpec:
     """Clear what a null takes away, and give the date and time of day that are left."""
     cleared = {name for name in WHEN if name in given and given[name] is None}
-    if said == NOTHING and cleared - {"wall", "in_ms"}:
+    if spec == NOTHING and cleared - {"wall", "in_ms"}:
         if item.kind == "event":
             raise bad_input("An event cannot be without a start. Give at, or a date.")
         item.at = item.date = item.wall = item.slot = None
         item.repeat = item.repeat if given.get("repeat") else None
         return NOTHING
     had = timespec.own_time(old)
-    if item.kind == "event" and (said.wall or "all_day" in given):
+    if item.kind == "event" and (spec.wall or "all_day" in given):
         item.all_day = bool(given.get("all_day"))
     if item.kind in timespec.DATED and (
-        item.all_day or (cleared & {"at", "wall"} and not said.wall)
+        item.all_day or (cleared & {"at", "wall"} and not spec.wall)
     ):
         item.at = item.wall = None
-        return Said(day=had.day)
+        return TimeSpec(day=had.day)
     return had
 
 
-def _set_once(item: Item, old: Item, said: Said, had: Said, now: int) -> None:
+def _set_once(item: Item, old: Item, spec: TimeSpec, had: TimeSpec, now: int) -> None:
     item.moved, item.slot = (), None
-    if said == NOTHING and item.at is not None and (old.tz == item.tz or not old.wall):
+    if spec == NOTHING and item.at is not None and (old.tz == item.tz or not old.wall):
         if old.has_rounds:
             item.since = None
         return
-    said = timespec.completed(item, said, had, now)
+    spec = timespec.completed(item, spec, had, now)
     # A floating item follows its wall time, and "in two hours" has none to follow.
-    on_the_wall = not (said.elapsed and item.floating) or item.kind in timespec.DATED
-    item.wall = f"{said.wall:%H:%M}" if said.wall and on_the_wall else None
-    timespec.set_time(item, said.at_ms, said.day if on_the_wall else None, now)
+    on_the_wall = not (spec.elapsed and item.floating) or item.kind in timespec.DATED
+    item.wall = f"{spec.wall:%H:%M}" if spec.wall and on_the_wall else None
+    timespec.set_time(item, spec.at_ms, spec.day if on_the_wall else None, now)
 
 
 _LONGEST_TIMER_MS = 30 * DAY
 
 
-def set_timer(item: Item, given: Json, said: Said, now: int, past: bool) -> None:
+def set_timer(item: Item, given: Json, spec: TimeSpec, now: int, past: bool) -> None:
     if given.get("repeat"):
         raise bad_input('A timer cannot repeat. Add a reminder with repeat {"every": "minute"}.')
     item.repeat, length = None, given.get("duration_ms")
-    if said != NOTHING:
-        at = timespec.completed(item, said, timespec.own_time(item), now).at_ms or now
-        if not past and not said.elapsed:
+    if spec != NOTHING:
+        at = timespec.completed(item, spec, timespec.own_time(item), now).at_ms or now
+        if not past and not spec.elapsed:
             timespec.check_ahead(item, at, now)
     elif length is not None:
         at = now + length
@@ -135,7 +135,7 @@ def set_timer(item: Item, given: Json, said: Said, now: int, past: bool) -> None
 
 def set_end(item: Item, old: Item, given: Json, now: int) -> None:
     """Once its start is set. An event that is moved keeps its length."""
-    start = item.place
+    start = item.sort_time
     if start is None:
         raise bad_input('An event needs a start. Give at, such as "friday 12pm", or a date.')
     if given.get("all_day") is False and not item.wall:
@@ -172,8 +172,8 @@ def _follows_start(given: Json) -> bool:
 
 
 def _read_end(item: Item, value: object, counted_from: int) -> int:
-    said = read_time("end", value, "event", item.zone, counted_from, past=True)
-    if said.at_ms is not None and (not item.all_day or said.at_ms % DAY == 0):
-        return said.at_ms
-    assert said.day is not None
-    return instant_of(said.day, MIDNIGHT, UTC if item.all_day else item.zone)
+    spec = read_time("end", value, "event", item.zone, counted_from, past=True)
+    if spec.at_ms is not None and (not item.all_day or spec.at_ms % DAY == 0):
+        return spec.at_ms
+    assert spec.day is not None
+    return instant_of(spec.day, MIDNIGHT, UTC if item.all_day else item.zone)

@@ -26,7 +26,7 @@ def _next_round(change: Change, item: Item, done_ms: int) -> int | None:
         used_up = item.repeat.count is not None and item.rounds_done + 1 >= item.repeat.count
         return None if used_up else after_done(item.repeat, wall, zone, done_ms)
     rounds = occurrences.rounds(item)
-    return rounds.after(max(done_ms, item.place or 0, item.slot or 0)) if rounds else None
+    return rounds.after(max(done_ms, item.sort_time or 0, item.slot or 0)) if rounds else None
 
 
 def _move_to(item: Item, round_ms: int, now: int) -> None:

@@ -32,7 +32,7 @@ _DIGITS = re.compile(r"[0-9]{9,16}")
 _TOO_SMALL_FOR_MS = 10**11
 
 
-class Said(NamedTuple):
+class TimeSpec(NamedTuple):
     """An instant with its date and time of day; or a date, a time of day, or both."""
 
     at_ms: int | None = None
@@ -43,12 +43,12 @@ class Said(NamedTuple):
     tz: str | None = None
 
 
-NOTHING = Said()
+NOTHING = TimeSpec()
 
 
-def at_instant(ms: int, zone: ZoneInfo, elapsed: bool = False) -> Said:
+def at_instant(ms: int, zone: ZoneInfo, elapsed: bool = False) -> TimeSpec:
     local = local_of(ms, zone)
-    return Said(ms, local.date(), time(local.hour, local.minute, local.second), elapsed)
+    return TimeSpec(ms, local.date(), time(local.hour, local.minute, local.second), elapsed)
 
 
 def is_offset(value: object) -> bool:
@@ -63,40 +63,40 @@ def wall_in(value: object) -> time | None:
         return None
 
 
-def said_in(item: Item, given: Json, now: int, past: bool) -> Said:
+def spec_in(item: Item, given: Json, now: int, past: bool) -> TimeSpec:
     """What the fields that say when come to, together."""
     named = [name for name in WHEN if given.get(name) is not None]
     if "in_ms" in named and (other := next((n for n in ("at", "due") if n in named), None)):
         raise bad_input(f"{other} and in_ms both give the time. Drop one.")
-    said = NOTHING
+    spec = NOTHING
     for name in named:
         part = _read_field(item, name, given[name], now, past)
-        said = part if said is NOTHING else _joined(said, part, item.zone, name, given[name])
-    return said
+        spec = part if spec is NOTHING else _joined(spec, part, item.zone, name, given[name])
+    return spec
 
 
-def _read_field(item: Item, name: str, value: Any, now: int, past: bool) -> Said:
+def _read_field(item: Item, name: str, value: Any, now: int, past: bool) -> TimeSpec:
     if name == "in_ms":
         return at_instant(_instant(name, now + value, now), item.zone, elapsed=True)
     if name == "wall":
-        return Said(wall=time.fromisoformat(value))
+        return TimeSpec(wall=time.fromisoformat(value))
     if item.repeat and (wall := wall_in(value)):
         # On a repeat, a time of day alone leaves its days as they are.
-        return Said(wall=wall)
+        return TimeSpec(wall=wall)
     return read_time(name, value, item.kind if name == "at" else "todo", item.zone, now, past)
 
 
-def _joined(said: Said, more: Said, zone: ZoneInfo, name: str, value: Any) -> Said:
-    day, wall = said.day or more.day, more.wall or said.wall
+def _joined(spec: TimeSpec, more: TimeSpec, zone: ZoneInfo, name: str, value: Any) -> TimeSpec:
+    day, wall = spec.day or more.day, more.wall or spec.wall
     days_agree = more.day in (None, day)
-    walls_agree = not (said.wall and wall) or f"{said.wall:%H%M}" == f"{wall:%H%M}"
-    in_a_gap = day and wall and instant_of(day, wall, zone) == said.at_ms
+    walls_agree = not (spec.wall and wall) or f"{spec.wall:%H%M}" == f"{wall:%H%M}"
+    in_a_gap = day and wall and instant_of(day, wall, zone) == spec.at_ms
     if not (days_agree and (walls_agree or in_a_gap)):
         raise bad_input(f"{name} {quoted(value)} disagrees with the time beside it. Drop one.")
-    return Said(said.at_ms or more.at_ms, day, wall, tz=said.tz or more.tz)
+    return TimeSpec(spec.at_ms or more.at_ms, day, wall, tz=spec.tz or more.tz)
 
 
-def read_time(name: str, value: Any, kind: str, zone: ZoneInfo, now: int, past: bool) -> Said:
+def read_time(name: str, value: Any, kind: str, zone: ZoneInfo, now: int, past: bool) -> TimeSpec:
     if not isinstance(value, str):
         return at_instant(_instant(name, value, now), zone)
     text = value.strip()
@@ -105,7 +105,7 @@ def read_time(name: str, value: Any, kind: str, zone: ZoneInfo, now: int, past: 
     if match := _OFFSET.fullmatch(text):
         return _offset(name, int(match[1]), match[2].lower(), zone, now)
     if _ISO_DATE.fullmatch(text):
-        return Said(day=read_date(text))
+        return TimeSpec(day=read_date(text))
     if (at_ms := read_iso(text, zone)) is not None:
         return at_instant(at_ms, zone)
     from vyre_planner.parser import parse_when
@@ -114,8 +114,8 @@ def read_time(name: str, value: Any, kind: str, zone: ZoneInfo, now: int, past: 
     if when.elapsed and when.at_ms is not None:
         return at_instant(when.at_ms, zone, elapsed=True)
     if when.wall is None:
-        return Said(day=when.day)
-    return Said(when.at_ms, when.day, when.wall, tz=when.tz)
+        return TimeSpec(day=when.day)
+    return TimeSpec(when.at_ms, when.day, when.wall, tz=when.tz)
 
 
 def _instant(name: str, value: float, now: int) -> int:
@@ -129,7 +129,7 @@ def _instant(name: str, value: float, now: int) -> int:
     return int(value)
 
 
-def _offset(name: str, count: int, unit: str, zone: ZoneInfo, now: int) -> Said:
+def _offset(name: str, count: int, unit: str, zone: ZoneInfo, now: int) -> TimeSpec:
     ms = count * _UNITS[unit]
     at_ms = _instant(name, now + ms, now)
     if unit in "smh":
@@ -150,13 +150,13 @@ DATED = ("todo", "event")
 """The kinds that may have a date with no time of day, and whose date may be past."""
 
 
-def own_time(item: Item) -> Said:
+def own_time(item: Item) -> TimeSpec:
     """The date and the time of day that the item has."""
     if item.at is None or item.all_day:
-        return Said(day=date.fromisoformat(item.date) if item.date else None)
+        return TimeSpec(day=date.fromisoformat(item.date) if item.date else None)
     shown = at_instant(item.at, item.zone)
     wall = time.fromisoformat(item.wall) if item.wall and not item.repeat else shown.wall
-    return Said(day=shown.day, wall=wall)
+    return TimeSpec(day=shown.day, wall=wall)
 
 
 def usual_wall(item: Item) -> time | None:
@@ -165,14 +165,14 @@ def usual_wall(item: Item) -> time | None:
     return None if item.kind in DATED else MORNING
 
 
-def completed(item: Item, said: Said, had: Said, now: int) -> Said:
-    if said.at_ms is not None and not item.all_day:
-        return said
-    wall = said.wall or had.wall or (usual_wall(item) if said.day else None)
-    day = said.day or (_day_for(item, said.wall, had.day, now) if said.wall else had.day)
+def completed(item: Item, spec: TimeSpec, had: TimeSpec, now: int) -> TimeSpec:
+    if spec.at_ms is not None and not item.all_day:
+        return spec
+    wall = spec.wall or had.wall or (usual_wall(item) if spec.day else None)
+    day = spec.day or (_day_for(item, spec.wall, had.day, now) if spec.wall else had.day)
     if day is None or wall is None or item.all_day:
-        return Said(day=day)
-    return Said(instant_of(day, wall, item.zone), day, wall)
+        return TimeSpec(day=day)
+    return TimeSpec(instant_of(day, wall, item.zone), day, wall)
 
 
 def _day_for(item: Item, wall: time, had: date | None, now: int) -> date:

@@ -12,7 +12,7 @@ from vyre_planner.engine import (
 from vyre_planner.engine.change import Change, Json, no_such_item
 from vyre_planner.engine.views import item_view
 from vyre_planner.errors import PlannerError, bad_input, quoted
-from vyre_planner.model.actor import Who
+from vyre_planner.model.actor import Actor
 from vyre_planner.model.fields import checked
 from vyre_planner.model.item import BLANK, Item
 from vyre_planner.when.wall import local_of
@@ -32,9 +32,9 @@ _ONLY_FOR = {
 _THE_PERSONS = {"escalate_to": "set escalate_to", "assignee": "assign a todo"}
 
 
-def editable(change: Change, who: Who, id: str) -> Item:
+def editable(change: Change, actor: Actor, id: str) -> Item:
     item = change.item(id)
-    who.check_owns(item)
+    actor.check_owns(item)
     if item.account:
         raise PlannerError(
             "denied",
@@ -44,8 +44,8 @@ def editable(change: Change, who: Who, id: str) -> Item:
     return item
 
 
-def update(change: Change, who: Who, id: str, given: Json, once: bool) -> Item:
-    item = editable(change, who, id)
+def update(change: Change, actor: Actor, id: str, given: Json, once: bool) -> Item:
+    item = editable(change, actor, id)
     if item.deleted_at is not None:
         raise no_such_item(id)
     given = checked(given)
@@ -54,7 +54,7 @@ def update(change: Change, who: Who, id: str, given: Json, once: bool) -> Item:
     _set_kind(item, given.get("kind", item.kind))
     if given.get("state") == "open":
         set_state(change, item, "open")
-    set_fields(change, who, item, given)
+    set_fields(change, actor, item, given)
     if times:
         _move(change, item, times, once)
     set_state(change, item, given.get("state") or item.state)
@@ -86,19 +86,19 @@ def _set_kind(item: Item, kind: str | None) -> None:
     item.kind = kind or item.kind
 
 
-def set_fields(change: Change, who: Who, item: Item, given: Json) -> None:
+def set_fields(change: Change, actor: Actor, item: Item, given: Json) -> None:
     """All but the time fields and the state."""
     for name, value in given.items():
         if value and _ONLY_FOR.get(name, item.kind) != item.kind:
             instead = "Give at instead." if name == "due" else "Leave it out."
             raise bad_input(f"{name} is for kind {_ONLY_FOR[name]}, not {item.kind}. {instead}")
         if name in _PLAIN and value != getattr(item, name):
-            _set(change, who, item, name, getattr(BLANK, name) if value is None else value)
+            _set(change, actor, item, name, getattr(BLANK, name) if value is None else value)
 
 
-def _set(change: Change, who: Who, item: Item, name: str, value: object) -> None:
+def _set(change: Change, actor: Actor, item: Item, name: str, value: object) -> None:
     if name in _THE_PERSONS:
-        who.check_person(_THE_PERSONS[name])
+        actor.check_person(_THE_PERSONS[name])
     if name == "title" and not value:
         raise bad_input("title cannot be empty. Give it some words.")
     was_paused = occurrences.is_paused(item, change.now)
@@ -106,7 +106,7 @@ def _set(change: Change, who: Who, item: Item, name: str, value: object) -> None
     if name == "parent":
         subtasks.check_parent(change, item)
     elif name in ("title", "body") and item.kind == "task":
-        item.author = who.name
+        item.author = actor.name
     elif name == "paused":
         _pause(change, item, was_paused)
 
@@ -141,8 +141,8 @@ def _move(change: Change, item: Item, times: Json, once: bool) -> None:
         if item.has_rounds:
             return  # What is ringing or snoozed is an earlier round, and stays.
     else:
-        schedule.place(item, times, change.settings, change.now)
-        floating.settle(item, change.settings, change.now)
+        schedule.set_times(item, times, change.settings, change.now)
+        floating.show_next_round(item, change.settings, change.now)
     if before != (item.at, item.date, item.repeat, item.moved):
         item.snooze_until = item.snoozed_at = None
         firings.silence(change, item)

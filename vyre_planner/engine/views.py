@@ -11,10 +11,10 @@ from vyre_planner.when.repeat import repeat_data
 from vyre_planner.when.wall import local_of
 
 
-def shown_place(item: Item, settings: Settings, now: int) -> int | None:
+def shown_time(item: Item, settings: Settings, now: int) -> int | None:
     """A repeating event is stored at its first start, and shown at the one that is on or next."""
     if item.kind != "event" or not item.repeat or item.at is None:
-        return item.place
+        return item.sort_time
     length = (item.end or item.at) - item.at
     coming = next(occurrences.times_after(item, settings, now - length - 1), None)
     return coming or occurrences.latest_time(item, settings, now) or item.at
@@ -74,7 +74,7 @@ def _event_view(item: Item, settings: Settings, now: int) -> Json:
     view: Json = {"all_day": item.all_day}
     if item.account:
         view["account"] = item.account
-    if item.repeat and item.at is not None and (at := shown_place(item, settings, now)):
+    if item.repeat and item.at is not None and (at := shown_time(item, settings, now)):
         day = local_of(at, item.clock[1]).date().isoformat()
         view |= {"at": at, "end": item.end and item.end - item.at + at, "date": day}
     return view
@@ -87,7 +87,7 @@ def next_times(item: Item, settings: Settings, now: int) -> list[int]:
     elif item.has_rounds:
         times = list(islice(occurrences.pending_times(item, settings, now, now - 1), 3))
     else:
-        rounds, first = occurrences.rounds(item), item.place or now
+        rounds, first = occurrences.rounds(item), item.sort_time or now
         later = (
             rounds.following(first) if rounds and not (item.repeat and item.repeat.from_) else ()
         )

@@ -64,7 +64,7 @@ class WorkingSet:
             self.wake(item.id, wake)
 
     def _is_far(self, item: Item, now: int) -> bool:
-        horizon, place = self.calendar if item.kind == "event" else self.horizon, item.place
+        horizon, place = self.calendar if item.kind == "event" else self.horizon, item.sort_time
         if place is None or place <= now + horizon.reach_ms or item.snooze_until is not None:
             return False
         if item.kind == "event" and item.repeat:
@@ -78,8 +78,8 @@ class WorkingSet:
             heappush(self._heap, (at, next(self._order), id))
             # Stale entries are dropped as they surface, and in bulk when they are the most.
             if len(self._heap) > 2 * len(self._wakes) + 1000:
-                live = {entry[2]: entry for entry in self._heap if self._is_live(entry)}
-                self._heap = list(live.values())
+                scheduler = {entry[2]: entry for entry in self._heap if self._is_live(entry)}
+                self._heap = list(scheduler.values())
                 heapify(self._heap)
 
     def _is_live(self, entry: tuple[int, int, str]) -> bool:

@@ -26,17 +26,17 @@ class Times(msgspec.Struct):
 
 
 def times_of(item: Item, horizon_ms: int) -> Times | None:
-    if item.place is None:
+    if item.sort_time is None:
         return None
     rule = item.repeat
     if rule is None or rule.from_ or item.state != "open":
-        return Times(_instant(item, item.place))
+        return Times(_instant(item, item.sort_time))
     rounds = rounds_of(rule, *item.clock)
-    moved = [(item.slot, item.place)] if item.slot else item.moved
-    moved = [(old, new) for old, new in moved if new >= item.place or item.kind == "event"]
-    first_ms = rounds.after(min([item.place, *(old for old, _ in moved)]) - 1)
+    moved = [(item.slot, item.sort_time)] if item.slot else item.moved
+    moved = [(old, new) for old, new in moved if new >= item.sort_time or item.kind == "event"]
+    first_ms = rounds.after(min([item.sort_time, *(old for old, _ in moved)]) - 1)
     if first_ms is None:
-        return Times(_instant(item, item.place))
+        return Times(_instant(item, item.sort_time))
     times = Times(_round(item, rounds, first_ms), endless_rule(rule))
     if times.rule is None:
         ahead = takewhile(horizon_ms.__gt__, rounds.following(first_ms))

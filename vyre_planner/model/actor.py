@@ -8,7 +8,7 @@ from vyre_planner.model.item import Item
 PERSON = ("cli", "local", "deck", "capsule")
 
 
-class Who(msgspec.Struct, frozen=True):
+class Actor(msgspec.Struct, frozen=True):
     name: str
     """The caller, as the host names it."""
     source: str

@@ -129,12 +129,12 @@ class Item(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
         return self.repeat is not None and self.kind != "todo" and not self.repeat.from_
 
     @property
-    def born(self) -> int:
+    def created_floor(self) -> int:
         """Its rule has no round before this. A clock or a zone that moves can make it earlier."""
         return min(self.created, self.since or self.created) - 1000
 
     @property
-    def place(self) -> int | None:
+    def sort_time(self) -> int | None:
         """Where it sorts in time. A date alone counts as its midnight in UTC."""
         return day_ms(self.date) if self.at is None and self.date else self.at
 

@@ -9,14 +9,14 @@ from msgspec.structs import replace
 
 from vyre_planner.engine import external_writes
 from vyre_planner.engine.change import Change
-from vyre_planner.engine.external_writes import News
+from vyre_planner.engine.external_writes import ExternalWrite
 from vyre_planner.engine.working_set import WorkingSet
 from vyre_planner.errors import code_of
 from vyre_planner.host import Clock, Event
 from vyre_planner.model.actor import source_of
-from vyre_planner.runtime.unit_of_work import Desk, Missing, Saver
+from vyre_planner.runtime.unit_of_work import NotLoaded, Saver, UnitOfWork
 from vyre_planner.store import state
-from vyre_planner.store.repository import Shelf
+from vyre_planner.store.repository import Repository
 
 log = logging.getLogger(__name__)
 
@@ -38,8 +38,15 @@ _NAMES = {
 
 
 class Follower:
-    def __init__(self, shelf: Shelf, working: WorkingSet, saver: Saver, clock: Clock) -> None:
-        self._shelf, self._working, self._saver, self._clock = shelf, working, saver, clock
+    def __init__(
+        self, repository: Repository, working: WorkingSet, saver: Saver, clock: Clock
+    ) -> None:
+        self._repository, self._working, self._saver, self._clock = (
+            repository,
+            working,
+            saver,
+            clock,
+        )
         self.inbox: deque[tuple[str, Event]] = deque()
         self.stale: Counter[str] = Counter()
         """The items of the inbox. Nothing is decided about one until it has been read again."""
@@ -47,8 +54,8 @@ class Follower:
 
     async def start(self, on_news: Callable[[], None]) -> Callable[[], None]:
         """Take in what was written since the saved cursor, then watch. Gives the way to stop."""
-        gateway = self._shelf.gateway
-        cursor = (self._saver.marks[state.CURSOR] or {"event": 0})["event"]
+        gateway = self._repository.gateway
+        cursor = (self._saver.entries[state.CURSOR] or {"event": 0})["event"]
         while cursor < gateway.last_event:
             page = await gateway.events(cursor, TYPES, others_only=True)
             self._take(page.events)
@@ -83,7 +90,7 @@ class Follower:
                 self._slice = 1
                 return
             log.exception("The change to %s could not be followed.", taken[0][0])
-            for item in (await self._shelf.get([taken[0][0]])).values():
+            for item in (await self._repository.get([taken[0][0]])).values():
                 self._working.put(item, self._clock.now())
             self._slice = _SLICE
         for id, _ in taken:
@@ -93,41 +100,41 @@ class Follower:
                 del self.stale[id]
 
     async def _follow(self, taken: list[tuple[str, Event]]) -> None:
-        news = self._news(taken)
-        desk = Desk(self._shelf, self._working, self._saver.marks, ())
-        fresh = await self._shelf.get(list(news))
-        for id, one in news.items():
+        write = self._news(taken)
+        unit = UnitOfWork(self._repository, self._working, self._saver.entries, ())
+        fresh = await self._repository.get(list(write))
+        for id, one in write.items():
             # A Task that has lost our form is gone, for us. With no version, it is not written.
             gone = one.old and replace(one.old, deleted_at=one.at, version=0, snooze_until=None)
-            desk.items[id] = fresh.get(id) or gone
-        change = await self._decided(desk, list(news.values()))
-        if transaction := self._saver.transaction_of(change, desk.marks):
-            change.marks[state.CURSOR] = cursor = {"event": taken[-1][1].id}
-            self._saver.write_kept_mark(transaction, state.CURSOR, cursor)
-        records = await self._shelf.gateway.save(transaction) if transaction else {}
+            unit.items[id] = fresh.get(id) or gone
+        change = await self._decided(unit, list(write.values()))
+        if transaction := self._saver.transaction_of(change, unit.entries):
+            change.entries[state.CURSOR] = cursor = {"event": taken[-1][1].id}
+            self._saver.write_kept_entry(transaction, state.CURSOR, cursor)
+        records = await self._repository.gateway.save(transaction) if transaction else {}
         self._saver.apply(change, records, self._clock.now())
 
-    async def _decided(self, desk: Desk, news: list[News]) -> Change:
+    async def _decided(self, unit: UnitOfWork, write: list[ExternalWrite]) -> Change:
         while True:
-            change = Change(desk, self._working.settings, self._clock.now(), None)
+            change = Change(unit, self._working.settings, self._clock.now(), None)
             missed = False
-            for one in news:
+            for one in write:
                 try:
                     external_writes.follow(change, one)
-                except Missing:
+                except NotLoaded:
                     missed = True
             if not missed:
                 break
-            await desk.fetch()
-        if any(external_writes.moves_calendar(change, one) for one in news):
+            await unit.fetch()
+        if any(external_writes.moves_calendar(change, one) for one in write):
             change.emit("planner.schedule", {"reason": "calendar"})
         change.close()
         return change
 
-    def _news(self, taken: list[tuple[str, Event]]) -> dict[str, News]:
-        news: dict[str, News] = {}
+    def _news(self, taken: list[tuple[str, Event]]) -> dict[str, ExternalWrite]:
+        write: dict[str, ExternalWrite] = {}
         for id, event in taken:
-            one = news.setdefault(id, News(id, old=self._working.items.get(id)))
+            one = write.setdefault(id, ExternalWrite(id, old=self._working.items.get(id)))
             act = event.type.partition(".")[2]
             created = act in ("created", "requested")
             one.at, one.by = event.at, source_of(event.actor)
@@ -137,4 +144,4 @@ class Follower:
             one.fields.update(name for f in event.fields for name in _NAMES.get(f, (f,)))
             if created or not _TEXT.isdisjoint(event.fields):
                 one.author = event.actor
-        return news
+        return write

@@ -8,7 +8,7 @@ from vyre_planner.engine.change import Change
 from vyre_planner.errors import code_of
 from vyre_planner.host import Context, Json
 from vyre_planner.model.actor import caller_of
-from vyre_planner.runtime.write_queue import Queue
+from vyre_planner.runtime.write_queue import WriteQueue
 
 _AT_ONCE = 8
 
@@ -25,7 +25,7 @@ def _record(change: Change, id: str, ok: bool, result: str) -> None:
 
 
 class Jobs:
-    def __init__(self, context: Context, queue: Queue) -> None:
+    def __init__(self, context: Context, queue: WriteQueue) -> None:
         self._context, self._queue = context, queue
         self._slots = asyncio.Semaphore(_AT_ONCE)
 

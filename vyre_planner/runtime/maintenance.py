@@ -14,10 +14,10 @@ from vyre_planner.engine.working_set import WorkingSet
 from vyre_planner.host import Clock, Json
 from vyre_planner.model.settings import Settings
 from vyre_planner.runtime.loader import Loader
-from vyre_planner.runtime.write_queue import Queue
+from vyre_planner.runtime.write_queue import WriteQueue
 from vyre_planner.store import state
 from vyre_planner.store.codec import FIRING, LIVE
-from vyre_planner.store.repository import IS_TODO, PAGE, Shelf, Stream
+from vyre_planner.store.repository import IS_TODO, PAGE, Repository, Stream
 from vyre_planner.when.wall import MIN_MS, MINUTE
 from vyre_planner.when.zones import tzdata_version
 
@@ -37,17 +37,24 @@ def _replan(change: Change, id: str, new_tzdata: bool) -> None:
         change.ringing(item)
 
 
-def _set_mark(change: Change, name: str, data: Json) -> None:
-    if change.facts.mark(name) != data:
-        change.marks[name] = data
+def _set_entry(change: Change, name: str, data: Json) -> None:
+    if change.facts.entry(name) != data:
+        change.entries[name] = data
 
 
-class Upkeep:
-    def __init__(self, shelf: Shelf, working: WorkingSet, queue: Queue, clock: Clock) -> None:
-        self._shelf, self._working, self._queue, self._clock = shelf, working, queue, clock
-        self._loader = Loader(shelf, working, queue, clock)
+class Maintenance:
+    def __init__(
+        self, repository: Repository, working: WorkingSet, queue: WriteQueue, clock: Clock
+    ) -> None:
+        self._repository, self._working, self._queue, self._clock = (
+            repository,
+            working,
+            queue,
+            clock,
+        )
+        self._loader = Loader(repository, working, queue, clock)
         self._loaded_for: Settings | None = None
-        self._latest: int = (queue.saver.marks[state.CLOCK] or {"at": MIN_MS})["at"]
+        self._latest: int = (queue.saver.entries[state.CLOCK] or {"at": MIN_MS})["at"]
 
     def next_work(self, now: int) -> int:
         if now > self._latest:
@@ -71,12 +78,12 @@ class Upkeep:
         now = self._clock.now()
         async for ids in self._rung_after(now):
             await self._each(rewind, ids)
-        async for records in self._shelf.pages("reminder", {"repeat": {"set": True}}):
+        async for records in self._repository.pages("reminder", {"repeat": {"set": True}}):
             await self._each(rewind, [record.id for record in records])
         await self._each(rewind, [*self._working.firings, *self._held_after(now)])
-        rang_to = min(now, (self._queue.saver.marks[state.CLOCK] or {}).get("rang_to", now))
+        rang_to = min(now, (self._queue.saver.entries[state.CLOCK] or {}).get("rang_to", now))
         clock = {"at": now, "rang_to": rang_to}
-        await self._queue.decide(partial(_set_mark, name=state.CLOCK, data=clock))
+        await self._queue.decide(partial(_set_entry, name=state.CLOCK, data=clock))
         self._latest = now
 
     def _held_after(self, now: int) -> list[str]:
@@ -88,7 +95,7 @@ class Upkeep:
 
     async def _rung_after(self, now: int) -> AsyncIterator[set[str]]:
         """The items of the firings made in what is now the future. Those are the newest."""
-        after, find = None, self._shelf.gateway.find
+        after, find = None, self._repository.gateway.find
         while page := (await find(FIRING, descending=True, after=after, limit=PAGE)).records:
             late = {record.data["item"] for record in page if record.updated > now}
             if not late:
@@ -98,15 +105,15 @@ class Upkeep:
 
     async def _replan(self, settings: Settings) -> None:
         wanted = {"tz": settings.timezone, "tzdata": tzdata_version()}
-        planned = self._queue.saver.marks[state.PLANNED] or wanted
+        planned = self._queue.saver.entries[state.PLANNED] or wanted
         rule = partial(_replan, new_tzdata=planned["tzdata"] != wanted["tzdata"])
         if planned != wanted:
             for stream in OPEN:
                 only = _FLOATING[stream.type] if planned["tzdata"] == wanted["tzdata"] else {}
-                async for records in stream.narrowed(only).pages(self._shelf.gateway):
+                async for records in stream.narrowed(only).pages(self._repository.gateway):
                     await self._each(rule, [record.id for record in records])
         await self._each(rule, list(self._working.firings))
-        await self._queue.decide(partial(_set_mark, name=state.PLANNED, data=wanted))
+        await self._queue.decide(partial(_set_entry, name=state.PLANNED, data=wanted))
 
     async def _each(self, rule: Callable[..., None], ids: Iterable[str]) -> None:
         decided = [self._queue.decide(partial(rule, id=id)) for id in dict.fromkeys(ids)]

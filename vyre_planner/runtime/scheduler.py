@@ -11,13 +11,13 @@ from vyre_planner.engine.change import Change
 from vyre_planner.engine.working_set import WorkingSet
 from vyre_planner.errors import code_of
 from vyre_planner.host import Context, Gateway, Timer
-from vyre_planner.model.actor import Who
+from vyre_planner.model.actor import Actor
 from vyre_planner.model.settings import Settings
 from vyre_planner.runtime.jobs import Jobs
-from vyre_planner.runtime.maintenance import Upkeep
-from vyre_planner.runtime.write_queue import RETRY_MS, Queue
+from vyre_planner.runtime.maintenance import Maintenance
+from vyre_planner.runtime.write_queue import RETRY_MS, WriteQueue
 from vyre_planner.store import state
-from vyre_planner.store.repository import Shelf
+from vyre_planner.store.repository import Repository
 from vyre_planner.when.wall import HOUR, MINUTE
 
 log = logging.getLogger(__name__)
@@ -28,15 +28,15 @@ LONGEST_WAIT_MS = 6 * HOUR
 _STALLED_MS = 5 * MINUTE
 
 
-class Live:
+class Scheduler:
     def __init__(self, context: Context, gateway: Gateway, defaults: Settings) -> None:
         self.context, self.defaults = context, defaults
         self.now = context.clock.now
         self.working = WorkingSet(defaults)
-        self.shelf = Shelf(gateway, self.working)
-        self.queue = Queue(context, self.shelf, self.working)
-        self._upkeep_lock = asyncio.Lock()
-        self._upkeep_waits_to = 0
+        self.repository = Repository(gateway, self.working)
+        self.queue = WriteQueue(context, self.repository, self.working)
+        self._maintenance_lock = asyncio.Lock()
+        self._maintenance_waits_to = 0
         self._timer: tuple[int, Timer] | None = None
         self._stopped = False
 
@@ -46,10 +46,12 @@ class Live:
 
     async def start(self) -> None:
         """Returns once all that fell due has rung."""
-        await self.queue.saver.load_marks()
-        changed = self.queue.saver.marks[state.SETTINGS] or {}
+        await self.queue.saver.load_entries()
+        changed = self.queue.saver.entries[state.SETTINGS] or {}
         self.working.settings = msgspec.structs.replace(self.defaults, **changed)
-        self._upkeep = Upkeep(self.shelf, self.working, self.queue, self.context.clock)
+        self._maintenance = Maintenance(
+            self.repository, self.working, self.queue, self.context.clock
+        )
         self._stop_following = await self.queue.follower.start(self._arm)
         self.context.on_stop(self._stop)
         self.context.add_health(self._stalled)
@@ -72,34 +74,36 @@ class Live:
     async def ready(self) -> None:
         """Until the working set has seen every write so far, and all that is due has rung."""
         now = self.now()
-        if self._upkeep.next_work(now) <= now or self._upkeep_lock.locked():
+        if self._maintenance.next_work(now) <= now or self._maintenance_lock.locked():
             await self._keep_up()
         queue = self.queue
         if queue.follower.inbox or queue.is_ringing or queue.next_work(now) <= now:
             await queue.caught_up()
 
-    async def decide(self, rule: Callable[[Change], T], who: Who | None) -> T:
+    async def decide(self, rule: Callable[[Change], T], actor: Actor | None) -> T:
         await self.ready()
-        result = await self.queue.decide(rule, who)
+        result = await self.queue.decide(rule, actor)
         await self.ready()
         return result
 
     async def _keep_up(self) -> None:
-        async with self._upkeep_lock:
+        async with self._maintenance_lock:
             try:
-                await self._upkeep.run()
-                self._upkeep_waits_to = 0
+                await self._maintenance.run()
+                self._maintenance_waits_to = 0
             except Exception as error:
                 if code_of(error) != "unavailable":
                     log.exception("Stored times could not be brought up to date.")
-                self._upkeep_waits_to = self.now() + RETRY_MS
+                self._maintenance_waits_to = self.now() + RETRY_MS
         self._arm()
 
     def _arm(self) -> None:
         if self._stopped:
             return
         now = self.now()
-        upkeep = max(self._upkeep.next_work(now), min(self._upkeep_waits_to, now + RETRY_MS))
+        upkeep = max(
+            self._maintenance.next_work(now), min(self._maintenance_waits_to, now + RETRY_MS)
+        )
         at = min(self.queue.next_work(now), upkeep, now + LONGEST_WAIT_MS)
         if self._timer:
             # A wake that comes too soon finds nothing to do, and costs less than a new timer.

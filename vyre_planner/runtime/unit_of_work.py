@@ -19,49 +19,49 @@ from vyre_planner.store.codec import (
     write_firing,
     write_item,
 )
-from vyre_planner.store.repository import Shelf
-from vyre_planner.store.state import STATE, mark_id
+from vyre_planner.store.repository import Repository
+from vyre_planner.store.state import STATE, entry_id
 from vyre_planner.when.wall import MINUTE
 
 Need = tuple[str, str, int]
 
 
-class Missing(Exception):
+class NotLoaded(Exception):
     """The decision asked for something that has yet to be fetched."""
 
 
-class Later(Exception):
+class Conflict(Exception):
     """The decision asked for something that is about to change."""
 
 
-class Desk:
+class UnitOfWork:
     def __init__(
         self,
-        shelf: Shelf,
+        repository: Repository,
         working: WorkingSet,
         marks: dict[str, Json | None],
         stale: Container[str],
     ) -> None:
-        self.new_id = shelf.gateway.new_id
+        self.new_id = repository.gateway.new_id
         self.items: dict[str, Item | None] = {}
-        self.marks = dict(marks)
+        self.entries = dict(marks)
         self.busy: set[str] = set()
         """Items and marks that an earlier decision of this batch has a claim on."""
         self.asked: list[str] = []
         """Those that the present decision has read."""
-        self._shelf, self._working, self._stale = shelf, working, stale
+        self._repository, self._working, self._stale = repository, working, stale
         self._fetched: dict[Need, Any] = {}
         self._needs: set[Need] = set()
 
     def _claim(self, name: str) -> None:
         self.asked.append(name)
         if name in self.busy or name in self._stale:
-            raise Later
+            raise Conflict
 
     def _fact(self, what: str, id: str, due_s: int = 0) -> Any:
         if (what, id, due_s) not in self._fetched:
             self._needs.add((what, id, due_s))
-            raise Missing
+            raise NotLoaded
         return self._fetched[what, id, due_s]
 
     def item(self, id: str) -> Item | None:
@@ -94,11 +94,11 @@ class Desk:
         ids: list[str] = self._fact("children", id)
         return ids
 
-    def mark(self, name: str) -> Json | None:
+    def entry(self, name: str) -> Json | None:
         self._claim(name)
-        if name not in self.marks:
-            self.marks[name] = self._fact("mark", name)
-        return self.marks[name]
+        if name not in self.entries:
+            self.entries[name] = self._fact("mark", name)
+        return self.entries[name]
 
     async def fetch(self) -> None:
         """Get all that decisions have missed."""
@@ -108,9 +108,9 @@ class Desk:
         await asyncio.gather(self._get(by_id), *searches)
 
     async def _get(self, needs: list[Need]) -> None:
-        ids = {need: mark_id(need[1]) if need[0] == "mark" else need[1] for need in needs}
-        records = await self._shelf.gateway.get(list(ids.values())) if ids else {}
-        items = {item.id: item for item in await self._shelf.items_of(list(records.values()))}
+        ids = {need: entry_id(need[1]) if need[0] == "mark" else need[1] for need in needs}
+        records = await self._repository.gateway.get(list(ids.values())) if ids else {}
+        items = {item.id: item for item in await self._repository.items_of(list(records.values()))}
         for need, id in ids.items():
             record = records.get(id)
             found: object = None
@@ -124,15 +124,15 @@ class Desk:
 
     async def _search(self, need: Need) -> None:
         what, id, due_s = need
-        firings = self._shelf.firings
+        firings = self._repository.firings
         if what == "at":
             self._fetched[need] = await firings({"item": id, "due": due_s}, 1)
         elif what == "around":
             ahead = await firings({"item": id, "due": {"gt": due_s}})
             self._fetched[need] = ahead + await firings({"item": id, "due": {"lte": due_s}}, 4)
         else:
-            page = await self._shelf.gateway.find("task", {"parent": id})
-            children = await self._shelf.items_of(page.records)
+            page = await self._repository.gateway.find("task", {"parent": id})
+            children = await self._repository.items_of(page.records)
             self._fetched |= {("item", child.id, 0): child for child in children}
             self._fetched[need] = [child.id for child in children]
 
@@ -144,12 +144,12 @@ _CURSOR_LAG = 2000
 class Saver:
     def __init__(self, context: Context, gateway: Gateway, working: WorkingSet) -> None:
         self._context, self._gateway, self._working = context, gateway, working
-        self.marks: dict[str, Json | None] = dict.fromkeys(state.KEPT)
+        self.entries: dict[str, Json | None] = dict.fromkeys(state.KEPT)
         """The marks that are always at hand."""
 
-    async def load_marks(self) -> None:
-        records = await self._gateway.get([state.mark_id(name) for name in state.KEPT])
-        self.marks |= {record.data["name"]: record.data["data"] for record in records.values()}
+    async def load_entries(self) -> None:
+        records = await self._gateway.get([state.entry_id(name) for name in state.KEPT])
+        self.entries |= {record.data["name"]: record.data["data"] for record in records.values()}
 
     def transaction_of(
         self, change: Change, known: Mapping[str, Json | None]
@@ -158,9 +158,9 @@ class Saver:
         before = change.before
         changed = [item for id, item in change.items.items() if before.get(id) != item]
         rang = change.firings != change.firings_before
-        if not (changed or rang or change.events or change.marks or change.forgotten):
+        if not (changed or rang or change.events or change.entries or change.forgotten):
             return None
-        caller = self._context.caller(change.who.name) if change.who else None
+        caller = self._context.caller(change.actor.name) if change.actor else None
         transaction = self._gateway.transaction(caller)
         for item in changed:
             transaction.act_for(None if item.id in change.upkeep else caller)
@@ -174,39 +174,39 @@ class Saver:
             write_firing(transaction, change.firings_before.get(id), firing)
         for firing in change.forgotten:
             transaction.delete(FIRING, firing.id)
-        for name, data in change.marks.items():
-            self._write_mark(transaction, name, data, known[name] is not None)
+        for name, data in change.entries.items():
+            self._write_entry(transaction, name, data, known[name] is not None)
         for type, payload in change.events:
             transaction.emit(type, payload)
         return transaction
 
-    def due_marks(self, now: int | None, *, followed: bool, idle: bool) -> dict[str, Json]:
+    def due_entries(self, now: int | None, *, followed: bool, idle: bool) -> dict[str, Json]:
         """The marks that ride along with a commit when they have fallen behind."""
         due: dict[str, Json] = {}
         last_event = self._gateway.last_event
-        cursor = self.marks[state.CURSOR] or {"event": 0}
+        cursor = self.entries[state.CURSOR] or {"event": 0}
         if followed and last_event > cursor["event"] + _CURSOR_LAG:
             due[state.CURSOR] = {"event": last_event}
-        clock = self.marks[state.CLOCK] or {"at": 0, "rang_to": now}
+        clock = self.entries[state.CLOCK] or {"at": 0, "rang_to": now}
         if now is not None and now > clock["at"] + MINUTE:
             due[state.CLOCK] = {"at": now, "rang_to": clock["rang_to"] if idle else now}
         return due
 
-    def write_kept_mark(self, transaction: Transaction, name: str, data: Json) -> None:
-        self._write_mark(transaction, name, data, self.marks[name] is not None)
+    def write_kept_entry(self, transaction: Transaction, name: str, data: Json) -> None:
+        self._write_entry(transaction, name, data, self.entries[name] is not None)
 
-    def _write_mark(self, transaction: Transaction, name: str, data: Json, exists: bool) -> None:
+    def _write_entry(self, transaction: Transaction, name: str, data: Json, exists: bool) -> None:
         if exists:
-            transaction.update(state.STATE, state.mark_id(name), {"data": data})
+            transaction.update(state.STATE, state.entry_id(name), {"data": data})
         else:
-            transaction.create(state.STATE, {"name": name, "data": data}, state.mark_id(name))
+            transaction.create(state.STATE, {"name": name, "data": data}, state.entry_id(name))
 
     def apply(self, change: Change, records: Mapping[str, Record], now: int) -> None:
         working = self._working
-        for name in change.marks:
-            if name in self.marks:
-                self.marks[name] = change.marks[name]
-        if state.SETTINGS in change.marks:
+        for name in change.entries:
+            if name in self.entries:
+                self.entries[name] = change.entries[name]
+        if state.SETTINGS in change.entries:
             working.settings = change.settings
         for id, firing in change.firings.items():
             if record := records.get(id):

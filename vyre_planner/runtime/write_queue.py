@@ -18,10 +18,10 @@ from vyre_planner.engine.change import Change
 from vyre_planner.engine.working_set import NEVER, WorkingSet
 from vyre_planner.errors import PlannerError, code_of
 from vyre_planner.host import Context, Json, Transaction
-from vyre_planner.model.actor import Who
+from vyre_planner.model.actor import Actor
 from vyre_planner.runtime.follower import Follower
-from vyre_planner.runtime.unit_of_work import Desk, Later, Missing, Saver
-from vyre_planner.store.repository import Shelf
+from vyre_planner.runtime.unit_of_work import Conflict, NotLoaded, Saver, UnitOfWork
+from vyre_planner.store.repository import Repository
 from vyre_planner.when.wall import MINUTE, SECOND
 
 log = logging.getLogger(__name__)
@@ -37,7 +37,7 @@ _RACES = 50
 @dataclass(slots=True)
 class Request:
     rule: Callable[[Change], Any]
-    who: Who | None = None
+    actor: Actor | None = None
     answer: "asyncio.Future[Any] | None" = None
     ring: str | None = None
     """The item, if this is its wake."""
@@ -52,14 +52,14 @@ def _resolve(future: "asyncio.Future[Any]", result: Any = None) -> None:
         future.set_exception(result) if isinstance(result, Exception) else future.set_result(result)
 
 
-class Queue:
-    def __init__(self, context: Context, shelf: Shelf, working: WorkingSet) -> None:
+class WriteQueue:
+    def __init__(self, context: Context, repository: Repository, working: WorkingSet) -> None:
         self._clock, self._loop = context.clock, asyncio.get_running_loop()
         self.idle = context.passive
         """Nothing rings, and nothing that falls due is used up."""
-        self._shelf, self._working = shelf, working
-        self.saver = Saver(context, shelf.gateway, working)
-        self.follower = Follower(shelf, working, self.saver, context.clock)
+        self._repository, self._working = repository, working
+        self.saver = Saver(context, repository.gateway, working)
+        self.follower = Follower(repository, working, self.saver, context.clock)
         self.on_turn: Callable[[], None] = lambda: None
         self.on_jobs: Callable[[Change], None] = lambda change: None
         self._requests: deque[Request] = deque()
@@ -75,27 +75,31 @@ class Queue:
     @property
     def last_event(self) -> int:
         """The event that the working set is current to."""
-        return self._shelf.gateway.last_event if self._shown_to is None else self._shown_to
+        return self._repository.gateway.last_event if self._shown_to is None else self._shown_to
 
     def next_work(self, now: int) -> int:
         """When there is next something to do that no caller has asked for."""
         wake = NEVER if self.idle else self._working.next_wake()
         return min(wake, now + RETRY_MS * bool(self._unfollowed)) if self.follower.inbox else wake
 
-    def decide(self, rule: Callable[[Change], T], who: Who | None = None) -> "asyncio.Future[T]":
+    def decide(
+        self, rule: Callable[[Change], T], actor: Actor | None = None
+    ) -> "asyncio.Future[T]":
         """The rule's result, once its change is saved."""
         answer = self._future()
-        self._requests.append(Request(rule, who, answer))
+        self._requests.append(Request(rule, actor, answer))
         return answer
 
-    def alone(self, work: Callable[[], Awaitable[T]]) -> "asyncio.Future[T]":
+    def run_exclusive(self, work: Callable[[], Awaitable[T]]) -> "asyncio.Future[T]":
         """Run a read for the working set between two batches."""
         self._alone.append((work, answer := self._future()))
         return answer
 
     def caught_up(self) -> "asyncio.Future[None]":
         """Until all that is due now has rung, and all that is written now has been followed."""
-        self._waiting.append((self._shelf.gateway.last_event, self._clock.now(), self._future()))
+        self._waiting.append(
+            (self._repository.gateway.last_event, self._clock.now(), self._future())
+        )
         return self._waiting[-1][2]
 
     def _future(self) -> "asyncio.Future[Any]":
@@ -108,7 +112,7 @@ class Queue:
         self._closed = True
         if self._running:
             await self._running
-        if not self.idle and (due := self._due_marks(None)):
+        if not self.idle and (due := self._due_entries(None)):
             await self._commit([], due)
 
     async def _run(self) -> None:
@@ -140,7 +144,7 @@ class Queue:
         self.on_turn()
 
     async def _follow(self) -> None:
-        self._shown_to, self._unfollowed = self._shelf.gateway.last_event, None
+        self._shown_to, self._unfollowed = self._repository.gateway.last_event, None
         try:
             await self.follower.follow()
         except Exception as error:
@@ -158,39 +162,39 @@ class Queue:
 
     async def _decide_and_save(self, batch: list[Request]) -> list[Request]:
         """Gives the requests that must wait for the next turn, in their order."""
-        desk = Desk(self._shelf, self._working, self.saver.marks, self.follower.stale)
+        unit = UnitOfWork(self._repository, self._working, self.saver.entries, self.follower.stale)
         decided: list[Decided] = []
         while True:
-            written = set(desk.busy)
-            batch, missed = self._decide_each(desk, batch, decided, written)
+            written = set(unit.busy)
+            batch, missed = self._decide_each(unit, batch, decided, written)
             if not missed:
                 break
-            desk.busy = written
+            unit.busy = written
             try:
-                await desk.fetch()
+                await unit.fetch()
             except Exception as error:
                 for request in missed:
                     self._fail(request, error)
                 batch = [request for request in batch if not any(request is m for m in missed)]
-        again = await self._commit(decided, self._due_marks(self._clock.now())) if decided else []
+        again = await self._commit(decided, self._due_entries(self._clock.now())) if decided else []
         return [request for request in again + batch if self._waits(request)]
 
     def _decide_each(
-        self, desk: Desk, batch: list[Request], decided: list[Decided], written: set[str]
+        self, unit: UnitOfWork, batch: list[Request], decided: list[Decided], written: set[str]
     ) -> tuple[list[Request], list[Request]]:
         """Gives those that are undecided, and which of them lack facts."""
         undecided, missed = [], []
         for request in batch:
-            change = Change(desk, self._working.settings, self._clock.now(), request.who)
-            desk.asked.clear()
+            change = Change(unit, self._working.settings, self._clock.now(), request.actor)
+            unit.asked.clear()
             try:
                 result = request.rule(change)
                 change.close()
-                transaction = self.saver.transaction_of(change, desk.marks)
-            except (Missing, Later) as stop:
+                transaction = self.saver.transaction_of(change, unit.entries)
+            except (NotLoaded, Conflict) as stop:
                 undecided.append(request)
-                missed += [request] * isinstance(stop, Missing)
-                desk.busy.update(desk.asked)
+                missed += [request] * isinstance(stop, NotLoaded)
+                unit.busy.update(unit.asked)
             except Exception as error:
                 self._fail(request, error)
             else:
@@ -198,8 +202,8 @@ class Queue:
                     self._unchanged(request, change, result)
                 else:
                     decided.append((request, change, result, transaction))
-                    desk.busy.update(desk.asked)
-                    written.update(desk.asked)
+                    unit.busy.update(unit.asked)
+                    written.update(unit.asked)
         return undecided, missed
 
     def _unchanged(self, request: Request, change: Change, result: Any) -> None:
@@ -231,17 +235,17 @@ class Queue:
         wait_ms = RETRY_MS if code_of(error) == "unavailable" else MINUTE
         return self._working.wake(request.ring or "", self._clock.now() + wait_ms)
 
-    def _due_marks(self, now: int | None) -> dict[str, Json]:
-        return self.saver.due_marks(now, followed=not self.follower.inbox, idle=self.idle)
+    def _due_entries(self, now: int | None) -> dict[str, Json]:
+        return self.saver.due_entries(now, followed=not self.follower.inbox, idle=self.idle)
 
-    async def _commit(self, decided: list[Decided], riders: dict[str, Json]) -> list[Request]:
+    async def _commit(self, decided: list[Decided], checkpoints: dict[str, Json]) -> list[Request]:
         """Gives the requests that lost a race."""
-        gateway, saver = self._shelf.gateway, self.saver
+        gateway, saver = self._repository.gateway, self.saver
         transactions = [transaction for *_, transaction in decided]
-        if riders:
+        if checkpoints:
             transactions.append(gateway.transaction())
-            for name, data in riders.items():
-                saver.write_kept_mark(transactions[-1], name, data)
+            for name, data in checkpoints.items():
+                saver.write_kept_entry(transactions[-1], name, data)
         self._shown_to = gateway.last_event
         try:
             outcomes = await gateway.commit(transactions)
@@ -264,6 +268,6 @@ class Queue:
                 lost.append(request)
             else:
                 self._fail(request, outcome)
-        if riders and not isinstance(outcomes[-1], Exception):
-            saver.marks |= riders
+        if checkpoints and not isinstance(outcomes[-1], Exception):
+            saver.entries |= checkpoints
         return lost

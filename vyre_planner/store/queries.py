@@ -6,14 +6,14 @@ from typing import TypeVar
 
 import msgspec
 
-from vyre_planner.engine.views import shown_place
+from vyre_planner.engine.views import shown_time
 from vyre_planner.engine.working_set import NEVER
 from vyre_planner.host import Json, Page
 from vyre_planner.model.fields import MAX_ENTRIES
 from vyre_planner.model.item import Item
 from vyre_planner.model.settings import Settings
 from vyre_planner.store.codec import LIVE, type_of
-from vyre_planner.store.repository import IS_TODO, Place, Shelf, Stream, place_of
+from vyre_planner.store.repository import IS_TODO, Position, Repository, Stream, position_of
 from vyre_planner.when.wall import DAY
 
 T = TypeVar("T")
@@ -68,10 +68,15 @@ async def at_one_event(
 
 
 async def list_items(
-    shelf: Shelf, settings: Settings, now: int, wanted: Filter, after: Item | None, limit: int
+    repository: Repository,
+    settings: Settings,
+    now: int,
+    wanted: Filter,
+    after: Item | None,
+    limit: int,
 ) -> tuple[list[Item], int]:
     def rank(item: Item) -> tuple[int, int, str]:
-        place = shown_place(item, settings, now)
+        place = shown_time(item, settings, now)
         return NEVER if place is None else place, item.created, item.id
 
     def passes(item: Item) -> bool:
@@ -80,7 +85,7 @@ async def list_items(
             end = rank(item)[0] + (item.end or item.at) - item.at
         return wanted.passes(item, end, now) and (after is None or rank(item) > rank(after))
 
-    start = (shown_place(after, settings, now), after.created, after.id) if after else None
+    start = (shown_time(after, settings, now), after.created, after.id) if after else None
     streams = [
         stream.narrowed(source | text)
         for stream in _streams(wanted, now)
@@ -88,14 +93,18 @@ async def list_items(
         for text in _texts(stream, wanted)
     ]
     pages, last_event = await at_one_event(
-        lambda: [_take(shelf, stream, start, limit, passes) for stream in streams]
+        lambda: [_take(repository, stream, start, limit, passes) for stream in streams]
     )
     found = {item.id: item for page in pages for item in page}
-    return sorted(found.values(), key=rank)[:limit], last_event or shelf.gateway.last_event
+    return sorted(found.values(), key=rank)[:limit], last_event or repository.gateway.last_event
 
 
 async def _take(
-    shelf: Shelf, stream: Stream, after: Place | None, limit: int, passes: Callable[[Item], bool]
+    repository: Repository,
+    stream: Stream,
+    after: Position | None,
+    limit: int,
+    passes: Callable[[Item], bool],
 ) -> tuple[list[Item], set[int]]:
     if stream.where.get("rrule"):
         # A repeating event is stored at its first start, which says nothing of its next.
@@ -104,12 +113,12 @@ async def _take(
     events: set[int] = set()
     size = min(limit, 1000)
     while len(found) < limit:
-        page = await stream.page(shelf.gateway, after, size)
+        page = await stream.page(repository.gateway, after, size)
         events.add(page.last_event)
-        found += filter(passes, await shelf.items_of(page.records))
+        found += filter(passes, await repository.items_of(page.records))
         if len(page.records) < size:
             break
-        after, size = place_of(page.records[-1], stream.order), 1000
+        after, size = position_of(page.records[-1], stream.order), 1000
     return found, events
 
 
@@ -182,16 +191,16 @@ _ONE_OFF: Json = {"state": "open", "repeat.every": None, "repeat.rrule": None}
 
 
 class Spans:
-    def __init__(self, shelf: Shelf) -> None:
-        self._shelf, self._find = shelf, shelf.gateway.find
+    def __init__(self, repository: Repository) -> None:
+        self._repository, self._find = repository, repository.gateway.find
 
     async def _read(self, page: Awaitable[Page]) -> tuple[list[Item], set[int]]:
         found = await page
-        return await self._shelf.items_of(found.records), {found.last_event}
+        return await self._repository.items_of(found.records), {found.last_event}
 
     def _calendar(self, from_ms: int, to_ms: int) -> Awaitable[Page]:
         # An all-day event is stored in UTC, up to a day from where the Space's zone has it.
-        return self._shelf.gateway.calendar(from_ms - DAY, to_ms + DAY, _MOST)
+        return self._repository.gateway.calendar(from_ms - DAY, to_ms + DAY, _MOST)
 
     def _repeats(self) -> Awaitable[Page]:
         return self._find("reminder", {"repeat": {"set": True}, "state": "open"})

@@ -18,7 +18,7 @@ IS_TODO = {"form.planner": {"set": True}}
 _READ = {"reminder": codec.of_reminder, "note": codec.of_note, "task": codec.of_task}
 
 
-class Shelf:
+class Repository:
     def __init__(self, gateway: Gateway, working: WorkingSet) -> None:
         self.gateway = gateway
         self._working = working
@@ -55,7 +55,7 @@ class Shelf:
         return [codec.of_firing(record) for record in page.records]
 
 
-Place = tuple[int | None, int, str]
+Position = tuple[int | None, int, str]
 """The time (None sorts last), `created` and the id."""
 
 _PAGE = 1000
@@ -70,7 +70,7 @@ class Stream(NamedTuple):
     def narrowed(self, where: Json) -> "Stream":
         return self._replace(where=self.where | where)
 
-    async def page(self, gateway: Gateway, after: Place | None, limit: int) -> Page:
+    async def page(self, gateway: Gateway, after: Position | None, limit: int) -> Page:
         return await gateway.find(
             self.type, self.where, order=self.order, after=after, limit=limit, deleted=self.deleted
         )
@@ -79,10 +79,10 @@ class Stream(NamedTuple):
         after = None
         while records := (await self.page(gateway, after, _PAGE)).records:
             yield records
-            after = place_of(records[-1], self.order)
+            after = position_of(records[-1], self.order)
 
 
-def place_of(record: Record, order: str) -> Place:
+def position_of(record: Record, order: str) -> Position:
     time = record.data.get(order)
     if isinstance(time, str):
         time = iso_ms(time) if ":" in time else day_ms(time)

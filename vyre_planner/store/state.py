@@ -17,10 +17,10 @@ planner that was not passive (`rang_to`)."""
 KEPT = (SETTINGS, PLANNED, CURSOR, CLOCK)
 
 
-def mark_id(name: str) -> str:
+def entry_id(name: str) -> str:
     digest = blake2b(name.encode(errors="surrogatepass"), digest_size=10).digest()
     return b32encode(digest)[:12].decode().lower()
 
 
 def side_id(event_id: str) -> str:
-    return mark_id(f"event:{event_id}")
+    return entry_id(f"event:{event_id}")

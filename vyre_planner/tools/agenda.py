@@ -12,11 +12,11 @@ from vyre_planner.engine.upcoming import entries
 from vyre_planner.engine.views import item_view
 from vyre_planner.errors import bad_input
 from vyre_planner.host import Json
-from vyre_planner.model.actor import Who
+from vyre_planner.model.actor import Actor
 from vyre_planner.model.fields import MAX_ENTRIES
 from vyre_planner.model.item import MIDNIGHT
 from vyre_planner.model.settings import Settings
-from vyre_planner.runtime.scheduler import Live
+from vyre_planner.runtime.scheduler import Scheduler
 from vyre_planner.store.queries import Spans
 from vyre_planner.tools import inputs
 from vyre_planner.when.wall import DAY, HOUR, MAX_MS, instant_of, local_of
@@ -30,28 +30,33 @@ def _capped(**lists: Iterable[Any]) -> Json:
     return {name: rows[:MAX_ENTRIES] for name, rows in found.items()} | cut
 
 
-async def ringing(live: Live, input: inputs.Ringing, who: Who) -> Any:
-    await live.ready()
-    items = live.working.items
-    firings = sorted(live.working.firings.values(), key=lambda firing: firing.due)
+async def ringing(scheduler: Scheduler, input: inputs.Ringing, actor: Actor) -> Any:
+    await scheduler.ready()
+    items = scheduler.working.items
+    firings = sorted(scheduler.working.firings.values(), key=lambda firing: firing.due)
     rings = (ring_of(items[firing.item], firing) for firing in firings)
     if input.cursor:
-        return _capped(ringing=rings) | {"last_event": live.queue.last_event}
+        return _capped(ringing=rings) | {"last_event": scheduler.queue.last_event}
     return list(islice(rings, MAX_ENTRIES))
 
 
-async def upcoming(live: Live, input: inputs.Upcoming, who: Who) -> Json:
-    await live.ready()
-    now, settings = live.now(), live.settings
+async def upcoming(scheduler: Scheduler, input: inputs.Upcoming, actor: Actor) -> Json:
+    await scheduler.ready()
+    now, settings = scheduler.now(), scheduler.settings
     to = now + round(input.hours * HOUR)
-    found = entries(live.working.waking_by(to), settings, now, to, MAX_ENTRIES + 1)
-    head = {"tz": settings.timezone, "from": now, "to": to, "last_event": live.queue.last_event}
+    found = entries(scheduler.working.waking_by(to), settings, now, to, MAX_ENTRIES + 1)
+    head = {
+        "tz": settings.timezone,
+        "from": now,
+        "to": to,
+        "last_event": scheduler.queue.last_event,
+    }
     return head | _capped(entries=found)
 
 
-async def agenda(live: Live, input: inputs.Agenda, who: Who) -> Json:
-    await live.ready()
-    now, settings, spans = live.now(), live.settings, Spans(live.shelf)
+async def agenda(scheduler: Scheduler, input: inputs.Agenda, actor: Actor) -> Json:
+    await scheduler.ready()
+    now, settings, spans = scheduler.now(), scheduler.settings, Spans(scheduler.repository)
     if input.next is not None:
         return await _next(spans, input, input.next, settings, now)
     from_ms, to_ms = _span(input, settings, now)
@@ -106,10 +111,10 @@ def _span(input: inputs.Agenda, settings: Settings, now: int) -> tuple[int, int]
 
 
 def _edge(name: str, value: object, settings: Settings, now: int, days_on: int) -> int:
-    said = read_time(name, value, "todo", settings.zone, now, past=True)
-    if said.at_ms is None and said.day:
-        return _midnight(said.day, settings, days_on)
-    return said.at_ms or 0
+    spec = read_time(name, value, "todo", settings.zone, now, past=True)
+    if spec.at_ms is None and spec.day:
+        return _midnight(spec.day, settings, days_on)
+    return spec.at_ms or 0
 
 
 def _midnight(day: date, settings: Settings, days_on: int) -> int:

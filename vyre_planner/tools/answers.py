@@ -9,10 +9,10 @@ from vyre_planner.engine.timespec import NOTHING, completed, local_text, read_ti
 from vyre_planner.engine.views import firing_view, item_view
 from vyre_planner.errors import bad_input
 from vyre_planner.host import Json
-from vyre_planner.model.actor import Who
+from vyre_planner.model.actor import Actor
 from vyre_planner.model.fields import checked
 from vyre_planner.model.item import Item
-from vyre_planner.runtime.scheduler import Live
+from vyre_planner.runtime.scheduler import Scheduler
 from vyre_planner.tools import inputs
 from vyre_planner.when.wall import DAY, MINUTE
 
@@ -35,46 +35,46 @@ def target_of(input: inputs.Get) -> Target:
     raise bad_input("Say which one: give item, firing or key.")
 
 
-def _credited(input: inputs.Answer, who: Who) -> Who:
+def _credited(input: inputs.Answer, actor: Actor) -> Actor:
     if not input.by:
-        return who
-    who.check_person("answer in another's name")
-    return replace(who, by=input.by)
+        return actor
+    actor.check_person("answer in another's name")
+    return replace(actor, by=input.by)
 
 
-def _shown(live: Live, answered: Answered) -> Json:
+def _shown(scheduler: Scheduler, answered: Answered) -> Json:
     view = {
-        "item": item_view(answered.item, live.settings, live.now()),
+        "item": item_view(answered.item, scheduler.settings, scheduler.now()),
         "firing": answered.firing and firing_view(answered.firing),
     }
     return {"already": True, **view} if answered.already else view
 
 
-async def _end(live: Live, input: inputs.Done, who: Who, action: str) -> Json:
+async def _end(scheduler: Scheduler, input: inputs.Done, actor: Actor, action: str) -> Json:
     target = target_of(input)
-    answered = await live.decide(
+    answered = await scheduler.decide(
         lambda change: answers.answer(change, target, action, skip=input.skip),
-        _credited(input, who),
+        _credited(input, actor),
     )
-    return _shown(live, answered)
+    return _shown(scheduler, answered)
 
 
-async def done(live: Live, input: inputs.Done, who: Who) -> Json:
-    return await _end(live, input, who, "done")
+async def done(scheduler: Scheduler, input: inputs.Done, actor: Actor) -> Json:
+    return await _end(scheduler, input, actor, "done")
 
 
-async def dismiss(live: Live, input: inputs.Dismiss, who: Who) -> Json:
-    return await _end(live, input, who, "dismiss")
+async def dismiss(scheduler: Scheduler, input: inputs.Dismiss, actor: Actor) -> Json:
+    return await _end(scheduler, input, actor, "dismiss")
 
 
-async def snooze(live: Live, input: inputs.Snooze, who: Who) -> Json:
+async def snooze(scheduler: Scheduler, input: inputs.Snooze, actor: Actor) -> Json:
     target = target_of(input)
-    answered = await live.decide(
+    answered = await scheduler.decide(
         lambda change: answers.answer(change, target, "snooze", until=_until(change, input)),
-        _credited(input, who),
+        _credited(input, actor),
     )
     until = {} if answered.already or not answered.firing else {"until": answered.firing.until}
-    return _shown(live, answered) | until
+    return _shown(scheduler, answered) | until
 
 
 def _until(change: Change, input: inputs.Snooze) -> int:
@@ -84,8 +84,8 @@ def _until(change: Change, input: inputs.Snooze) -> int:
     if input.minutes is not None:
         raise bad_input("minutes and until both give the time. Drop one.")
     blank = Item(id="", kind="reminder", title="", tz=change.settings.timezone)
-    said = read_time("until", input.until, blank.kind, blank.zone, change.now, past=False)
-    until = completed(blank, said, NOTHING, change.now).at_ms or change.now
+    spec = read_time("until", input.until, blank.kind, blank.zone, change.now, past=False)
+    until = completed(blank, spec, NOTHING, change.now).at_ms or change.now
     if until > change.now + _LONGEST_SNOOZE_MS:
         raise bad_input(
             f"until {local_text(until, blank.zone)} is over 7 days off. "

@@ -12,10 +12,10 @@ from vyre_planner.engine.change import ANNOUNCED, Change
 from vyre_planner.engine.timespec import read_time
 from vyre_planner.errors import PlannerError, bad_input, code_of, quoted
 from vyre_planner.host import Json
-from vyre_planner.model.actor import Who
+from vyre_planner.model.actor import Actor
 from vyre_planner.model.fields import checked
 from vyre_planner.model.item import UTC, Item
-from vyre_planner.runtime.scheduler import Live
+from vyre_planner.runtime.scheduler import Scheduler
 from vyre_planner.store.codec import fields_of, item_from
 from vyre_planner.store.repository import IS_TODO
 from vyre_planner.tools.inputs import Call
@@ -46,19 +46,19 @@ class Import(Call):
     items: Annotated[list[Any], Field(max_length=10_000)]
 
 
-async def export(live: Live, input: Export, who: Who) -> Json:
-    who.check_person("export the planner")
-    await live.ready()
+async def export(scheduler: Scheduler, input: Export, actor: Actor) -> Json:
+    actor.check_person("export the planner")
+    await scheduler.ready()
     place, _, after = (input.after or "0:").partition(":")
     if place not in map(str, range(len(_PLACES))):
         raise bad_input(f"after cannot be {quoted(input.after)}. Give the next of an export.")
     rows: list[Json] = []
     size = 0
     for index, (type, where, deleted) in list(enumerate(_PLACES))[int(place) :]:
-        page = await live.shelf.gateway.find(
+        page = await scheduler.repository.gateway.find(
             type, where, after=after or None, limit=_PAGE_ITEMS, deleted=deleted
         )
-        for item in await live.shelf.items_of(page.records):
+        for item in await scheduler.repository.items_of(page.records):
             rows.append(fields_of(item, _FIELDS))
             size += len(msgspec.json.encode(rows[-1]))
             if size > _PAGE_BYTES or len(rows) == _PAGE_ITEMS:
@@ -71,14 +71,14 @@ def _page(rows: list[Json]) -> Json:
     return {"format": FORMAT, "items": msgspec.json.decode(msgspec.json.encode(rows))}
 
 
-async def import_(live: Live, input: Import, who: Who) -> Json:
-    who.check_person("import items")
+async def import_(scheduler: Scheduler, input: Import, actor: Actor) -> Json:
+    actor.check_person("import items")
     if input.format != FORMAT:
         raise bad_input(
             f"This export has format {input.format}, not {FORMAT}. Upgrade the planner."
         )
-    await live.ready()
-    rules = [live.queue.decide(partial(_take_in, row=row), who) for row in input.items]
+    await scheduler.ready()
+    rules = [scheduler.queue.decide(partial(_take_in, row=row), actor) for row in input.items]
     skipped = []
     for row, error in zip(
         input.items, await asyncio.gather(*rules, return_exceptions=True), strict=True
@@ -88,7 +88,7 @@ async def import_(live: Live, input: Import, who: Who) -> Json:
         if error:
             id = row.get("id") if isinstance(row, dict) else None
             skipped.append({"id": id, "reason": str(error)})
-    await live.ready()
+    await scheduler.ready()
     return {"added": len(input.items) - len(skipped), "skipped": skipped}
 
 
@@ -107,9 +107,9 @@ def _link(change: Change, item: Item) -> None:
     """A Task's parent must exist, so a subtask that comes first is linked when its parent does."""
     if item.parent and not change.find(item.parent):
         name = f"orphans:{item.parent}"
-        waiting = (change.facts.mark(name) or {}).get("items", [])
-        change.marks[name], item.parent = {"items": [*waiting, item.id]}, None
-    for id in (change.facts.mark(f"orphans:{item.id}") or {}).get("items", ()):
+        waiting = (change.facts.entry(name) or {}).get("items", [])
+        change.entries[name], item.parent = {"items": [*waiting, item.id]}, None
+    for id in (change.facts.entry(f"orphans:{item.id}") or {}).get("items", ()):
         if orphan := change.find(id):
             orphan.parent = item.id
 

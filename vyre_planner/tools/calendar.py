@@ -6,10 +6,10 @@ from vyre_planner.engine import create, schedule
 from vyre_planner.engine.timespec import local_text
 from vyre_planner.errors import PlannerError, bad_input, code_of, quoted
 from vyre_planner.host import Context, Json
-from vyre_planner.model.actor import Who
+from vyre_planner.model.actor import Actor
 from vyre_planner.model.fields import checked
 from vyre_planner.model.item import UTC, Item
-from vyre_planner.runtime.scheduler import Live
+from vyre_planner.runtime.scheduler import Scheduler
 from vyre_planner.tools import inputs
 from vyre_planner.tools.inputs import given_in
 from vyre_planner.tools.items import shown
@@ -25,10 +25,10 @@ def _connectors(context: Context) -> list[str]:
     return [name for name in names if all(name + tool in tools for tool in _CONNECTOR_TOOLS)]
 
 
-async def sync(live: Live, input: inputs.Sync, who: Who) -> Json:
-    names = _connectors(live.context)
-    reports = await asyncio.gather(*(_synced(live.context, name) for name in names))
-    await live.ready()
+async def sync(scheduler: Scheduler, input: inputs.Sync, actor: Actor) -> Json:
+    names = _connectors(scheduler.context)
+    reports = await asyncio.gather(*(_synced(scheduler.context, name) for name in names))
+    await scheduler.ready()
     accounts = [report.get("accounts") or 0 for report in reports]
     if any(isinstance(found, list) for found in accounts):
         joined: object = [one for found in accounts if isinstance(found, list) for one in found]
@@ -36,7 +36,7 @@ async def sync(live: Live, input: inputs.Sync, who: Who) -> Json:
         joined = sum(accounts)
     counts = {name: sum(report.get(name) or 0 for report in reports) for name in _COUNTS}
     errors = [error for report in reports for error in report.get("errors") or ()]
-    whole = {"synced_at": live.now(), "accounts": joined, **counts}
+    whole = {"synced_at": scheduler.now(), "accounts": joined, **counts}
     return whole | {"errors": errors} if errors else whole
 
 
@@ -50,35 +50,40 @@ async def _synced(context: Context, connector: str) -> Json:
     return report
 
 
-async def create_event(live: Live, input: inputs.CreateEvent, who: Who) -> Json:
+async def create_event(scheduler: Scheduler, input: inputs.CreateEvent, actor: Actor) -> Json:
     if not (input.account and input.attendees):
-        who.check_person("create an event that is not an invite, with an account and attendees")
+        actor.check_person("create an event that is not an invite, with an account and attendees")
     given = given_in(input, "start", "attendees", "account", "why") | {"at": input.start}
     given = checked({name: value for name, value in given.items() if value is not None})
     if not given["title"]:
         raise bad_input("title cannot be empty. Give it some words.")
     if input.account:
-        return await _create_there(live, input, input.account.strip(), given, who)
+        return await _create_there(scheduler, input, input.account.strip(), given, actor)
     if input.attendees:
         raise bad_input("An invite is sent from a calendar. Give account, or leave out attendees.")
     given["kind"] = "event"
-    return shown(live, await live.decide(lambda c: create.add(c, who, given, None, None), who))
+    return shown(
+        scheduler, await scheduler.decide(lambda c: create.add(c, actor, given, None, None), actor)
+    )
 
 
 async def _create_there(
-    live: Live, input: inputs.CreateEvent, wanted: str, given: Json, who: Who
+    scheduler: Scheduler, input: inputs.CreateEvent, wanted: str, given: Json, actor: Actor
 ) -> Json:
-    context, event = live.context, Item(id="", kind="event", title="", tz=live.settings.timezone)
-    schedule.place(event, given, live.settings, live.now())
+    context, event = (
+        scheduler.context,
+        Item(id="", kind="event", title="", tz=scheduler.settings.timezone),
+    )
+    schedule.set_times(event, given, scheduler.settings, scheduler.now())
     tool, account = await _tool_for(context, wanted)
     asked = {name: value for name, value in given.items() if name != "at" and value is not None}
     asked |= {"start": event.at, "end": event.end, "account": account, "tz": event.tz}
     if event.all_day:
         asked |= {"start": event.date, "end": local_of(event.end or 0, UTC).date().isoformat()}
-    caller = context.caller(who.name)
+    caller = context.caller(actor.name)
     if not input.attendees:
         made: Json = await context.call(tool, asked, caller)
-        await live.ready()
+        await scheduler.ready()
         return made
     asked["attendees"] = attendees = [_address(one) for one in input.attendees]
     when = event.date if event.all_day else local_text(event.at or 0, event.zone)

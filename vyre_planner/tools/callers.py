@@ -4,17 +4,17 @@ from msgspec.structs import replace
 
 from vyre_planner.errors import bad_input, code_of, quoted
 from vyre_planner.host import Caller, Context
-from vyre_planner.model.actor import Who, caller_of
+from vyre_planner.model.actor import Actor, caller_of
 from vyre_planner.tools.inputs import As
 
 
-def who_calls(context: Context, caller: Caller, acting_as: As | None) -> Who:
-    who = _who(caller)
+def actor_of(context: Context, caller: Caller, acting_as: As | None) -> Actor:
+    actor = _actor(caller)
     if acting_as is None:
-        return who
-    who.check_person("call as another")
+        return actor
+    actor.check_person("call as another")
     try:
-        agent = _who(context.caller(caller_of(acting_as.source.strip())))
+        agent = _actor(context.caller(caller_of(acting_as.source.strip())))
     except Exception as error:
         if code_of(error) is None:
             raise
@@ -24,7 +24,7 @@ def who_calls(context: Context, caller: Caller, acting_as: As | None) -> Who:
     return replace(agent, label=acting_as.name) if named else agent
 
 
-def _who(caller: Caller) -> Who:
-    return Who(
+def _actor(caller: Caller) -> Actor:
+    return Actor(
         caller.name, caller.source, caller.label, caller.is_person, caller.is_agent, caller.source
     )

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from vyre_planner.errors import PlannerError
 from vyre_planner.host import Json
-from vyre_planner.model.actor import Who
-from vyre_planner.runtime.scheduler import Live
-from vyre_planner.store.state import STATE, mark_id
+from vyre_planner.model.actor import Actor
+from vyre_planner.runtime.scheduler import Scheduler
+from vyre_planner.store.state import STATE, entry_id
 from vyre_planner.tools.inputs import Call
 from vyre_planner.when.wall import MINUTE
 
@@ -69,8 +69,8 @@ _RETRY_MS = 5 * MINUTE
 
 
 class Link:
-    def __init__(self, live: Live) -> None:
-        self.live = live
+    def __init__(self, scheduler: Scheduler) -> None:
+        self.scheduler = scheduler
         self.box: Box | None = None
         self.instance = secrets.token_hex(8)
         """Tells this running planner from any other, so that it never pairs with itself."""
@@ -79,7 +79,9 @@ class Link:
         self._stored = False
 
     async def load(self) -> None:
-        record = (await self.live.shelf.gateway.get([mark_id(_MARK)])).get(mark_id(_MARK))
+        record = (await self.scheduler.repository.gateway.get([entry_id(_MARK)])).get(
+            entry_id(_MARK)
+        )
         if record:
             data, token = record.data["data"], record.data.get("secret")
             self._stored, self._unsure = True, data["unsure"]
@@ -87,25 +89,25 @@ class Link:
 
     def _use(self, box: Box | None) -> None:
         self.box = box
-        self.live.queue.idle = box is not None or self.live.context.passive
+        self.scheduler.queue.idle = box is not None or self.scheduler.context.passive
 
     async def save(self, box: Box | None) -> None:
-        gateway = self.live.shelf.gateway
+        gateway = self.scheduler.repository.gateway
         data = {"url": box and box.url, "unsure": self._unsure}
         record = {"name": _MARK, "data": data, "secret": box and box.token}
         transaction = gateway.transaction()
         if self._stored:
-            transaction.update(STATE, mark_id(_MARK), record)
+            transaction.update(STATE, entry_id(_MARK), record)
         else:
-            transaction.create(STATE, record, mark_id(_MARK))
+            transaction.create(STATE, record, entry_id(_MARK))
         await gateway.save(transaction)
         self._stored = True
         self._use(box)
 
-    async def forward(self, box: Box, tool: str, input: Call, who: Who) -> Any:
+    async def forward(self, box: Box, tool: str, input: Call, actor: Actor) -> Any:
         given = input.model_dump(by_alias=True, exclude_unset=True, exclude={"as_"})
-        if not who.is_person:
-            given["as"] = {"source": who.source, "name": who.label}
+        if not actor.is_person:
+            given["as"] = {"source": actor.source, "name": actor.label}
         if tool != "planner.add":
             return await box.call(tool, given)
         return await self._add(box, given)
@@ -114,7 +116,7 @@ class Link:
         """An add that got no answer keeps its key for a while, so saying it again adds one."""
         key = given.pop("idempotency_key", None) or secrets.token_hex(16)
         digest = hashlib.sha256(json.dumps(given, sort_keys=True).encode()).hexdigest()
-        now = self.live.now()
+        now = self.scheduler.now()
         self._unsure = {d: sent for d, sent in self._unsure.items() if now - sent[1] < _RETRY_MS}
         given["idempotency_key"] = key = self._unsure.get(digest, (key,))[0]
         try:

@@ -11,7 +11,7 @@ from vyre_planner.errors import PlannerError, bad_input, code_of, quoted
 from vyre_planner.host import Caller, Json
 from vyre_planner.model.item import Item
 from vyre_planner.runtime.maintenance import OPEN
-from vyre_planner.runtime.scheduler import Live
+from vyre_planner.runtime.scheduler import Scheduler
 from vyre_planner.tools.forwarding import Box, Link
 from vyre_planner.tools.inputs import Strict
 
@@ -59,7 +59,7 @@ async def unpair(link: Link, input: Unpair, caller: Caller) -> Json:
     _check_at_the_machine(caller)
     if link.box:
         await link.save(None)
-        await link.live.queue.caught_up()
+        await link.scheduler.queue.caught_up()
     return {"paired": False}
 
 
@@ -68,7 +68,7 @@ async def pair(link: Link, input: Pair, caller: Caller) -> Json:
     box = Box(_address(input.url), _token(input.token))
     await _check_token(box)
     await _check(box, link)
-    silenced = [] if link.box else await _live_items(link.live)
+    silenced = [] if link.box else await _live_items(link.scheduler)
     if silenced and not input.force:
         titles = ", ".join(quoted(item.title) for item in silenced[:_NAMED])
         more = f" and {len(silenced) - _NAMED:,} more" if len(silenced) > _NAMED else ""
@@ -125,16 +125,17 @@ async def _check(box: Box, link: Link) -> None:
         raise bad_input(f"{box.url} is itself paired with {there['url']}. Pair with that one.")
 
 
-async def _live_items(live: Live) -> list[Item]:
+async def _live_items(scheduler: Scheduler) -> list[Item]:
     """Those that are ringing, or are yet to."""
-    await live.ready()
+    await scheduler.ready()
     found = []
     for stream in OPEN:
-        async for records in stream.pages(live.shelf.gateway):
+        async for records in stream.pages(scheduler.repository.gateway):
             found += [
                 item
-                for item in await live.shelf.items_of(records)
-                if item.id in live.working.firings or next_due(item, live.settings, live.now())
+                for item in await scheduler.repository.items_of(records)
+                if item.id in scheduler.working.firings
+                or next_due(item, scheduler.settings, scheduler.now())
             ]
     return found
 

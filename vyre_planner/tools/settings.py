@@ -6,10 +6,10 @@ from pydantic import model_validator
 from vyre_planner.engine.change import Change
 from vyre_planner.errors import PlannerError
 from vyre_planner.host import Context, Json
-from vyre_planner.model.actor import Who
+from vyre_planner.model.actor import Actor
 from vyre_planner.model.fields import checked
 from vyre_planner.model.settings import PUBLIC, Settings
-from vyre_planner.runtime.scheduler import Live
+from vyre_planner.runtime.scheduler import Scheduler
 from vyre_planner.store import state
 from vyre_planner.tools import inputs
 from vyre_planner.tools.inputs import given_in
@@ -45,16 +45,16 @@ def _system_zone() -> str:
     return zone
 
 
-async def settings(live: Live, input: inputs.Settings, who: Who) -> Json:
+async def settings(scheduler: Scheduler, input: inputs.Settings, actor: Actor) -> Json:
     if given := given_in(input):
-        who.check_person("change the settings")
+        actor.check_person("change the settings")
         wanted = _checked(given)
-        await live.decide(lambda change: _change(change, live.defaults, wanted), who)
-    return {name: getattr(live.settings, name) for name in PUBLIC}
+        await scheduler.decide(lambda change: _change(change, scheduler.defaults, wanted), actor)
+    return {name: getattr(scheduler.settings, name) for name in PUBLIC}
 
 
 def _change(change: Change, defaults: Settings, given: Json) -> None:
-    old, stored = change.settings, change.facts.mark(state.SETTINGS) or {}
+    old, stored = change.settings, change.facts.entry(state.SETTINGS) or {}
     # A null turns quiet or todo_wall off, and puts any other back to its default.
     kept = {
         n: v for n, v in (stored | given).items() if v is not None or n in ("quiet", "todo_wall")
@@ -64,6 +64,6 @@ def _change(change: Change, defaults: Settings, given: Json) -> None:
         if getattr(new, name) != getattr(old, name):
             kept[f"{name}_since"] = change.now
     if kept != stored:
-        change.settings, change.marks[state.SETTINGS] = replace(defaults, **kept), kept
+        change.settings, change.entries[state.SETTINGS] = replace(defaults, **kept), kept
     if new != old:
         change.emit("planner.schedule", {"reason": "settings"})

@@ -3,11 +3,11 @@
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from vyre_planner.model.actor import Who
-from vyre_planner.runtime.scheduler import Live
+from vyre_planner.model.actor import Actor
+from vyre_planner.runtime.scheduler import Scheduler
 from vyre_planner.tools import agenda, answers, archive, calendar, inputs, items, settings
 
-Serve = Callable[[Live, Any, Who], Awaitable[Any]]
+Serve = Callable[[Scheduler, Any, Actor], Awaitable[Any]]
 
 TOOLS: dict[str, tuple[type[inputs.Call], Serve]] = {
     "planner.add": (inputs.Add, items.add),
