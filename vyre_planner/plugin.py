@@ -23,7 +23,9 @@ def vyre_manifest() -> Json:
 @hookimpl
 async def vyre_start(context: Context) -> None:
     defaults = configured(context)
-    scheduler = Scheduler(context, context.gateway, defaults) if context.gateway else None
+    scheduler = (
+        await Scheduler.open(context, context.gateway, defaults) if context.gateway else None
+    )
 
     async def parse(input: inputs.Parse, caller: Caller) -> Json | None:
         actor_of(context, caller, input.as_)

@@ -5,9 +5,9 @@ from heapq import merge
 from typing import NamedTuple
 
 from vyre_planner.engine import occurrences
-from vyre_planner.engine.change import Json
 from vyre_planner.engine.occurrences import local_midnight
-from vyre_planner.model.item import Item
+from vyre_planner.model.fields import Json
+from vyre_planner.model.item import Item, Kind, State
 from vyre_planner.model.settings import Settings
 from vyre_planner.when.wall import DAY, local_of
 
@@ -23,27 +23,29 @@ def in_span(
 ) -> Iterator[Occurrence]:
     """Those that overlap the span, by start."""
     each = [_of_item(item, settings, now, from_ms, to_ms) for item in items]
-    return merge(*each, key=lambda one: (one.start, not one.item.all_day, one.item.created))
+    return merge(*each, key=lambda one: (one.start, not one.item.all_day, one.item.stored.created))
 
 
 def _of_item(
     item: Item, settings: Settings, now: int, from_ms: int, to_ms: int
 ) -> Iterator[Occurrence]:
-    is_event = item.kind == "event"
-    if item.state == "cancelled" or not (is_event or occurrences.can_ring(item)):
+    is_event = item.kind is Kind.EVENT
+    if item.state is State.CANCELLED or not (is_event or occurrences.can_ring(item)):
         return
     length = None if item.end is None or item.at is None else item.end - item.at
     after = from_ms - (length or 0) - DAY * item.all_day - 1
     if item.has_rounds and not is_event:
-        after = max(after, item.created_floor)
-    resumes = 0 if is_event else occurrences.resumes_at(item) or 0
+        after = max(after, item.rounds_from)
+    resumes = occurrences.resumes_at(item)
     for at in occurrences.times_after(item, settings, after):
         start, end = at, None if length is None else at + length
         if item.all_day:
             start, end = local_midnight(at, settings), local_midnight(end or at + DAY, settings)
         if start >= to_ms:
             return
-        passed_over = at > now and not is_event and (at < resumes or at // 1000 in item.spent_s)
+        passed_over = (
+            at > now and not is_event and (at < resumes or at // 1000 in item.progress.spent_s)
+        )
         if (start >= from_ms or (end or start) > from_ms) and not passed_over:
             yield Occurrence(start, end, item)
 
@@ -51,9 +53,9 @@ def _of_item(
 def entry(one: Occurrence, settings: Settings) -> Json:
     item = one.item
     found = {
-        "source": item.account or "planner",
+        "source": item.stored.account or "planner",
         "item": item.id,
-        "kind": item.kind,
+        "kind": str(item.kind),
         "title": item.title,
         "at": one.start,
         "start": one.start,
@@ -64,15 +66,15 @@ def entry(one: Occurrence, settings: Settings) -> Json:
     }
     if item.all_day:
         found["date"] = local_of(one.start, settings.zone).date().isoformat()
-    if item.account:
-        found |= {"account": item.account, "event": item.external_id or item.id}
+    if item.stored.account:
+        found |= {"account": item.stored.account, "event": item.stored.external_id or item.id}
     return found
 
 
 def busy(found: Iterable[Occurrence], from_ms: int, to_ms: int) -> list[Json]:
     spans: list[Json] = []
     for start, end, item in found:
-        if item.busy and end is not None and end > start:
+        if item.stored.busy and end is not None and end > start:
             start, end = max(start, from_ms), min(end, to_ms)
             if spans and start <= spans[-1]["end"]:
                 spans[-1]["end"] = max(spans[-1]["end"], end)

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 from vyre_planner.engine import firings, lifecycle, occurrences, series
 from vyre_planner.engine.change import Change, no_such_item
+from vyre_planner.engine.firings import Step
 from vyre_planner.engine.occurrences import Moment
 from vyre_planner.errors import PlannerError, bad_input, quoted
-from vyre_planner.model.firing import Firing, no_such_key, read_key
-from vyre_planner.model.item import Item
+from vyre_planner.model.firing import Action, Firing, no_such_key, read_key
+from vyre_planner.model.item import Item, Kind, State
 
 
 class Target(NamedTuple):
@@ -53,14 +54,14 @@ def look_up(change: Change, target: Target) -> Found:
 
 
 def answer(
-    change: Change, target: Target, action: str, *, skip: bool = False, until: int | None = None
+    change: Change, target: Target, action: Action, *, skip: bool = False, until: int | None = None
 ) -> Answered:
     item, named, moment = look_up(change, target)
     if change.actor:
         change.actor.check_owns(item)
     if target.item is not None and item.deleted_at is not None:
         raise no_such_item(item.id)
-    if not item.is_open or (named and named.state != "ringing"):
+    if not item.is_open or (named and not named.is_ringing):
         return Answered(item, named or _newest(change, item, target), already=True)
     if target.item is not None and not change.ringing(item):
         moment = _waiting(change, item)
@@ -70,9 +71,9 @@ def answer(
     assert firing is not None
     if until is not None:
         firing.until = item.snooze_until = _free_second(change, item, firing, until)
-        item.snoozed_at = change.now
-    firings.end(change, firing, "acked", action, change.by)
-    if not item.has_rounds and not item.account:
+        item.progress.snoozed_at = change.now
+    firings.end(change, firing, Step.ANSWER, action, change.by)
+    if not item.has_rounds and not item.stored.account:
         # A device may have rung a snooze ahead of us, while the first ring is still up here.
         firings.silence(change, item)
     if until is None:
@@ -83,8 +84,8 @@ def answer(
 
 def _newest(change: Change, item: Item, target: Target) -> Firing | None:
     """The firing that an earlier answer by the item's id went to."""
-    firings = change.facts.firings_around(item.id, change.now // 1000) if target.item else ()
-    return firings[0] if firings else None
+    history = change.facts.firings_around(item.id, change.now // 1000) if target.item else ()
+    return history[0] if history else None
 
 
 def _waiting(change: Change, item: Item) -> Moment | None:
@@ -97,14 +98,16 @@ def _waiting(change: Change, item: Item) -> Moment | None:
     return Moment(item.snooze_until, None)
 
 
-def _answer_idle(change: Change, item: Item, action: str, skip: bool) -> Answered:
-    if action != "done" and not skip:
+def _answer_idle(change: Change, item: Item, action: Action, skip: bool) -> Answered:
+    if action is not Action.DONE and not skip:
         raise bad_input(
             f"{quoted(item.title)} is neither ringing nor snoozed, so there is nothing to "
             f"{action}. Use planner.update to move it, or planner.done to finish it."
         )
     coming = next(occurrences.pending_times(item, change.settings, change.now), None)
-    if item.kind == "todo" or not (item.account or (item.repeat and (item.has_rounds or coming))):
+    if item.kind is Kind.TODO or not (
+        item.stored.account or (item.repeat and (item.has_rounds or coming))
+    ):
         _conclude(change, item, action, skip)
         change.announce(item)
         return Answered(item, None)
@@ -112,7 +115,7 @@ def _answer_idle(change: Change, item: Item, action: str, skip: bool) -> Answere
         return Answered(item, _newest(change, item, Target(item.id)), already=True)
     moment = Moment(coming - occurrences.lead_ms(item, change.settings), coming)
     firing = firings.unrung(change, item, moment)
-    firings.end(change, firing, "acked", action, change.by)
+    firings.end(change, firing, Step.ANSWER, action, change.by)
     _conclude(change, item, action, skip)
     change.announce(item)
     return Answered(item, firing)
@@ -123,28 +126,32 @@ def _free_second(change: Change, item: Item, answered: Firing, until: int) -> in
     lead_s = occurrences.lead_ms(item, change.settings) // 1000
     while (
         (second := until // 1000) == answered.due
-        or second + lead_s in item.spent_s
+        or second + lead_s in item.progress.spent_s
         or change.facts.firing_at(item.id, second)
     ):
         until = max(until + 1000, change.now)
     return until
 
 
-def _conclude(change: Change, item: Item, action: str, skip: bool) -> None:
+def _conclude(change: Change, item: Item, action: Action, skip: bool) -> None:
     """What `done` or `dismiss` does to the item itself."""
-    if item.account or (item.kind == "event" and (item.repeat or action != "done")):
+    if item.stored.account or (
+        item.kind is Kind.EVENT and (item.repeat or action is not Action.DONE)
+    ):
         return
-    if item.kind == "todo" and skip and item.repeat:
+    if item.kind is Kind.TODO and skip and item.repeat:
         series.skip_round(change, item)
-    elif item.kind == "todo":
-        if skip or action == "done":
-            lifecycle.finish(change, item, "cancelled" if skip else "done")
+    elif item.kind is Kind.TODO:
+        if skip or action is Action.DONE:
+            lifecycle.finish(change, item, State.CANCELLED if skip else State.DONE)
     elif item.has_rounds:
         over = next(occurrences.pending_times(item, change.settings, change.now), None) is None
         if over and item.snooze_until is None and not change.ringing(item):
-            lifecycle.finish(change, item, "done")
+            lifecycle.finish(change, item, State.DONE)
     elif item.repeat:
         if not series.come_again(change, item):
-            lifecycle.finish(change, item, "done")
+            lifecycle.finish(change, item, State.DONE)
     else:
-        lifecycle.finish(change, item, "done" if action == "done" and not skip else "cancelled")
+        lifecycle.finish(
+            change, item, State.DONE if action is Action.DONE and not skip else State.CANCELLED
+        )

@@ -1,29 +1,28 @@
-"""What one decision reads, and what it wants saved. The store saves it whole or not at all."""
+"""What one decision reads, and what it wants saved. It is saved whole or not at all.
+
+A *rule* is a function of a `Change`. It asks the change for items, gets copies, and edits them in
+place. `close` then works out all that follows from the edits.
+"""
 
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import NamedTuple, Protocol
 
 from msgspec.structs import replace
 
 from vyre_planner.engine import floating, occurrences
 from vyre_planner.errors import PlannerError, quoted
+from vyre_planner.model import events
 from vyre_planner.model.actor import Actor
+from vyre_planner.model.fields import Json
 from vyre_planner.model.firing import Firing
-from vyre_planner.model.item import Item
+from vyre_planner.model.item import ANNOUNCED, FIELDS, Item, Kind, Stored
 from vyre_planner.model.settings import Settings
 
-Json = dict[str, Any]
-
-ANNOUNCED = (
-    *("kind", "title", "body", "state", "list", "priority", "parent", "project", "thread", "tags"),
-    *("pinned", "at", "tz", "floating", "wall", "date", "repeat", "duration_ms", "snooze_until"),
-    *("paused", "done_at", "end", "where", "all_day", "assignee", "run_count", "last_result"),
-    *("quiet", "escalate_after", "escalate_max", "stale_after", "escalate_to"),
-)
+_ANNOUNCED = frozenset(ANNOUNCED)
 
 
 class Facts(Protocol):
-    """What is saved. A rule that asks for more than is at hand is run again once it is."""
+    """What is saved. A rule that asks for more than is in memory is run again once it is."""
 
     def item(self, id: str) -> Item | None: ...
 
@@ -39,47 +38,64 @@ class Facts(Protocol):
     def children(self, id: str) -> Sequence[str]:
         """The subtasks of a todo, deleted ones included."""
 
-    def entry(self, name: str) -> Json | None: ...
+    def entry(self, name: str) -> Json | None:
+        """A named value of the planner's own state."""
 
     def new_id(self) -> str: ...
+
+
+class Outcome(NamedTuple):
+    """What a closed change does to one item."""
+
+    item: Item
+    old: Item | None
+    """None if the item is new."""
+    differing: Sequence[str]
+    """The attributes that differ from `old`."""
+    next_due: int | None
+    wake_at: int | None
 
 
 class Change:
     __slots__ = (
         *("facts", "settings", "now", "actor", "before", "items", "firings", "firings_before"),
-        *("forgotten", "events", "entries", "jobs", "announced", "upkeep", "dated"),
+        *("forgotten", "events", "entries", "jobs", "announced", "as_planner", "keeps_stamps"),
+        "outcomes",
     )
 
     def __init__(self, facts: Facts, settings: Settings, now: int, actor: Actor | None) -> None:
         self.facts, self.settings, self.now = facts, settings, now
         self.actor = actor
         """None for the planner's own acts."""
-        self.before: dict[str, Item] = {}
         self.items: dict[str, Item] = {}
+        self.before: dict[str, Item] = {}
         self.firings: dict[str, Firing] = {}
         self.firings_before: dict[str, Firing] = {}
         self.forgotten: tuple[Firing, ...] = ()
-        self.events: list[tuple[str, Json]] = []
+        """Firings to delete, so that their moments can ring after all."""
+        self.events: list[events.Payload] = []
         self.entries: dict[str, Json] = {}
         self.jobs: tuple[Firing, ...] = ()
-        self.announced: dict[str, None] = {}
-        self.upkeep: tuple[str, ...] = ()
+        """Firings whose jobs are run once they are saved."""
+        self.announced: tuple[str, ...] = ()
+        self.as_planner: tuple[str, ...] = ()
         """Items that are written in the planner's name, whoever set the change off."""
-        self.dated = False
+        self.keeps_stamps = False
         """New items keep the timestamps that they came with, as an import's do."""
+        self.outcomes: list[Outcome] = []
 
     @property
     def by(self) -> str:
         return self.actor.by if self.actor else "planner"
 
     def find(self, id: str) -> Item | None:
-        """The item as this change has it so far. Rules edit it in place."""
+        """The item as this change has it so far."""
         if id not in self.items:
             saved = self.facts.item(id)
             if saved is None:
                 return None
             self.before[id] = saved
-            self.items[id] = item = replace(saved)
+            self.items[id] = item = saved.copy()
             if item.floating and item.is_open:
                 floating.follow_zone(item, self.settings, self.now)
         return self.items[id]
@@ -91,9 +107,8 @@ class Change:
         return item
 
     def add(self, item: Item) -> None:
-        item.created = item.updated = self.now
+        item.stored = Stored(created=self.now, updated=self.now)
         self.items[item.id] = item
-        self.announce(item)
 
     def ringing(self, item: Item) -> Firing | None:
         """The item's one ringing firing, as this change has it so far."""
@@ -102,49 +117,62 @@ class Change:
             self.firings_before[saved.id] = saved
             self.firings[saved.id] = replace(saved)
         for firing in self.firings.values():
-            if firing.item == item.id and firing.state == "ringing":
+            if firing.item == item.id and firing.is_ringing:
                 return firing
         return None
 
-    def new_firing(self, item: Item, due_s: int, state: str) -> Firing:
-        firing = Firing(
-            id=self.facts.new_id(), item=item.id, kind=item.kind, due=due_s, state=state
-        )
+    def new_firing(self, item: Item, due_s: int) -> Firing:
+        firing = Firing(id=self.facts.new_id(), item=item.id, kind=item.kind, due=due_s)
         self.firings[firing.id] = firing
         return firing
 
-    def emit(self, type: str, payload: Json) -> None:
-        self.events.append((type, payload))
+    def emit(self, payload: events.Payload) -> None:
+        self.events.append(payload)
 
     def announce(self, item: Item) -> None:
-        """Tell of whatever this change does to the item."""
-        self.announced[item.id] = None
+        """Emit an event for whatever this change does to the item. A new one always gets one."""
+        self.announced += (item.id,)
 
     def close(self) -> None:
-        for item in self.items.values():
-            floating.show_next_round(item, self.settings, self.now)
+        """Work out, once for each item, what differs and when it next needs the engine."""
+        settings, now, announced = self.settings, self.now, set(self.announced)
         for firing in self.firings.values():
-            again = firing.state == "ringing"
             item = self.items[firing.item]
-            firing.next_ring = occurrences.next_ring(item, firing, self.settings) if again else None
-        for id in self.announced:
-            self._tell(self.before.get(id), self.items[id])
+            firing.next_ring = (
+                occurrences.next_ring(item, firing, settings) if firing.is_ringing else None
+            )
+        ringing = {firing.item: firing for firing in self.firings.values() if firing.is_ringing}
+        for id, item in self.items.items():
+            occurrences.show_next_round(item, settings, now)
+            old, due = self.before.get(id), occurrences.next_due(item, settings, now)
+            wake = occurrences.wake_at(
+                item, due, ringing.get(id) or self._unread(id), settings, now
+            )
+            differing = FIELDS.differing(old, item) if old else ()
+            self.outcomes.append(Outcome(item, old, differing, due, wake))
+            if old is None or id in announced:
+                self._announce(old, item, differing)
 
-    def _tell(self, old: Item | None, new: Item) -> None:
-        if old is None or (old.deleted_at is not None and new.deleted_at is None):
-            self.emit("planner.added", added(new))
-        elif old.deleted_at is None and new.deleted_at is not None:
-            self.emit("planner.removed", {"item": new.id, "kind": new.kind})
-        elif fields := [name for name in ANNOUNCED if getattr(old, name) != getattr(new, name)]:
-            due = ["due"] if new.kind == "todo" and "date" in fields else []
-            self.emit("planner.changed", {"item": new.id, "kind": new.kind, "fields": fields + due})
+    def _unread(self, id: str) -> Firing | None:
+        """The item's ringing firing, if no rule has asked for it."""
+        saved = self.facts.ringing(id)
+        return None if saved is None or saved.id in self.firings else saved
+
+    def _announce(self, old: Item | None, new: Item, differing: Sequence[str]) -> None:
+        was_there = old is not None and old.deleted_at is None
+        if new.deleted_at is not None:
+            if was_there:
+                self.emit(events.Removed(new.id, new.kind))
+        elif not was_there:
+            self.emit(added(new))
+        elif fields := [name for name in differing if name in _ANNOUNCED]:
+            if new.kind is Kind.TODO and "date" in fields:
+                fields.append("due")
+            self.emit(events.Changed(new.id, new.kind, fields))
 
 
-def added(item: Item) -> Json:
-    payload: Json = {"item": item.id, "kind": item.kind, "title": item.title}
-    if item.at is not None:
-        payload["at"] = item.at
-    return payload
+def added(item: Item) -> events.Added:
+    return events.Added(item.id, item.kind, item.title, item.at)
 
 
 def no_such_item(id: str) -> PlannerError:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from vyre_planner.engine import firings, floating, occurrences
 from vyre_planner.engine.change import Change
-from vyre_planner.model.firing import Firing
+from vyre_planner.engine.firings import Step
+from vyre_planner.model.firing import Action, Firing
 from vyre_planner.model.item import Item
 from vyre_planner.when.wall import DAY
 from vyre_planner.when.zones import zone_of
@@ -15,30 +16,34 @@ def rewind(change: Change, id: str) -> None:
     if item is None:
         return
     # What rang in a zone further east may be up to 26 hours later in this one.
-    firings = change.facts.firings_around(id, (now - 2 * DAY * item.floating) // 1000)
-    if any(firing.created > now for firing in firings) or (item.last_s or 0) > now // 1000:
-        _arm_again(change, item, firings)
-    if item.since is not None and item.since > now:
-        item.since = now
-    if item.held and item.held[0] > now // 1000:
-        item.held = None
+    history = change.facts.firings_around(id, (now - 2 * DAY * item.floating) // 1000)
+    if any(firing.created > now for firing in history) or (item.progress.last_s or 0) > now // 1000:
+        _arm_again(change, item, history)
+    if item.progress.since is not None and item.progress.since > now:
+        item.progress.since = now
+    if item.progress.held and item.progress.held[0] > now // 1000:
+        item.progress.held = None
     if firing_now := change.ringing(item):
         _bring_back(change, item, firing_now)
 
 
-def _arm_again(change: Change, item: Item, firings: Sequence[Firing]) -> None:
+def _arm_again(change: Change, item: Item, history: Sequence[Firing]) -> None:
     """Forget what was given up in what is now the future, unless a later moment stands for it."""
     now, now_s = change.now, change.now // 1000
-    lapsed = {f.id: f for f in firings if f.created > now and f.fired_at is None and not f.unrung}
-    kept = [(_time_s(item, f), f) for f in firings if f.id not in lapsed]
+    lapsed = {f.id: f for f in history if f.created > now and f.fired_at is None and not f.unrung}
+    kept = [(_time_s(item, f), f) for f in history if f.id not in lapsed]
     # A round that has truly come stays behind us, though a new zone may put its time ahead.
     behind = (s for s, f in kept if s <= now_s or (f.tz and f.due <= now_s and not f.unrung))
-    item.last_s = max(behind, default=None)
-    item.rang_on = item.rang_on if kept else None
-    undone = [firing for firing in lapsed.values() if _time_s(item, firing) > (item.last_s or 0)]
+    item.progress.last_s = max(behind, default=None)
+    item.progress.rang_on = item.progress.rang_on if kept else None
+    undone = [
+        firing for firing in lapsed.values() if _time_s(item, firing) > (item.progress.last_s or 0)
+    ]
     change.forgotten += tuple(undone)
     ahead = {second for second, firing in kept if second > now_s and not firing.snooze}
-    item.spent_s = tuple(sorted(ahead | {*item.spent_s} - {_time_s(item, f) for f in undone}))
+    item.progress.spent_s = tuple(
+        sorted(ahead | {*item.progress.spent_s} - {_time_s(item, f) for f in undone})
+    )
     for firing in undone:
         if firing.snooze and item.is_open:
             item.snooze_until = item.snooze_until or firing.due * 1000
@@ -58,6 +63,6 @@ def _bring_back(change: Change, item: Item, firing: Firing) -> None:
     """A ring of the false future is dropped. A true one goes on, counted from the new now."""
     now = change.now
     if firing.due * 1000 - now - occurrences.LATE_MS > occurrences.stale_ms(item, change.settings):
-        firings.end(change, firing, "cancelled", "dismiss", "planner")
+        firings.end(change, firing, Step.CANCEL, Action.DISMISS, "planner")
     else:
-        firing.rung_at = min(firing.rung_at or firing.fired_at or now, now)
+        firing.rung_at = min(firing.last_ring, now)

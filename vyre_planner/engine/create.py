@@ -1,86 +1,89 @@
 """Adding an item: once for each idempotency key, and no faster than an agent is allowed."""
 
-from vyre_planner.engine import schedule, update
-from vyre_planner.engine.change import Change, Json
-from vyre_planner.engine.timespec import WHEN
+from vyre_planner.engine import lifecycle, schedule, update
+from vyre_planner.engine.change import Change
 from vyre_planner.errors import PlannerError, bad_input
 from vyre_planner.model.actor import Actor
-from vyre_planner.model.fields import checked
-from vyre_planner.model.item import Item
+from vyre_planner.model.item import FLOATING_KINDS, Item, Kind
+from vyre_planner.model.patch import WHEN, Patch
 from vyre_planner.when.wall import HOUR, MINUTE
 
 ADDS_AN_HOUR = 200
 
-_TITLES = {"alarm": "Alarm", "timer": "Timer", "reminder": "Reminder"}
+_DEFAULT_TITLES = {Kind.ALARM: "Alarm", Kind.TIMER: "Timer", Kind.REMINDER: "Reminder"}
+_TIMELESS_KINDS = (Kind.TODO, Kind.NOTE)
 
 
-def add(change: Change, actor: Actor, given: Json, text: str | None, key: str | None) -> Item:
-    mark = None if key is None else f"add:{actor.source}:{key}"
-    first = mark and change.facts.entry(mark)
+def add(
+    change: Change, actor: Actor, patch: Patch, text: str | None = None, key: str | None = None
+) -> Item:
+    entry = None if key is None else f"add:{actor.source}:{key}"
+    first = entry and change.facts.entry(entry)
     if first and (item := change.find(first["item"])):
         return item
-    item = _made(change, actor, given, text)
+    if text and text.strip():
+        from vyre_planner.engine.phrases import with_words  # Building the grammar takes a while.
+
+        patch = with_words(patch, text, change.settings, change.now)
+    item = _new_item(change, actor, patch)
     if actor.is_agent:
-        _count(change, actor)
-    if mark:
-        change.entries[mark] = {"item": item.id}
+        _count_add(change, actor)
+    if entry:
+        change.entries[entry] = {"item": item.id}
     return item
 
 
-def _made(change: Change, actor: Actor, given: Json, text: str | None) -> Item:
-    settings, given = change.settings, checked(given)
-    if text and text.strip():
-        from vyre_planner.engine.phrases import fields_of
-
-        given = checked(fields_of(text, given, given.get("tz", settings.timezone), change.now))
-    kind = given.pop("kind", None) or _kind_of(given)
-    if kind == "event":
+def _new_item(change: Change, actor: Actor, patch: Patch) -> Item:
+    kind = patch.kind or _kind_of(patch)
+    if kind is Kind.EVENT:
         actor.check_person("add an event; an invite goes through planner.calendar.create")
-    title = given.pop("title", None) or _title_of(kind, given)
     item = Item(
         id=change.facts.new_id(),
         kind=kind,
-        title=title,
-        tz=settings.timezone,
-        floating=kind in ("alarm", "timer"),
+        title=patch.title or _default_title(kind, patch),
+        tz=change.settings.timezone,
+        floating=kind in FLOATING_KINDS,
         source=actor.source,
         added_by=actor.label,
     )
-    if kind == "task":
+    if kind is Kind.JOB:
         item.author, item.run_count = actor.name, 0
     change.add(item)
-    update.set_fields(change, actor, item, given)
-    schedule.set_times(item, given, settings, change.now)
-    if item.at is None and kind not in ("todo", "note"):
+    update.set_fields(change, actor, item, patch, but="title")
+    schedule.set_times(item, patch, change.settings, change.now)
+    if item.at is None and kind not in _TIMELESS_KINDS:
         raise bad_input(f'This {kind} has no time. Give at, such as "tomorrow 9am", or a repeat.')
-    update.set_state(change, item, given.get("state", "open"))
+    if patch.state:
+        lifecycle.set_state(change, item, patch.state)
     return item
 
 
-def _kind_of(given: Json) -> str:
-    if "due" in given or "assignee" in given:
-        return "todo"
-    if "end" in given or given.get("all_day"):
-        return "event"
-    if any(name in given for name in (*WHEN, "repeat")):
-        return "reminder"
-    if "duration_ms" in given:
-        return "timer"
-    return "todo" if any(name in given for name in ("list", "priority", "parent")) else "note"
+def _kind_of(patch: Patch) -> Kind:
+    if patch.has_any(("due", "assignee")):
+        return Kind.TODO
+    if "end" in patch or patch.all_day:
+        return Kind.EVENT
+    if patch.has_any((*WHEN, "repeat")):
+        return Kind.REMINDER
+    if "duration_ms" in patch:
+        return Kind.TIMER
+    return Kind.TODO if patch.has_any(("list", "priority", "parent")) else Kind.NOTE
 
 
-def _title_of(kind: str, given: Json) -> str:
-    lines = (given.get("body") or "").strip().splitlines()
-    if kind == "note" and lines:
+def _default_title(kind: Kind, patch: Patch) -> str:
+    lines = (patch.body or "").strip().splitlines()
+    if kind is Kind.NOTE and lines:
         return lines[0].lstrip("# ")[:80] or "Note"
-    if kind not in _TITLES:
+    if kind not in _DEFAULT_TITLES:
         raise bad_input('There is nothing to add. Give text, such as "alarm 7am", or a title.')
-    return _TITLES[kind]
+    return _DEFAULT_TITLES[kind]
 
 
-def _count(change: Change, actor: Actor) -> None:
+def _count_add(change: Change, actor: Actor) -> None:
+    """A sliding window of the agent's adds, which is saved so that a restart does not reset it."""
     name, now = f"adds:{actor.source}", change.now
-    recent = [at for at in (change.facts.entry(name) or {}).get("at", ()) if now - HOUR < at <= now]
+    earlier = (change.facts.entry(name) or {}).get("at", ())
+    recent = [at for at in earlier if now - HOUR < at <= now]
     if len(recent) >= ADDS_AN_HOUR:
         wait_min = (recent[0] + HOUR - now - 1) // MINUTE + 1
         raise PlannerError(

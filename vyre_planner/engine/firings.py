@@ -1,21 +1,95 @@
-"""The life of a firing: its first ring, its escalations, and every way that it ends."""
+"""The life of a firing: its first ring, its escalations, and every way that it ends.
+
+A firing is made when a moment falls due, or is answered ahead. Each step that it then takes is a
+row of `TRANSITIONS`, which also says what is announced. No step leads out of an end state.
+"""
+
+from collections.abc import Callable
+from enum import Enum, auto
 
 from vyre_planner.engine import floating, occurrences
-from vyre_planner.engine.change import Change, Json
+from vyre_planner.engine.change import Change
 from vyre_planner.engine.occurrences import LATE_MS, Moment
-from vyre_planner.model.firing import Firing, key_of
-from vyre_planner.model.item import Item
+from vyre_planner.model import events
+from vyre_planner.model.firing import Action, Firing, FiringState, key_of
+from vyre_planner.model.item import Item, Kind, State
 from vyre_planner.model.quiet import release
-from vyre_planner.when.wall import MINUTE
+
+
+class Step(Enum):
+    RING = auto()
+    RUN = auto()
+    """A job is run, in place of a ring."""
+    ANSWER = auto()
+    MISS = auto()
+    SUPERSEDE = auto()
+    CANCEL = auto()
+
+
+def ring_of(item: Item, firing: Firing) -> events.Fired:
+    """As `planner.fired` and `planner.ringing` give it."""
+    ring = events.Fired(
+        *_naming(firing), item.kind, item.title, firing.ring, firing.missed, ["done", "snooze"]
+    )
+    if firing.step and item.escalate_to:
+        ring.role = item.escalate_to[: firing.step][-1]
+    if item.kind is Kind.EVENT:
+        ring.start = item.at if firing.start is None else firing.start
+        ring.account = item.stored.account
+    return ring
+
+
+def _acked(item: Item, firing: Firing) -> events.Acked:
+    return events.Acked(*_naming(firing), firing.action, firing.by, firing.until, firing.unrung)
+
+
+def _missed(item: Item, firing: Firing) -> events.Missed:
+    return events.Missed(*_naming(firing), firing.kind)
+
+
+def _naming(firing: Firing) -> tuple[str, str, str, int]:
+    return firing.id, firing.key, firing.item, firing.due
+
+
+Announce = Callable[[Item, Firing], events.Payload]
+
+TRANSITIONS: dict[tuple[FiringState, Step], tuple[FiringState, Announce | None]] = {
+    (FiringState.DUE, Step.RING): (FiringState.RINGING, ring_of),
+    (FiringState.DUE, Step.RUN): (FiringState.ACKED, None),
+    (FiringState.DUE, Step.ANSWER): (FiringState.ACKED, _acked),
+    (FiringState.DUE, Step.MISS): (FiringState.MISSED, _missed),
+    (FiringState.DUE, Step.SUPERSEDE): (FiringState.SUPERSEDED, None),
+    (FiringState.RINGING, Step.RING): (FiringState.RINGING, ring_of),
+    (FiringState.RINGING, Step.ANSWER): (FiringState.ACKED, _acked),
+    (FiringState.RINGING, Step.MISS): (FiringState.MISSED, _missed),
+    (FiringState.RINGING, Step.SUPERSEDE): (FiringState.SUPERSEDED, _acked),
+    (FiringState.RINGING, Step.CANCEL): (FiringState.CANCELLED, _acked),
+}
+
+
+def _take(change: Change, firing: Firing, step: Step) -> None:
+    firing.state, announce = TRANSITIONS[firing.state, step]
+    if announce:
+        change.emit(announce(change.items[firing.item], firing))
+
+
+def end(change: Change, firing: Firing, step: Step, action: Action, by: str) -> None:
+    """End a firing, and say how and by whom."""
+    firing.action, firing.by, firing.acked_at = action, by, change.now
+    _take(change, firing, step)
+
+
+def _miss(change: Change, firing: Firing) -> None:
+    firing.missed = True
+    _take(change, firing, Step.MISS)
 
 
 def wake(change: Change, id: str) -> None:
-    """Do what has fallen due for one item. Start, wake and clock jump all come here."""
+    """Do what has fallen due for one item. Start-up, a suspend and a clock jump all come here."""
     item = change.find(id)
     if item is None:
         return
-    moment = occurrences.due_now(item, change.settings, change.now)
-    if moment:
+    if moment := occurrences.due_now(item, change.settings, change.now):
         _fire(change, item, moment)
     firing = change.ringing(item)
     if firing and firing.version:
@@ -23,64 +97,68 @@ def wake(change: Change, id: str) -> None:
 
 
 def _fire(change: Change, item: Item, moment: Moment) -> None:
+    """Ring a due moment, unless quiet hours hold it or it is too late."""
     settings, now = change.settings, change.now
-    # A new zone can put a round on a second that a snooze has had. The two are one firing.
-    behind = moment.due_ms < now - LATE_MS and floating.follows_the_wall(item)
-    if behind and change.facts.firing_at(item.id, moment.due_s):
-        return _consume(change, item, moment)
-    since = occurrences.late_from(item, moment, settings, now)
-    too_late = occurrences.is_too_late(item, moment, settings, now)
+    if _has_fired_before(change, item, moment):
+        _consume(change, item, moment)
+        return
+    late_from = occurrences.late_from(item, moment, settings, now)
+    too_late = occurrences.is_too_late(item, moment, late_from, settings, now)
     if not too_late and (until := release(item, settings, now)) > now:
-        return _defer(change, item, moment, until)
+        _defer(change, item, moment, until)
+        return
     _consume(change, item, moment)
+    firing = _firing_for(change, item, moment)
     if too_late:
-        return miss(change, _firing_for(change, item, moment, "missed"))
-    earlier = change.ringing(item)
-    firing = _firing_for(change, item, moment, "ringing")
-    firing.fired_at, firing.missed = now, now - since > LATE_MS
-    if since != moment.due_ms:
-        firing.late_from = since
-    if item.kind == "task":
+        _miss(change, firing)
+        return
+    firing.fired_at, firing.missed = now, now - late_from > LATE_MS
+    if late_from != moment.due_ms:
+        firing.late_from = late_from
+    if item.kind is Kind.JOB:
         # Saved before it runs, so a crash can lose a job's run but never repeat it.
-        firing.state, firing.action, firing.by, firing.acked_at = "acked", "done", "planner", now
+        end(change, firing, Step.RUN, Action.DONE, "planner")
         change.jobs += (firing,)
-        return None
-    firing.ring = 1
-    if earlier:
+        return
+    if earlier := change.ringing(item):
         _take_over_ladder(change, item, earlier, firing)
-        end(change, earlier, "superseded", "dismiss", "planner")
-    return change.emit("planner.fired", ring_of(item, firing))
+        end(change, earlier, Step.SUPERSEDE, Action.DISMISS, "planner")
+    firing.ring = 1
+    _take(change, firing, Step.RING)
+
+
+def _has_fired_before(change: Change, item: Item, moment: Moment) -> bool:
+    """A new zone can put a round on a second that a snooze has had. The two are one firing."""
+    may_have = moment.due_ms < change.now - LATE_MS and floating.follows_the_wall(item)
+    return may_have and change.facts.firing_at(item.id, moment.due_s) is not None
 
 
 def _defer(change: Change, item: Item, moment: Moment, until: int) -> None:
-    if item.held != (moment.due_s, until):
-        item.held = (moment.due_s, until)
-        key = key_of(item.id, moment.due_s)
-        change.emit(
-            "planner.deferred", {"key": key, "item": item.id, "due": moment.due_s, "until": until}
-        )
+    if item.progress.held != (moment.due_s, until):
+        item.progress.held = (moment.due_s, until)
+        change.emit(events.Deferred(key_of(item.id, moment.due_s), item.id, moment.due_s, until))
 
 
 def _consume(change: Change, item: Item, moment: Moment) -> None:
-    """Only one moment rings, so all the others that have fallen due go with it."""
+    """Only one moment rings, so all the others that have fallen due are used up with it."""
     snooze, now = item.snooze_until, change.now
     if snooze is not None and snooze <= now and snooze // 1000 != moment.due_s:
-        _firing_for(change, item, Moment(snooze, None), "superseded")
-        item.snooze_until = item.snoozed_at = None
+        _take(change, _firing_for(change, item, Moment(snooze, None)), Step.SUPERSEDE)
+        occurrences.drop_snooze(item)
     occurrences.spend(item, moment)
-    occurrences.spend_through(
-        item, change.settings, now - LATE_MS - 1 if item.kind == "event" else now
-    )
-    item.held = None
+    # An event that began under a minute ago may still ring.
+    through = now - LATE_MS - 1 if item.kind is Kind.EVENT else now
+    occurrences.spend_through(item, change.settings, through)
+    item.progress.held = None
 
 
-def _firing_for(change: Change, item: Item, moment: Moment, state: str) -> Firing:
-    firing = change.new_firing(item, moment.due_s, state)
+def _firing_for(change: Change, item: Item, moment: Moment) -> Firing:
+    firing = change.new_firing(item, moment.due_s)
     firing.snooze = moment.time_ms is None
-    if floating.follows_the_wall(item) and item.has_rounds:
+    if item.has_rounds and floating.follows_the_wall(item):
         firing.tz = item.tz
-    if item.kind == "event":
-        firing.start = moment.time_ms or _start_still_ahead(change, item)
+    if item.kind is Kind.EVENT:
+        firing.start = _start_still_ahead(change, item) if firing.snooze else moment.time_ms
     return firing
 
 
@@ -95,83 +173,40 @@ def _take_over_ladder(change: Change, item: Item, earlier: Firing, firing: Firin
     firing.step = earlier.step
     if earlier.step < len(item.escalate_to or ()) and earlier.ring == 1:
         # Rounds that come quicker than escalations would otherwise never leave the first rung.
-        gap = (item.escalate_after or change.settings.escalate_after) * MINUTE
-        last_climb = earlier.rung_at or earlier.fired_at or 0
-        if last_climb + gap <= change.now:
+        if earlier.last_ring + occurrences.gap_ms(item, change.settings) <= change.now:
             firing.step += 1
         else:
-            firing.rung_at = last_climb
+            firing.rung_at = earlier.last_ring
 
 
 def _escalate(change: Change, item: Item, firing: Firing) -> None:
+    """Ring an unanswered firing again if that is due, or give it up as missed."""
     settings, now = change.settings, change.now
-    if now >= occurrences.ends_at(item, firing, settings):
-        return miss(change, firing)
+    if now >= occurrences.missed_at(item, firing, settings):
+        _miss(change, firing)
+        return
     again = occurrences.next_ring(item, firing, settings)
     if again is None or again > now or release(item, settings, now) > now:
-        return None
-    if firing.start is not None and now >= firing.start:
-        firing.rung_at = now
-        return None
-    firing.ring, firing.rung_at = firing.ring + 1, now
-    firing.step = min(firing.step + 1, len(item.escalate_to or ()))
-    return change.emit("planner.fired", ring_of(item, firing))
-
-
-def miss(change: Change, firing: Firing) -> None:
-    firing.state, firing.missed = "missed", True
-    change.emit("planner.missed", {**_named(firing), "kind": firing.kind})
-
-
-def end(change: Change, firing: Firing, state: str, action: str, by: str) -> None:
-    """End a firing, and tell every device to drop it."""
-    firing.state, firing.action, firing.by, firing.acked_at = state, action, by, change.now
-    payload = {**_named(firing), "action": action, "by": by}
-    if firing.until is not None:
-        payload["until"] = firing.until
-    if firing.unrung:
-        payload["unrung"] = True
-    change.emit("planner.acked", payload)
+        return
+    firing.rung_at = now
+    if firing.start is None or now < firing.start:
+        firing.ring += 1
+        firing.step = min(firing.step + 1, len(item.escalate_to or ()))
+        _take(change, firing, Step.RING)
 
 
 def silence(change: Change, item: Item, by: str | None = None) -> None:
-    """End the ring and the snooze of an item that was finished, deleted, paused or moved."""
+    """End the ring of an item that was finished, deleted, paused or moved."""
     if firing := change.ringing(item):
-        done = item.state == "done" and item.deleted_at is None
-        state, action = ("acked", "done") if done else ("cancelled", "dismiss")
-        end(change, firing, state, action, by or change.by)
-    item.held = None
+        is_done = item.state is State.DONE and item.deleted_at is None
+        step, action = (Step.ANSWER, Action.DONE) if is_done else (Step.CANCEL, Action.DISMISS)
+        end(change, firing, step, action, by or change.by)
+    item.progress.held = None
 
 
 def unrung(change: Change, item: Item, moment: Moment) -> Firing:
-    """A firing for a moment that is answered without our having rung it."""
-    firing = _firing_for(change, item, moment, "acked")
+    """A firing for a moment that is about to be answered without our having rung it."""
+    firing = _firing_for(change, item, moment)
     firing.unrung = True
     occurrences.spend(item, moment)
     return firing
-
-
-def _named(firing: Firing) -> Json:
-    return {"firing": firing.id, "key": firing.key, "item": firing.item, "due": firing.due}
-
-
-def ring_of(item: Item, firing: Firing) -> Json:
-    """As `planner.fired` and `planner.ringing` give it."""
-    ring = {
-        "firing": firing.id,
-        "key": firing.key,
-        "item": item.id,
-        "kind": item.kind,
-        "title": item.title,
-        "due": firing.due,
-        "ring": firing.ring,
-        "missed": firing.missed,
-        "actions": ["done", "snooze"],
-    }
-    if firing.step and item.escalate_to:
-        ring["role"] = item.escalate_to[: firing.step][-1]
-    if item.kind == "event":
-        ring["start"] = firing.start or item.at
-        if item.account:
-            ring["account"] = item.account
-    return ring

@@ -1,68 +1,62 @@
-"""Keeps what an item shows in step with its rule, its progress and the zone that it floats in."""
+"""A floating item keeps its wall times when the timezone setting changes."""
 
-from datetime import date, time
 from itertools import takewhile
 from zoneinfo import ZoneInfo
 
 from vyre_planner.engine import occurrences
-from vyre_planner.model.item import Item
+from vyre_planner.model.item import Item, Kind
 from vyre_planner.model.settings import Settings
-from vyre_planner.when.wall import MIN_MS, MINUTE, instant_of, local_of
-
-
-def show_next_round(item: Item, settings: Settings, now: int) -> None:
-    """A repeat shows its next round."""
-    if item.has_rounds and item.kind != "event" and item.state == "open" and not item.broken:
-        after = now if item.paused is True else MIN_MS
-        item.at = at = next(occurrences.pending_times(item, settings, now, after), None)
-        item.date = None if at is None else local_of(at, item.zone).date().isoformat()
+from vyre_planner.when.wall import MINUTE, instant_of, local_of
 
 
 def follows_the_wall(item: Item) -> bool:
     """Whether a change of zone moves its times."""
-    elapsed = item.repeat is not None and item.repeat.every in ("minute", "hour")
-    return item.floating and bool(item.wall) and not elapsed
+    if not item.floating or item.wall is None:
+        return False
+    return item.repeat is None or item.repeat.every not in ("minute", "hour")
 
 
 def follow_zone(item: Item, settings: Settings, now: int) -> None:
     """Carry a floating item to the present zone, where its wall times are what they were."""
     if not item.floating or item.tz == settings.timezone:
         return
-    old, new = item.zone, settings.zone
-    used = (
-        not item.has_rounds and next(occurrences.pending_times(item, settings, now), None) is None
-    )
+    old, new, progress = item.zone, settings.zone, item.progress
+    pending = occurrences.pending_times(item, settings, now)
+    has_rung = not item.has_rounds and next(pending, None) is None
     item.tz = settings.timezone
-    if not follows_the_wall(item) or (used and item.kind != "todo"):
+    if not follows_the_wall(item) or (has_rung and item.kind is not Kind.TODO):
         return
 
     def carried(ms: int) -> int:
         return carry(ms, item, old, new)
 
     if item.has_rounds:
-        item.since = item.since and carried(item.since)
-        item.last_s = item.last_s and carried(item.last_s * 1000) // 1000
-        item.spent_s = tuple(carried(second * 1000) // 1000 for second in item.spent_s)
-        item.moved = tuple((carried(before), carried(after)) for before, after in item.moved)
+        if progress.since is not None:
+            progress.since = carried(progress.since)
+        if progress.last_s is not None:
+            progress.last_s = carried(progress.last_s * 1000) // 1000
+        progress.spent_s = tuple(carried(second * 1000) // 1000 for second in progress.spent_s)
+        progress.moved = tuple((carried(was), carried(to)) for was, to in progress.moved)
         _arm_from_now(item, settings, now)
     if item.at is not None:
-        shift = carried(item.at) - item.at
-        item.at, item.end = item.at + shift, item.end and item.end + shift
-        item.slot = item.slot and carried(item.slot)
-        if used:
-            item.spent_s = (*item.spent_s, item.at // 1000)
+        _shift(item, item.at, carried(item.at))
+        if progress.slot is not None:
+            progress.slot = carried(progress.slot)
+        if has_rung:
+            progress.spent_s = (*progress.spent_s, item.at // 1000)
         elif not item.has_rounds:
-            item.since = item.last_s = None
+            progress.since = progress.last_s = None
 
 
 def _arm_from_now(item: Item, settings: Settings, now: int) -> None:
     """Going west can bring round a time from before the item was armed. That has never rung."""
-    if item.since is None or item.since <= now:
+    progress = item.progress
+    if progress.since is None or progress.since <= now:
         return
-    if last_s := item.last_s:
-        times = (at // 1000 for at in occurrences.times_after(item, settings, item.since))
-        item.spent_s = (*takewhile(lambda second: second <= last_s, times), *item.spent_s)
-    item.since, item.last_s = now, None
+    if (last_s := progress.last_s) is not None:
+        seconds = (at // 1000 for at in occurrences.times_after(item, settings, progress.since))
+        progress.spent_s = (*takewhile(lambda s: s <= last_s, seconds), *progress.spent_s)
+    progress.since, progress.last_s = now, None
 
 
 def carry(ms: int, item: Item, old: ZoneInfo, new: ZoneInfo) -> int:
@@ -78,8 +72,12 @@ def follow_wall(item: Item) -> None:
     """Put a one-off back on its wall time, after its zone or that zone's rules have changed."""
     if item.at is None or not (item.wall and item.date) or item.repeat:
         return
-    day, wall = date.fromisoformat(item.date), time.fromisoformat(item.wall).replace(second=0)
-    shown = local_of(item.at, item.zone)
-    if (shown.date(), shown.hour, shown.minute) != (day, wall.hour, wall.minute):
-        shift = instant_of(day, wall, item.zone) + item.at % MINUTE - item.at
-        item.at, item.end = item.at + shift, item.end and item.end + shift
+    wall, shown = item.wall.replace(second=0), local_of(item.at, item.zone)
+    if (shown.date(), shown.hour, shown.minute) != (item.date, wall.hour, wall.minute):
+        _shift(item, item.at, instant_of(item.date, wall, item.zone) + item.at % MINUTE)
+
+
+def _shift(item: Item, at: int, to: int) -> None:
+    item.at = to
+    if item.end is not None:
+        item.end += to - at

@@ -1,100 +1,124 @@
 """The fields that the words of an add come to. Fields given beside the words win."""
 
-from vyre_planner.engine.change import Json
-from vyre_planner.engine.timespec import WHEN
 from vyre_planner.errors import PlannerError, bad_input, quoted
-from vyre_planner.model.fields import MAX_TITLE
+from vyre_planner.model.fields import Json
+from vyre_planner.model.item import FIELDS, MAX_TITLE, Kind
+from vyre_planner.model.patch import WHEN, Patch
+from vyre_planner.model.settings import Settings
 from vyre_planner.parser import parse
+from vyre_planner.when.wall import wall_text
 
 MAX_WORDS = 2000
 
 _AS_PARSED = ("kind", "list", "priority", "tags")
+_ANY_TIME = (*WHEN, "repeat", "duration_ms")
+_PROSE_KINDS = (Kind.NOTE, Kind.JOB)
 
 
-def fields_of(text: str, given: Json, tz: str, now: int) -> Json:
-    kind = given.get("kind")
-    if kind == "note" and len(text) > MAX_TITLE:
-        return _note(text) | given
-    if len(text) > MAX_WORDS and kind:
-        raise bad_input(
-            f"text has {len(text):,} characters, and at most {MAX_WORDS:,} are read. "
-            "Put the rest in body."
-        )
-    has_when = any(name in given for name in (*WHEN, "repeat"))
-    has_time = has_when or "duration_ms" in given
-    parsed = parse(text, now=now, tz=tz, kind=kind)
-    if parsed is None and kind is None:
-        parsed = parse(text, now=now, tz=tz, kind="reminder")
-        if parsed and not (parsed.get("ambiguous") or parsed.get("at") or has_when):
-            parsed = None
-    if parsed is None or (parsed.get("ambiguous") and _is_only_a_title(text, given, tz, now)):
-        return ({"title": text.strip()} if kind or has_time else _note(text)) | given
-    if parsed.get("ambiguous"):
-        parsed = _with_a_time(text, given, tz, now, parsed["reason"])
-    found: Json = {name: parsed[name] for name in _AS_PARSED if name in parsed}
-    is_prose = parsed["kind"] in ("note", "task")
-    found |= _split(parsed["title"]) if is_prose else {"title": parsed["title"]}
-    found |= _times(parsed, given, tz, now) | given
-    if found["kind"] == "reminder" and not has_time and parsed.get("at") is None:
-        found["kind"] = "todo"
-    return found
+def with_words(patch: Patch, text: str, settings: Settings, now: int) -> Patch:
+    said = _Words(text, patch, patch.tz or settings.timezone, now).fields()
+    values = FIELDS.parse({name: said[name] for name in said if name not in patch}) | patch.values
+    if "kind" in said and values["kind"] is Kind.REMINDER and values.keys().isdisjoint(_ANY_TIME):
+        values["kind"] = Kind.TODO  # As in "remind me to buy milk".
+    return Patch.of(values)
 
 
-def _is_only_a_title(text: str, given: Json, tz: str, now: int) -> bool:
-    """Words that lack nothing but the time that a field gives, as "pasta" does for a timer."""
-    if not given.get("kind") or not any(name in given for name in (*WHEN, "duration_ms")):
-        return False
-    return not (parse(text, now=now, tz=tz, kind="todo") or {}).get("ambiguous")
+class _Words:
+    """The words of one add, beside the fields that came with them."""
 
+    def __init__(self, text: str, patch: Patch, tz: str, now: int) -> None:
+        self._text, self._patch, self._tz, self._now = text, patch, tz, now
+        self._has_when = patch.has_any((*WHEN, "repeat"))
 
-def _with_a_time(text: str, given: Json, tz: str, now: int, reason: str) -> Json:
-    """Words that name their kind and leave the time to a field, as "event lunch" with `at` does.
+    def fields(self) -> Json:
+        text, patch, kind = self._text, self._patch, self._patch.kind
+        if kind is Kind.NOTE and len(text) > MAX_TITLE:
+            return _note(text)
+        if len(text) > MAX_WORDS and kind:
+            raise bad_input(
+                f"text has {len(text):,} characters, and at most {MAX_WORDS:,} are read. "
+                "Put the rest in body."
+            )
+        parsed = self._reading()
+        if parsed is None:
+            return {"title": text.strip()} if kind or patch.has_any(_ANY_TIME) else _note(text)
+        found = {name: parsed[name] for name in _AS_PARSED if name in parsed}
+        is_prose = parsed["kind"] in _PROSE_KINDS
+        found |= _title_and_body(parsed["title"]) if is_prose else {"title": parsed["title"]}
+        return found | self._times(parsed)
 
-    They are read with a time put after them, which the field then replaces.
-    """
-    endings = ["for 1 minute"] if given.keys() & {"at", "in_ms", "duration_ms"} else []
-    if given.keys() & {"at", "in_ms", "wall"}:
-        endings.append(f"at {given.get('wall', '23:59')}")
-    for ending in endings:
-        parsed = parse(f"{text} {ending}", now=now, tz=tz, kind=given.get("kind")) or {}
-        if parsed.get("at") and (parsed["kind"] == "timer") == ending.startswith("for"):
+    def _parse(self, text: str, kind: Kind | None) -> Json | None:
+        return parse(text, now=self._now, tz=self._tz, kind=kind and str(kind))
+
+    def _reading(self) -> Json | None:
+        """What the parser makes of the words. None if they are only a title."""
+        kind = self._patch.kind
+        parsed = self._parse(self._text, kind)
+        if parsed is None and kind is None:
+            # With no lead word, they are a reminder only if they or a field give a time.
+            parsed = self._parse(self._text, Kind.REMINDER)
+            if parsed and not (parsed.get("ambiguous") or parsed.get("at") or self._has_when):
+                return None
+        if parsed is None or not parsed.get("ambiguous"):
             return parsed
-    raise PlannerError("ambiguous", f"{quoted(text)}: {reason}")
+        return None if self._lack_only_a_time() else self._reading_with_a_time(parsed["reason"])
+
+    def _lack_only_a_time(self) -> bool:
+        """Whether a field gives all that the words lack, as a length does for the timer "pasta"."""
+        if not self._patch.kind or not self._patch.has_any((*WHEN, "duration_ms")):
+            return False
+        return not (self._parse(self._text, Kind.TODO) or {}).get("ambiguous")
+
+    def _reading_with_a_time(self, reason: str) -> Json:
+        """Words that name their kind and leave the time to a field, as "event lunch" with `at`.
+
+        They are read with a time put after them, which the field then replaces.
+        """
+        patch = self._patch
+        endings = ["for 1 minute"] if patch.has_any(("at", "in_ms", "duration_ms")) else []
+        if patch.has_any(("at", "in_ms", "wall")):
+            endings.append(f"at {wall_text(patch.wall) if patch.wall else '23:59'}")
+        for ending in endings:
+            parsed = self._parse(f"{self._text} {ending}", patch.kind) or {}
+            if parsed.get("at") and (parsed["kind"] == Kind.TIMER) == ending.startswith("for"):
+                return parsed
+        raise PlannerError("ambiguous", f"{quoted(self._text)}: {reason}")
+
+    def _times(self, parsed: Json) -> Json:
+        """The time fields of the words, less any part that a field gives."""
+        patch, at = self._patch, parsed.get("at")
+        has_instant = patch.has_any(("at", "in_ms"))
+        has_day, has_wall = has_instant or patch.has_any(("date", "due")), "wall" in patch
+        if parsed["kind"] == Kind.TIMER:
+            return {} if has_day or has_wall else {"duration_ms": parsed.get("duration_ms")}
+        found: Json = {} if parsed["tz"] == self._tz else {"tz": parsed["tz"]}
+        if parsed.get("end") and at is not None and "end" not in patch:
+            found["duration_ms"] = parsed["end"] - at
+        elif parsed.get("end"):
+            found["end"] = parsed["end"]
+        if rule := parsed.get("repeat"):
+            found["repeat"] = {k: v for k, v in rule.items() if not (has_day and k == "start")}
+        if has_instant:
+            return found
+        if parsed.get("wall"):
+            found["wall"] = parsed["wall"]
+        elif at is not None and not (rule or has_day or has_wall):
+            return found | {"in_ms": at - self._now}
+        if parsed.get("date") and not has_day and not (rule and has_wall):
+            found["date"] = parsed["date"]
+            if not rule and not has_wall and at is not None:
+                found["at"] = at
+        return found
 
 
 def _note(text: str) -> Json:
-    return {"kind": "note", **_split(text)}
+    return {"kind": Kind.NOTE, **_title_and_body(text)}
 
 
-def _split(text: str) -> Json:
+def _title_and_body(text: str) -> Json:
     """Text of several lines, or too long for a title, is the body, under its first line."""
     text = text.strip()
     if len(text) <= MAX_TITLE and "\n" not in text:
         return {"title": text}
     line = text.splitlines()[0]
     return {"title": line if len(line) <= 80 else f"{line[:79]}…", "body": text}
-
-
-def _times(parsed: Json, given: Json, tz: str, now: int) -> Json:
-    found: Json = {} if parsed["tz"] == tz else {"tz": parsed["tz"]}
-    whole = any(name in given for name in ("at", "in_ms"))
-    dated = whole or "date" in given or "due" in given
-    if parsed["kind"] == "timer":
-        return {} if dated or "wall" in given else {"duration_ms": parsed.get("duration_ms")}
-    if parsed.get("end") and parsed.get("at") and "end" not in given:
-        found["duration_ms"] = parsed["end"] - parsed["at"]
-    elif parsed.get("end"):
-        found["end"] = parsed["end"]
-    if rule := parsed.get("repeat"):
-        found["repeat"] = {k: v for k, v in rule.items() if not (dated and k == "start")}
-    if whole:
-        return found
-    if parsed.get("wall"):
-        found["wall"] = parsed["wall"]
-    elif parsed.get("at") is not None and not (rule or dated or "wall" in given):
-        return found | {"in_ms": parsed["at"] - now}
-    if parsed.get("date") and not dated and not (rule and "wall" in given):
-        found["date"] = parsed["date"]
-        if not rule and "wall" not in given and parsed.get("at") is not None:
-            found["at"] = parsed["at"]
-    return found

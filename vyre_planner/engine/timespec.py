@@ -1,13 +1,16 @@
-"""A time as a caller gives it: ms, ISO 8601, an offset such as `+30m`, words, or several fields."""
+"""One time as a caller gives it, and how it is made whole from what the item already has.
+
+It comes as ms, ISO 8601, an offset such as `+30m`, words, or several fields together.
+"""
 
 import re
 from datetime import date, time, timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from vyre_planner.engine.change import Json
 from vyre_planner.errors import PlannerError, bad_input, quoted
-from vyre_planner.model.item import Item
+from vyre_planner.model.item import DATED_KINDS, Item, Kind
+from vyre_planner.model.patch import WHEN, Patch, TimeText
 from vyre_planner.when.wall import (
     DAY,
     HOUR,
@@ -20,9 +23,10 @@ from vyre_planner.when.wall import (
     read_date,
     read_iso,
     read_wall,
+    wall_text,
 )
 
-WHEN = ("at", "in_ms", "due", "date", "wall")
+MORNING = time(9)
 
 _OFFSET = re.compile(r"\+ *([0-9]{1,9}) *([smhdw])", re.IGNORECASE)
 _UNITS = {"s": SECOND, "m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
@@ -40,6 +44,7 @@ class TimeSpec(NamedTuple):
     wall: time | None = None
     """As it was said, so in a DST gap it differs from `at_ms`."""
     elapsed: bool = False
+    """Said as a length from now, as in "in two hours"."""
     tz: str | None = None
 
 
@@ -63,40 +68,46 @@ def wall_in(value: object) -> time | None:
         return None
 
 
-def spec_in(item: Item, given: Json, now: int, past: bool) -> TimeSpec:
+def spec_in(item: Item, patch: Patch, now: int, past: bool) -> TimeSpec:
     """What the fields that say when come to, together."""
-    named = [name for name in WHEN if given.get(name) is not None]
-    if "in_ms" in named and (other := next((n for n in ("at", "due") if n in named), None)):
-        raise bad_input(f"{other} and in_ms both give the time. Drop one.")
+    if patch.in_ms is not None and (patch.at is not None or patch.due is not None):
+        raise bad_input(
+            f"{'due' if patch.at is None else 'at'} and in_ms both give the time. Drop one."
+        )
     spec = NOTHING
-    for name in named:
-        part = _read_field(item, name, given[name], now, past)
-        spec = part if spec is NOTHING else _joined(spec, part, item.zone, name, given[name])
+    for name in WHEN:
+        if (value := getattr(patch, name)) is not None:
+            part = _read_field(item, name, value, now, past)
+            spec = part if spec is NOTHING else _joined(spec, part, item.zone, name, value)
     return spec
 
 
-def _read_field(item: Item, name: str, value: Any, now: int, past: bool) -> TimeSpec:
+def _read_field(item: Item, name: str, value: TimeText | time, now: int, past: bool) -> TimeSpec:
+    if isinstance(value, time):
+        return TimeSpec(wall=value)
     if name == "in_ms":
-        return at_instant(_instant(name, now + value, now), item.zone, elapsed=True)
-    if name == "wall":
-        return TimeSpec(wall=time.fromisoformat(value))
+        return at_instant(_instant(name, now + int(value), now), item.zone, elapsed=True)
     if item.repeat and (wall := wall_in(value)):
-        # On a repeat, a time of day alone leaves its days as they are.
-        return TimeSpec(wall=wall)
-    return read_time(name, value, item.kind if name == "at" else "todo", item.zone, now, past)
+        return TimeSpec(wall=wall)  # On a repeat, a time of day alone leaves its days as they are.
+    return read_time(name, value, item.kind if name == "at" else Kind.TODO, item.zone, now, past)
 
 
-def _joined(spec: TimeSpec, more: TimeSpec, zone: ZoneInfo, name: str, value: Any) -> TimeSpec:
+def _joined(spec: TimeSpec, more: TimeSpec, zone: ZoneInfo, name: str, value: object) -> TimeSpec:
     day, wall = spec.day or more.day, more.wall or spec.wall
     days_agree = more.day in (None, day)
     walls_agree = not (spec.wall and wall) or f"{spec.wall:%H%M}" == f"{wall:%H%M}"
     in_a_gap = day and wall and instant_of(day, wall, zone) == spec.at_ms
     if not (days_agree and (walls_agree or in_a_gap)):
-        raise bad_input(f"{name} {quoted(value)} disagrees with the time beside it. Drop one.")
-    return TimeSpec(spec.at_ms or more.at_ms, day, wall, tz=spec.tz or more.tz)
+        given = wall_text(value) if isinstance(value, time) else value
+        raise bad_input(f"{name} {quoted(given)} disagrees with the time beside it. Drop one.")
+    at_ms = more.at_ms if spec.at_ms is None else spec.at_ms
+    return TimeSpec(at_ms, day, wall, tz=spec.tz or more.tz)
 
 
-def read_time(name: str, value: Any, kind: str, zone: ZoneInfo, now: int, past: bool) -> TimeSpec:
+def read_time(
+    name: str, value: TimeText, kind: Kind, zone: ZoneInfo, now: int, past: bool
+) -> TimeSpec:
+    """One field's value. With `past`, words may name a time that has gone."""
     if not isinstance(value, str):
         return at_instant(_instant(name, value, now), zone)
     text = value.strip()
@@ -108,9 +119,9 @@ def read_time(name: str, value: Any, kind: str, zone: ZoneInfo, now: int, past: 
         return TimeSpec(day=read_date(text))
     if (at_ms := read_iso(text, zone)) is not None:
         return at_instant(at_ms, zone)
-    from vyre_planner.parser import parse_when
+    from vyre_planner.parser import parse_when  # Building the grammar takes a while.
 
-    when = parse_when(text, now=now, tz=zone.key, kind=kind, past=past)
+    when = parse_when(text, now=now, tz=zone.key, kind=str(kind), past=past)
     if when.elapsed and when.at_ms is not None:
         return at_instant(when.at_ms, zone, elapsed=True)
     if when.wall is None:
@@ -140,35 +151,26 @@ def _offset(name: str, count: int, unit: str, zone: ZoneInfo, now: int) -> TimeS
     return at_instant(instant_of(day, local.time(), zone), zone)
 
 
-def local_text(ms: int, zone: ZoneInfo) -> str:
-    moment = local_of(ms, zone)
-    return f"{moment:%a %Y-%m-%d %H:%M}{f':{moment:%S}' if moment.second else ''}"
-
-
-MORNING = time(9)
-DATED = ("todo", "event")
-"""The kinds that may have a date with no time of day, and whose date may be past."""
-
-
 def own_time(item: Item) -> TimeSpec:
     """The date and the time of day that the item has."""
     if item.at is None or item.all_day:
-        return TimeSpec(day=date.fromisoformat(item.date) if item.date else None)
+        return TimeSpec(day=item.date)
     shown = at_instant(item.at, item.zone)
-    wall = time.fromisoformat(item.wall) if item.wall and not item.repeat else shown.wall
-    return TimeSpec(day=shown.day, wall=wall)
+    return TimeSpec(day=shown.day, wall=item.wall if item.wall and not item.repeat else shown.wall)
 
 
-def usual_wall(item: Item) -> time | None:
-    if item.kind == "alarm":
+def default_wall(item: Item) -> time | None:
+    """The time of day of an item that was given only a date."""
+    if item.kind is Kind.ALARM:
         raise bad_input('An alarm needs a time of day. Give at or wall, such as "07:00".')
-    return None if item.kind in DATED else MORNING
+    return None if item.kind in DATED_KINDS else MORNING
 
 
 def completed(item: Item, spec: TimeSpec, had: TimeSpec, now: int) -> TimeSpec:
+    """`spec`, with the date or the time of day that it lacks taken from `had`."""
     if spec.at_ms is not None and not item.all_day:
         return spec
-    wall = spec.wall or had.wall or (usual_wall(item) if spec.day else None)
+    wall = spec.wall or had.wall or (default_wall(item) if spec.day else None)
     day = spec.day or (_day_for(item, spec.wall, had.day, now) if spec.wall else had.day)
     if day is None or wall is None or item.all_day:
         return TimeSpec(day=day)
@@ -178,20 +180,9 @@ def completed(item: Item, spec: TimeSpec, had: TimeSpec, now: int) -> TimeSpec:
 def _day_for(item: Item, wall: time, had: date | None, now: int) -> date:
     """A time of day alone stays on the item's date if that still stands, else takes its next."""
     today = local_of(now, item.zone).date()
-    if had and (item.kind in DATED or had > today):
+    if had and (item.kind in DATED_KINDS or had > today):
         return had
-    return today + timedelta(instant_of(today, wall, item.zone) < now)
-
-
-def set_time(item: Item, at: int | None, day: date | None, now: int) -> None:
-    """A time that differs is armed afresh. A todo that is given a past one does not ring for it."""
-    before = (item.at, item.date)
-    item.at, item.date = at, day.isoformat() if day else None
-    if (item.at, item.date) != before:
-        overdue = item.kind == "todo" and day and (at is None or at < now)
-        item.since = now - 1 if overdue else None
-        if at is not None and item.last_s is not None and item.last_s > now // 1000:
-            item.last_s = None
+    return today if instant_of(today, wall, item.zone) >= now else today + timedelta(days=1)
 
 
 def check_ahead(item: Item, at: int | None, now: int) -> None:
@@ -200,3 +191,9 @@ def check_ahead(item: Item, at: int | None, now: int) -> None:
             f"{local_text(at, item.zone)} is in the past. "
             f"It is now {local_text(now, item.zone)} in {item.tz}. Give a later time."
         )
+
+
+def local_text(ms: int, zone: ZoneInfo) -> str:
+    """An instant for a message."""
+    moment = local_of(ms, zone)
+    return f"{moment:%a %Y-%m-%d %H:%M:%S}" if moment.second else f"{moment:%a %Y-%m-%d %H:%M}"

@@ -1,24 +1,21 @@
-"""What is live: the items that can ring soon, their ringing firings, and one heap of wakes."""
+"""What is in memory: the items that can ring soon, their ringing firings, and one heap of wakes."""
 
-import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from heapq import heapify, heappop, heappush
 from itertools import count
 
+from vyre_planner.engine import occurrences
 from vyre_planner.engine.external_writes import CALENDAR_AHEAD_MS
-from vyre_planner.engine.occurrences import wake_at
 from vyre_planner.model.firing import Firing
-from vyre_planner.model.item import Item
+from vyre_planner.model.item import Item, Kind
 from vyre_planner.model.settings import Settings
 from vyre_planner.when.wall import DAY, MAX_MS, MIN_MS
-
-log = logging.getLogger(__name__)
 
 NEVER = MAX_MS * 2
 
 
 class Horizon:
-    """Every item placed before `beyond` is held. The rest wait in the records."""
+    """Every item whose time is before `beyond` is in memory. The rest wait in the records."""
 
     def __init__(self, reach_ms: int) -> None:
         self.reach_ms = reach_ms
@@ -26,15 +23,22 @@ class Horizon:
 
     @property
     def slides_at(self) -> int:
+        """When the first item that waits must be loaded."""
         return self.beyond - self.reach_ms + DAY
 
 
 class WorkingSet:
+    """It holds only what is saved.
+
+    Each item in `items` has one live wake in the heap, unless `take_due` has handed it out. Each
+    firing in `firings` is ringing, and its item is in `items`.
+    """
+
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.items: dict[str, Item] = {}
         self.firings: dict[str, Firing] = {}
-        """The ringing ones, by item. A newer one always ends an older."""
+        """By item. A newer one always ends an older."""
         # `planner.upcoming` looks 3 days on, a date starts up to a day early, and a day is slack.
         self.horizon = Horizon(5 * DAY)
         self.calendar = Horizon(CALENDAR_AHEAD_MS)
@@ -42,21 +46,30 @@ class WorkingSet:
         self._heap: list[tuple[int, int, str]] = []
         self._order = count()
 
+    def reset(self, ringing: Iterable[Firing]) -> None:
+        """Drop it all, to be loaded again."""
+        self.items, self.firings = {}, {firing.item: firing for firing in ringing}
+        self._wakes, self._heap = {}, []
+        self.horizon.beyond = self.calendar.beyond = MIN_MS
+
     def put_firing(self, firing: Firing) -> None:
-        if firing.state == "ringing":
+        if firing.is_ringing:
             self.firings[firing.item] = firing
         elif (own := self.firings.get(firing.item)) and own.id == firing.id:
             del self.firings[firing.item]
 
-    def put(self, item: Item, now: int) -> None:
-        """Take an item as it is saved, and keep it if it is live."""
-        firing = self.firings.get(item.id)
+    def load(self, item: Item, now: int) -> None:
+        """Take an item that was read from the records."""
         try:
-            wake = wake_at(item, firing, self.settings, now)
+            due = occurrences.next_due(item, self.settings, now)
+            wake = occurrences.wake_at(item, due, self.firings.get(item.id), self.settings, now)
         except (ValueError, OverflowError):
-            log.exception("The times of %s cannot be worked out, so it will not ring.", item.id)
-            wake = None
-        if wake is None or (firing is None and self._is_far(item, now)):
+            wake = now  # The wake fails in the same way, and so sets the item aside.
+        self.put(item, wake, now)
+
+    def put(self, item: Item, wake: int | None, now: int) -> None:
+        """Keep a saved item if it needs the engine soon, and else drop it."""
+        if wake is None or (item.id not in self.firings and self._is_far(item, now)):
             self.items.pop(item.id, None)
             self._wakes.pop(item.id, None)
         else:
@@ -64,12 +77,14 @@ class WorkingSet:
             self.wake(item.id, wake)
 
     def _is_far(self, item: Item, now: int) -> bool:
-        horizon, place = self.calendar if item.kind == "event" else self.horizon, item.sort_time
-        if place is None or place <= now + horizon.reach_ms or item.snooze_until is not None:
+        """Whether a horizon will bring it back in time. If so, that horizon is told of it."""
+        is_event, at = item.kind is Kind.EVENT, item.sort_time
+        horizon = self.calendar if is_event else self.horizon
+        if at is None or at <= now + horizon.reach_ms:
             return False
-        if item.kind == "event" and item.repeat:
+        if item.snooze_until is not None or (is_event and item.repeat):
             return False
-        horizon.beyond = min(horizon.beyond, place)
+        horizon.beyond = min(horizon.beyond, at)
         return True
 
     def wake(self, id: str, at: int) -> None:
@@ -78,8 +93,8 @@ class WorkingSet:
             heappush(self._heap, (at, next(self._order), id))
             # Stale entries are dropped as they surface, and in bulk when they are the most.
             if len(self._heap) > 2 * len(self._wakes) + 1000:
-                scheduler = {entry[2]: entry for entry in self._heap if self._is_live(entry)}
-                self._heap = list(scheduler.values())
+                live = {entry[2]: entry for entry in self._heap if self._is_live(entry)}
+                self._heap = list(live.values())
                 heapify(self._heap)
 
     def _is_live(self, entry: tuple[int, int, str]) -> bool:
@@ -87,7 +102,7 @@ class WorkingSet:
 
     def next_wake(self) -> int:
         heap = self._heap
-        while heap and self._wakes.get(heap[0][2]) != heap[0][0]:
+        while heap and not self._is_live(heap[0]):
             heappop(heap)
         return heap[0][0] if heap else NEVER
 
@@ -99,15 +114,6 @@ class WorkingSet:
             del self._wakes[due[-1]]
         return due
 
-    def wakes_by(self, id: str, ms: int) -> bool:
-        return self._wakes.get(id, NEVER) <= ms
-
     def waking_by(self, ms: int) -> Iterator[Item]:
         wakes = self._wakes
         return (item for id, item in self.items.items() if wakes.get(id, ms) <= ms)
-
-    def forget(self) -> None:
-        """Drop it all, to be loaded again."""
-        self.items, self.firings = {}, {}
-        self._wakes, self._heap = {}, []
-        self.horizon.beyond = self.calendar.beyond = MIN_MS

@@ -15,7 +15,7 @@ from vyre_planner.ics.properties import Properties
 from vyre_planner.ics.rule import Rule
 from vyre_planner.ics.series import UNREADABLE, Series, Unreadable, events_in
 from vyre_planner.ics.zones import Zones, key_of
-from vyre_planner.model.fields import MAX_BODY, MAX_TAGS, MAX_TITLE
+from vyre_planner.model.item import MAX_BODY, MAX_TAGS, MAX_TITLE
 from vyre_planner.when.wall import iso_text
 
 _LIST, _TAG = 80, 40

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from datetime import date
 from zoneinfo import ZoneInfo
 
 from vyre_planner.errors import PlannerError, bad_input, quoted
@@ -105,4 +106,4 @@ def _moment(given: int | str, zone: ZoneInfo, now_ms: int) -> int | str:
 
 
 def _ms(moment: int | str) -> int:
-    return day_ms(moment) if isinstance(moment, str) else moment
+    return day_ms(date.fromisoformat(moment)) if isinstance(moment, str) else moment

@@ -32,7 +32,7 @@ def times_of(item: Item, horizon_ms: int) -> Times | None:
     if rule is None or rule.from_ or item.state != "open":
         return Times(_instant(item, item.sort_time))
     rounds = rounds_of(rule, *item.clock)
-    moved = [(item.slot, item.sort_time)] if item.slot else item.moved
+    moved = [(item.progress.slot, item.sort_time)] if item.progress.slot else item.progress.moved
     moved = [(old, new) for old, new in moved if new >= item.sort_time or item.kind == "event"]
     first_ms = rounds.after(min([item.sort_time, *(old for old, _ in moved)]) - 1)
     if first_ms is None:
@@ -43,7 +43,7 @@ def times_of(item: Item, horizon_ms: int) -> Times | None:
         times.listed = [_round(item, rounds, ms) for ms in ahead]
     elif _has_end(rule):
         times.until = _instant(item, rounds.latest(MAX_MS) or first_ms)
-    spent = {second * 1000 for second in item.spent_s} if item.has_rounds else set()
+    spent = {second * 1000 for second in item.progress.spent_s} if item.has_rounds else set()
     if item.kind == "event":
         spent.clear()  # An event that has been answered still takes place.
     skipped = {old for old, new in moved if new in spent} | spent - {new for _, new in moved}

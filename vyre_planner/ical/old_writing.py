@@ -36,7 +36,7 @@ def export(job: Export) -> str:
     for row in (row for page in job.pages for row in msgspec.json.decode(page, type=list[Json])):
         # An item that the planner lists with a problem has no times that could be written.
         with suppress(PlannerError, msgspec.ValidationError):
-            components += _components(msgspec.convert(row | row.get("progress", {}), Item), job)
+            components += _components(msgspec.convert(row | _typed(row), Item), job)
     calendar = _calendar([*_zones(components, job.now_ms), *components])
     _add(calendar, x_wr_calname="Planner")
     return str(calendar.to_ical(), "utf-8")
@@ -95,12 +95,15 @@ def _add_rounds(master: Component, times: Times) -> None:
 
 def _component(item: Item, start: Moment | None, job: Export) -> Component:
     component = Todo() if item.kind == "todo" else Event()
-    _add(component, uid=_uid(item.id), dtstamp=utc_of(item.updated), summary=item.title)
+    _add(component, uid=_uid(item.id), dtstamp=utc_of(item.stored.updated), summary=item.title)
     _add(component, description=item.body, location=item.where, x_vyre_list=item.list)
     _add(component, categories=item.tags and _text(*item.tags), priority=_PRIORITIES[item.priority])
     if item.kind == "todo":
         _add(component, due=start, status=_STATUSES[item.state])
-        _add(component, completed=item.state == "done" and utc_of(item.done_at or item.updated))
+        _add(
+            component,
+            completed=item.state == "done" and utc_of(item.done_at or item.stored.updated),
+        )
         _add(component, related_to=item.parent and _uid(item.parent))
     elif item.kind == "event" and start:
         _add(component, dtstart=start, dtend=_end(item, start))
@@ -139,3 +142,8 @@ def _text(*texts: str) -> Escaped:
 
 def _uid(id: str) -> str:
     return f"{id}@vyre-planner"
+
+
+def _typed(row: dict[str, object]) -> dict[str, object]:
+    wall = row.get("wall")
+    return {"stored": row, "wall": wall and f"{wall}:00"[:8], "paused": row.get("paused") is True}

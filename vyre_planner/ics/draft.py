@@ -7,7 +7,7 @@ import msgspec
 
 from vyre_planner.errors import quoted
 from vyre_planner.ics.moments import Moment, ms_of
-from vyre_planner.model.fields import MAX_BODY, MAX_TAGS, MAX_TITLE
+from vyre_planner.model.item import MAX_BODY, MAX_TAGS, MAX_TITLE
 from vyre_planner.when.repeat import Repeat, repeat_data
 from vyre_planner.when.wall import iso_text
 

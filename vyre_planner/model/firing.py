@@ -1,32 +1,52 @@
-"""A firing: one moment of one item, and what became of it."""
+"""A firing: one moment of one item, and what became of it. `engine.firings` moves it on."""
 
 import re
+from enum import StrEnum
 
 import msgspec
 
 from vyre_planner.errors import PlannerError, quoted
+from vyre_planner.model.item import Kind
 
-_KEY = re.compile(r"planner-([a-z2-7]{12})-([0-9]{1,12})")
+_KEY = re.compile(r"planner-([a-z2-7]{12})-(-?[0-9]{1,12})")
+
+
+class FiringState(StrEnum):
+    DUE = "due"
+    """Just made. It is in another state before it is saved."""
+    RINGING = "ringing"
+    ACKED = "acked"
+    MISSED = "missed"
+    SUPERSEDED = "superseded"
+    CANCELLED = "cancelled"
+
+
+class Action(StrEnum):
+    """The ways to answer a ring."""
+
+    DONE = "done"
+    SNOOZE = "snooze"
+    DISMISS = "dismiss"
 
 
 class Firing(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
-    """It starts `ringing`, and ends once, as `acked`, `missed`, `superseded` or `cancelled`."""
-
     id: str
     item: str
-    kind: str
+    kind: Kind
     due: int
     """Epoch seconds. The other times are ms."""
-    state: str
+    state: FiringState = FiringState.DUE
     ring: int = 0
+    """How many times it has rung."""
     missed: bool = False
     fired_at: int | None = None
     next_ring: int | None = None
     acked_at: int | None = None
-    action: str | None = None
+    action: Action | None = None
     by: str | None = None
     until: int | None = None
     unrung: bool = False
+    """Answered before the planner had rung it."""
 
     start: int | None = None
     """The start of the event that it rings for."""
@@ -46,6 +66,14 @@ class Firing(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     @property
     def key(self) -> str:
         return key_of(self.item, self.due)
+
+    @property
+    def is_ringing(self) -> bool:
+        return self.state is FiringState.RINGING
+
+    @property
+    def last_ring(self) -> int:
+        return (self.fired_at or 0) if self.rung_at is None else self.rung_at
 
 
 def key_of(item: str, due_s: int) -> str:

@@ -1,80 +1,69 @@
-"""An item: what the planner keeps of an alarm, timer, reminder, job, note, todo or event."""
+"""An item: an alarm, timer, reminder, job, note, todo or event.
+
+It has three parts. Its own fields are what the user set and what the tools show. `progress` is
+how far its ringing has got, and `stored` is what the storage says about it.
+"""
 
 from datetime import date as Date
 from datetime import time
+from enum import StrEnum
 from functools import lru_cache
+from typing import Annotated
 from zoneinfo import ZoneInfo
 
 import msgspec
+from msgspec.structs import replace
 
+from vyre_planner.model import values
+from vyre_planner.model.fields import Field, SetBy, Table
+from vyre_planner.model.settings import ESCALATE_AFTER, ESCALATE_MAX, STALE_AFTER
+from vyre_planner.model.values import Value, text
 from vyre_planner.when.repeat import Repeat
-from vyre_planner.when.wall import instant_of
+from vyre_planner.when.wall import SECOND, instant_of
 from vyre_planner.when.zones import zone_of
 
-KINDS = ("alarm", "timer", "reminder", "task", "note", "todo", "event")
-STATES = ("open", "done", "cancelled")
-TIME_FIELDS = frozenset({"kind", "at", "tz", "floating", "wall", "date", "repeat"})
+MAX_TITLE = 500
+MAX_BODY = 100_000
+MAX_TAGS = 20
 MIDNIGHT = time(0)
 UTC = zone_of("UTC")
+TIME_FORMS = 'UTC ms, ISO 8601, an offset such as "+30m", or words such as "tomorrow 9am"'
 
 _zone = lru_cache(maxsize=64)(zone_of)
 
 
-class Item(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
-    """Times are UTC ms unless a name ends in `_s`."""
+class Kind(StrEnum):
+    ALARM = "alarm"
+    TIMER = "timer"
+    REMINDER = "reminder"
+    JOB = "task"
+    NOTE = "note"
+    TODO = "todo"
+    EVENT = "event"
 
-    id: str
-    kind: str
-    title: str
-    body: str | None = None
-    state: str = "open"
-    list: str | None = None
-    priority: int = 0
-    parent: str | None = None
-    project: str | None = None
-    thread: str | None = None
-    tags: tuple[str, ...] = ()
-    pinned: bool = False
 
-    at: int | None = None
-    """A repeat's next round; but an event's first start, and the round that a todo stands for."""
-    tz: str = ""
-    floating: bool = False
-    wall: str | None = None
-    date: str | None = None
-    repeat: Repeat | None = None
-    duration_ms: int | None = None
-    snooze_until: int | None = None
-    paused: bool | str | None = None
-    quiet: str | None = None
-    escalate_after: int | None = None
-    escalate_max: int | None = None
-    stale_after: int | None = None
-    escalate_to: tuple[str, ...] | None = None
+class State(StrEnum):
+    OPEN = "open"
+    DONE = "done"
+    CANCELLED = "cancelled"
 
-    source: str = ""
-    added_by: str | None = None
-    done_at: int | None = None
-    deleted_at: int | None = None
 
-    end: int | None = None
-    where: str | None = None
-    all_day: bool = False
-    assignee: str | None = None
-    series: str | None = None
-    author: str | None = None
-    """The caller that last wrote a job's text, and so the one it runs as."""
-    run_count: int | None = None
-    last_result: str | None = None
+FLOATING_KINDS = frozenset({Kind.ALARM, Kind.TIMER})
+"""These follow the timezone setting, unless they are given a zone."""
+DATED_KINDS = frozenset({Kind.TODO, Kind.EVENT})
+"""These may have a date with no time of day, and their date may be past."""
 
-    # How far ringing has got. These are stored as the item's `progress`.
+
+class Progress(msgspec.Struct, omit_defaults=True, gc=False):
+    """The planner's own notes on an item. The names are those of the stored `progress`."""
+
     since: int | None = None
-    """When it was armed. No time up to this rings."""
+    """When the item was armed. No time up to this rings."""
     last_s: int | None = None
-    """Every time up to this second is used up."""
+    """The watermark: every time up to this second is used up."""
     spent_s: tuple[int, ...] = ()
     """Later times that are used up too: answered ahead, or an event's start."""
-    rang_on: str | None = None
+    rang_on: Date | None = None
     """A date-only todo rings once for its date, wherever the zone or `todo_wall` go."""
     moved: tuple[tuple[int, int], ...] = ()
     """Single rounds that were moved: the rule's time, and the new one."""
@@ -82,9 +71,9 @@ class Item(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     """The due second that quiet hours hold, and until when."""
     snoozed_at: int | None = None
     broken: str | None = None
-    """Why the times that an outside write gave it could not be placed."""
+    """Why the item's times cannot be followed. It is silent until it is given new ones."""
 
-    # Its place in a series. Also part of `progress`.
+    # Its place in a series of todos.
     rounds_done: int = 0
     slot: int | None = None
     """The rule's time for a todo that was moved."""
@@ -94,26 +83,136 @@ class Item(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     closed_by: str | None = None
     """The item whose finishing or deleting took this subtask with it."""
     was: str | None = None
-    """The state of a deleted todo's Task."""
+    """The state that a deleted todo's Task had."""
 
-    # What the records say of it.
+
+class Stored(msgspec.Struct, frozen=True, gc=False):
+    """What an item's records say about it. Version 0 is an item that is not yet saved."""
+
     version: int = 0
     created: int = 0
     updated: int = 0
     side_version: int = 0
-    """An event keeps what its record has no field for in a second record."""
+    """An event keeps what its record has no field for in a second, side record."""
     task_state: str | None = None
-    account: str | None = None
-    silent: bool = False
-    """An event of an account that is for the agenda only."""
-    busy: bool = True
-    url: str | None = None
-    external_id: str | None = None
     partial: bool = False
-    """Made by an outside write that left some fields for us to infer."""
-    problem: str | None = None
+    """Made by an external write that left some fields for us to infer."""
     faults: tuple[str, ...] = ()
     """The stored fields that could not be read."""
+    problem: str | None = None
+
+    # Of an event.
+    account: str | None = None
+    """The connected calendar that it belongs to."""
+    external_id: str | None = None
+    silent: bool = False
+    """Its account is for the agenda only."""
+    busy: bool = True
+
+
+def _time(value: Value, doc: str, *kinds: Kind) -> Field:
+    return Field(value, doc, SetBy.SCHEDULE, kinds)
+
+
+def _own(value: Value, *, announced: bool = False, shown: bool = True) -> Field:
+    return Field(value, set_by=SetBy.PLANNER, announced=announced, shown=shown)
+
+
+_KIND_DOC = "alarm, timer, reminder, todo, note, event, or task (a job to run later)."
+_REPEAT_DOC = (
+    'Words ("every weekday"), {rrule}, or {every: minute|hour|day|weekday|week|month|year, '
+    'interval?, days? (0 is Sunday), day?, nth?, start?, until?, count?, from?: "done"}.'
+)
+
+
+class Item(msgspec.Struct, kw_only=True, gc=False):
+    """Times are UTC ms unless a name ends in `_s`. Lengths are minutes unless it ends in `_ms`."""
+
+    id: str
+    kind: Annotated[Kind, Field(values.one_of(*Kind), _KIND_DOC, SetBy.LIFECYCLE)]
+    title: Annotated[str, Field(text(MAX_TITLE), "At most 500 characters.")]
+    body: Annotated[
+        str | None, Field(text(MAX_BODY, strip=False), "Markdown, at most 100,000 characters.")
+    ] = None
+    state: Annotated[
+        State, Field(values.one_of(*State), "open, done or cancelled.", SetBy.LIFECYCLE)
+    ] = State.OPEN
+    list: Annotated[str | None, Field(text(80), "The name of its list.")] = None
+    priority: Annotated[int, Field(values.PRIORITY, "0 (none) to 3 (high).")] = 0
+    parent: Annotated[
+        str | None, Field(values.ID, "The id of the todo that it is a subtask of.")
+    ] = None
+    project: Annotated[str | None, Field(text(200))] = None
+    thread: Annotated[str | None, Field(text(200))] = None
+    tags: Annotated[
+        tuple[str, ...], Field(values.tags(MAX_TAGS, 40), "At most 20, of 40 characters.")
+    ] = ()
+    pinned: Annotated[bool, Field(values.FLAG)] = False
+
+    at: Annotated[int | None, _time(values.INSTANT, f"When: {TIME_FORMS}.")] = None
+    """A repeat's next round; but an event's first start, and the round that a todo stands for."""
+    tz: Annotated[str, _time(values.ZONE, 'An IANA zone, such as "Europe/Berlin".')] = ""
+    floating: Annotated[
+        bool, _time(values.FLAG, "Follow the timezone setting when it changes.")
+    ] = False
+    wall: Annotated[time | None, _time(values.WALL, 'A time of day, "HH:MM", in its zone.')] = None
+    date: Annotated[Date | None, _time(values.DATE, 'A date, "YYYY-MM-DD".')] = None
+    repeat: Annotated[Repeat | None, _time(values.REPEAT, _REPEAT_DOC)] = None
+    duration_ms: Annotated[
+        int | None, _time(values.LENGTH_MS, "The length of a timer or an event.")
+    ] = None
+    snooze_until: Annotated[int | None, _own(values.INSTANT, announced=True)] = None
+    paused: Annotated[
+        bool | Date | None, Field(values.PAUSED, "true, or the date to resume on.")
+    ] = None
+    done_at: Annotated[int | None, _own(values.INSTANT, announced=True)] = None
+
+    end: Annotated[int | None, _time(values.INSTANT, "When an event ends.", Kind.EVENT)] = None
+    where: Annotated[str | None, Field(text(500), "An event's place.", kinds=(Kind.EVENT,))] = None
+    all_day: Annotated[
+        bool, _time(values.FLAG, "An event of whole dates; `end` is exclusive.", Kind.EVENT)
+    ] = False
+    url: Annotated[str | None, _own(values.ANY_TEXT, shown=False)] = None
+    assignee: Annotated[
+        str | None,
+        Field(
+            values.AGENT,
+            "The agent that does a todo. The person's to set.",
+            kinds=(Kind.TODO,),
+            person_only="assign a todo",
+        ),
+    ] = None
+    run_count: Annotated[int | None, _own(values.COUNT, announced=True)] = None
+    last_result: Annotated[str | None, _own(values.ANY_TEXT, announced=True)] = None
+
+    quiet: Annotated[
+        str | None, Field(values.QUIET, 'Its own quiet hours, "22:00-07:00", or "off".')
+    ] = None
+    escalate_after: Annotated[int | None, ESCALATE_AFTER] = None
+    escalate_max: Annotated[int | None, ESCALATE_MAX] = None
+    stale_after: Annotated[int | None, STALE_AFTER] = None
+    escalate_to: Annotated[
+        tuple[str, ...] | None,
+        Field(
+            values.names(20, 80),
+            "A ladder of roles. The person's to set.",
+            person_only="set escalate_to",
+        ),
+    ] = None
+
+    source: Annotated[str, _own(values.ANY_TEXT)] = ""
+    added_by: Annotated[str | None, _own(values.ANY_TEXT)] = None
+    series: Annotated[str | None, _own(values.ANY_TEXT)] = None
+    author: Annotated[str | None, _own(values.ANY_TEXT, shown=False)] = None
+    """The caller that last wrote a job's text, and so the one it runs as."""
+    deleted_at: Annotated[int | None, _own(values.INSTANT)] = None
+
+    progress: Progress = msgspec.field(default_factory=Progress)
+    stored: Stored = Stored()
+
+    def copy(self) -> "Item":
+        """One that can be changed without changing this."""
+        return replace(self, progress=replace(self.progress))
 
     @property
     def zone(self) -> ZoneInfo:
@@ -121,17 +220,18 @@ class Item(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
 
     @property
     def is_open(self) -> bool:
-        return self.state == "open" and self.deleted_at is None
+        return self.state is State.OPEN and self.deleted_at is None
 
     @property
     def has_rounds(self) -> bool:
         """Whether it comes round by itself, rather than when its last round is finished."""
-        return self.repeat is not None and self.kind != "todo" and not self.repeat.from_
+        return self.repeat is not None and self.kind is not Kind.TODO and not self.repeat.from_
 
     @property
-    def created_floor(self) -> int:
+    def rounds_from(self) -> int:
         """Its rule has no round before this. A clock or a zone that moves can make it earlier."""
-        return min(self.created, self.since or self.created) - 1000
+        created, since = self.stored.created, self.progress.since
+        return (created if since is None else min(created, since)) - SECOND
 
     @property
     def sort_time(self) -> int | None:
@@ -139,18 +239,22 @@ class Item(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
         return day_ms(self.date) if self.at is None and self.date else self.at
 
     @property
+    def length_ms(self) -> int:
+        """How long an event lasts."""
+        return 0 if self.at is None or self.end is None else self.end - self.at
+
+    @property
     def clock(self) -> tuple[time, ZoneInfo]:
         """The time of day and zone of its rule. Dates alone are counted in UTC."""
-        return (time.fromisoformat(self.wall), self.zone) if self.wall else (MIDNIGHT, UTC)
+        return (MIDNIGHT, UTC) if self.wall is None else (self.wall, self.zone)
 
 
-BLANK = Item(id="", kind="", title="")
-"""What each field is when it is unset."""
-PROGRESS = (
-    *("since", "last_s", "spent_s", "rang_on", "moved", "held", "snoozed_at", "broken"),
-    *("rounds_done", "slot", "successor", "fresh", "closed_by", "was"),
-)
+FIELDS = Table(Item)
+ANNOUNCED = FIELDS.where(lambda field: field.announced)
+TIME_FIELDS = frozenset({"kind", "at", "tz", "floating", "wall", "date", "repeat"})
+"""The fields that say when an item rings. If one of them cannot be read, it does not."""
 
 
-def day_ms(day: str) -> int:
-    return instant_of(Date.fromisoformat(day), MIDNIGHT, UTC)
+def day_ms(day: Date) -> int:
+    """A date as an instant: its midnight in UTC."""
+    return instant_of(day, MIDNIGHT, UTC)

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from vyre_planner.model.item import Item
+from vyre_planner.model.item import Item, Kind
 from vyre_planner.model.settings import Settings
 from vyre_planner.when.quiet import read_quiet
 from vyre_planner.when.zones import zone_of
 
+_HELD_KINDS = frozenset({Kind.REMINDER, Kind.TODO})
 _window = lru_cache(maxsize=256)(read_quiet)
 
 
@@ -16,7 +17,7 @@ def release(item: Item, settings: Settings, ms: int) -> int:
     """The soonest that the item may ring, from `ms` on."""
     if item.quiet:
         return ms if item.quiet == "off" else _window(item.quiet).release(ms, item.zone)
-    if settings.quiet and item.kind in ("reminder", "todo"):
+    if settings.quiet and item.kind in _HELD_KINDS:
         return _window(settings.quiet).release(ms, zone_of(settings.timezone))
     return ms
 
@@ -24,6 +25,6 @@ def release(item: Item, settings: Settings, ms: int) -> int:
 def held_until(item: Mapping[str, Any], settings: Mapping[str, Any], now_ms: int) -> int | None:
     """The end of the quiet hours that hold an item now, from what the tools answer."""
     tz = item.get("tz") or settings["timezone"]
-    held = Item(id="", kind=item["kind"], title="", tz=tz, quiet=item.get("quiet"))
+    held = Item(id="", kind=Kind(item["kind"]), title="", tz=tz, quiet=item.get("quiet"))
     until = release(held, Settings(settings["timezone"], quiet=settings.get("quiet")), now_ms)
     return until if until > now_ms else None

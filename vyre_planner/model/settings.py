@@ -1,32 +1,51 @@
 """The settings of a Space's planner."""
 
+from datetime import time
+from typing import Annotated
 from zoneinfo import ZoneInfo
 
 import msgspec
+from msgspec.structs import replace
 
+from vyre_planner.model import values
+from vyre_planner.model.fields import Field, Json, SetBy, Table
 from vyre_planner.when.zones import zone_of
 
-PUBLIC = (
-    *("timezone", "escalate_after", "escalate_max", "event_lead", "stale_after"),
-    *("quiet", "todo_wall"),
-)
+# An item can have its own value of these three.
+ESCALATE_AFTER = Field(values.whole(1, 120), "Minutes between rings, 1 to 120.")
+ESCALATE_MAX = Field(values.whole(0, 10), "Rings after the first, 0 to 10.")
+STALE_AFTER = Field(values.whole(1, 525_600), "Minutes until it is too late to ring.")
+
+_CHANGED_AT = Field(values.COUNT, set_by=SetBy.PLANNER, shown=False)
 
 
 class Settings(msgspec.Struct, frozen=True):
     """Lengths are minutes."""
 
-    timezone: str
-    escalate_after: int = 5
-    escalate_max: int = 3
-    event_lead: int = 10
-    stale_after: int = 1440
-    quiet: str | None = None
-    todo_wall: str | None = None
+    timezone: Annotated[str, Field(values.ZONE, "The zone that floating items follow.")]
+    escalate_after: Annotated[int, ESCALATE_AFTER] = 5
+    escalate_max: Annotated[int, ESCALATE_MAX] = 3
+    event_lead: Annotated[
+        int, Field(values.whole(0, 1440), "Minutes before an event, 0 to 1,440.")
+    ] = 10
+    stale_after: Annotated[int, STALE_AFTER] = 1440
+    quiet: Annotated[str | None, Field(values.QUIET, 'Quiet hours, such as "22:00-07:00".')] = None
+    todo_wall: Annotated[
+        time | None, Field(values.WALL_MINUTE, 'When date-only todos ring, such as "09:00".')
+    ] = None
 
-    event_lead_since: int = 0
-    todo_wall_since: int = 0
-    """When each was last changed: a change makes no ring late, and wakes no overdue todo."""
+    # When each was last changed: a change makes no ring late, and wakes no overdue todo.
+    event_lead_since: Annotated[int, _CHANGED_AT] = 0
+    todo_wall_since: Annotated[int, _CHANGED_AT] = 0
 
     @property
     def zone(self) -> ZoneInfo:
         return zone_of(self.timezone)
+
+    def under(self, changed: Json) -> "Settings":
+        """These, with stored ones laid over them. A stored null turns a setting off."""
+        off = {name: None for name, value in changed.items() if value is None}
+        return replace(self, **off, **SETTINGS.load(changed))
+
+
+SETTINGS = Table(Settings)

@@ -7,7 +7,9 @@ from vyre_planner.engine import lifecycle, occurrences
 from vyre_planner.engine.change import Change
 from vyre_planner.errors import code_of
 from vyre_planner.host import Context, Json
+from vyre_planner.model import events
 from vyre_planner.model.actor import caller_of
+from vyre_planner.model.item import State
 from vyre_planner.runtime.write_queue import WriteQueue
 
 _AT_ONCE = 8
@@ -19,9 +21,9 @@ def _record(change: Change, id: str, ok: bool, result: str) -> None:
         item.run_count, item.last_result = (item.run_count or 0) + 1, result
         more = occurrences.next_due(item, change.settings, change.now) is not None or item.paused
         if item.is_open and not more:
-            lifecycle.finish(change, item, "done")
+            lifecycle.finish(change, item, State.DONE)
         change.announce(item)
-    change.emit("planner.task-run", {"item": id, "ok": ok, "result": result})
+    change.emit(events.JobRan(id, ok, result))
 
 
 class Jobs:

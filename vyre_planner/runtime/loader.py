@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from functools import partial
 
 from vyre_planner.engine.external_writes import CALENDAR_BACK_MS
-from vyre_planner.engine.working_set import NEVER, Horizon, WorkingSet
-from vyre_planner.host import Clock, Json, Record
+from vyre_planner.engine.working_set import NEVER, Horizon
+from vyre_planner.host import Json, Record
 from vyre_planner.model.item import Item
+from vyre_planner.runtime.unit_of_work import Memory
 from vyre_planner.runtime.write_queue import WriteQueue
 from vyre_planner.store.codec import FIRING, LIVE, of_firing
-from vyre_planner.store.repository import IS_TODO, PAGE, Position, Repository, position_of
+from vyre_planner.store.repository import IS_TODO, PAGE, Position, position_of
 from vyre_planner.store.state import CLOCK, STATE
 
 _TIMED: list[tuple[str, Json, str]] = [
@@ -21,21 +22,15 @@ _TIMED: list[tuple[str, Json, str]] = [
 class Loader:
     """Each read runs between two batches, so none can overwrite a newer change."""
 
-    def __init__(
-        self, repository: Repository, working: WorkingSet, queue: WriteQueue, clock: Clock
-    ) -> None:
-        self._repository, self._working, self._queue, self._clock = (
-            repository,
-            working,
-            queue,
-            clock,
-        )
+    def __init__(self, memory: Memory, queue: WriteQueue) -> None:
+        context, self._repository, self._working, self._entries = memory
+        self._queue, self._clock = queue, context.clock
         self._rang_to = NEVER
 
     async def load(self) -> None:
-        if not self._queue.idle:
-            mark = self._queue.saver.entries[CLOCK] or {"rang_to": NEVER}
-            self._rang_to = min(mark["rang_to"], self._clock.now())
+        if self._queue.rings:
+            clock = self._entries[CLOCK] or {"rang_to": NEVER}
+            self._rang_to = min(clock["rang_to"], self._clock.now())
         await self._queue.run_exclusive(self._load_under_way)
         await self.slide()
 
@@ -54,15 +49,14 @@ class Loader:
             *(await self._repository.get(ids)).values(),
             *await self._repository.items_of(snoozed),
         ]
-        working.forget()
-        working.firings = {item.id: ringing[item.id] for item in items if item.id in ringing}
+        working.reset(ringing[item.id] for item in items if item.id in ringing)
         self._keep(items)
 
     def _keep(self, items: Sequence[Item]) -> None:
         working, now = self._working, self._clock.now()
         for item in items:
             if item.id not in working.items:
-                working.put(item, now)
+                working.load(item, now)
 
     async def slide(self) -> None:
         for horizon, load in (
@@ -88,7 +82,7 @@ class Loader:
     async def _page(
         self, type: str, where: Json, order: str, after: Position, end: int
     ) -> Position | None:
-        """Gives the place to go on from, if there is more."""
+        """Gives the position to go on from, if there is more."""
         within = {**where, order: {"lte": end}}
         page = await self._repository.gateway.find(
             type, within, order=order, after=after, limit=PAGE
@@ -117,4 +111,5 @@ class Loader:
         after = (end + 1, 0, "")
         page = await self._repository.gateway.find(type, where, order=order, after=after, limit=1)
         for record in page.records:
-            horizon.beyond = min(horizon.beyond, position_of(record, order)[0] or NEVER)
+            if (at := position_of(record, order)[0]) is not None:
+                horizon.beyond = min(horizon.beyond, at)

@@ -1,6 +1,6 @@
 """Brings stored times up to date after a change of zone, of tzdata, or of the clock's direction.
 
-Each sweep can be run twice, and its mark is saved last, so a crash only makes it start again.
+Each sweep can be run twice, and its checkpoint is saved last, so a crash only makes it start again.
 """
 
 import asyncio
@@ -10,14 +10,14 @@ from functools import partial
 from vyre_planner.engine import floating
 from vyre_planner.engine.change import Change
 from vyre_planner.engine.clock_changes import rewind
-from vyre_planner.engine.working_set import WorkingSet
-from vyre_planner.host import Clock, Json
+from vyre_planner.host import Json
 from vyre_planner.model.settings import Settings
 from vyre_planner.runtime.loader import Loader
+from vyre_planner.runtime.unit_of_work import Memory
 from vyre_planner.runtime.write_queue import WriteQueue
 from vyre_planner.store import state
 from vyre_planner.store.codec import FIRING, LIVE
-from vyre_planner.store.repository import IS_TODO, PAGE, Repository, Stream
+from vyre_planner.store.repository import IS_TODO, PAGE, Stream
 from vyre_planner.when.wall import MIN_MS, MINUTE
 from vyre_planner.when.zones import tzdata_version
 
@@ -43,18 +43,14 @@ def _set_entry(change: Change, name: str, data: Json) -> None:
 
 
 class Maintenance:
-    def __init__(
-        self, repository: Repository, working: WorkingSet, queue: WriteQueue, clock: Clock
-    ) -> None:
-        self._repository, self._working, self._queue, self._clock = (
-            repository,
-            working,
-            queue,
-            clock,
-        )
-        self._loader = Loader(repository, working, queue, clock)
+    """The working set is loaded for `_loaded_for`, and `_latest` is the latest time yet seen."""
+
+    def __init__(self, memory: Memory, queue: WriteQueue) -> None:
+        context, self._repository, self._working, self._entries = memory
+        self._queue, self._clock = queue, context.clock
+        self._loader = Loader(memory, queue)
         self._loaded_for: Settings | None = None
-        self._latest: int = (queue.saver.entries[state.CLOCK] or {"at": MIN_MS})["at"]
+        self._latest: int = (self._entries[state.CLOCK] or {"at": MIN_MS})["at"]
 
     def next_work(self, now: int) -> int:
         if now > self._latest:
@@ -81,7 +77,7 @@ class Maintenance:
         async for records in self._repository.pages("reminder", {"repeat": {"set": True}}):
             await self._each(rewind, [record.id for record in records])
         await self._each(rewind, [*self._working.firings, *self._held_after(now)])
-        rang_to = min(now, (self._queue.saver.entries[state.CLOCK] or {}).get("rang_to", now))
+        rang_to = min(now, (self._entries[state.CLOCK] or {}).get("rang_to", now))
         clock = {"at": now, "rang_to": rang_to}
         await self._queue.decide(partial(_set_entry, name=state.CLOCK, data=clock))
         self._latest = now
@@ -90,7 +86,7 @@ class Maintenance:
         return [
             id
             for id, item in self._working.items.items()
-            if item.held and item.held[0] * 1000 > now
+            if item.progress.held and item.progress.held[0] * 1000 > now
         ]
 
     async def _rung_after(self, now: int) -> AsyncIterator[set[str]]:
@@ -105,7 +101,7 @@ class Maintenance:
 
     async def _replan(self, settings: Settings) -> None:
         wanted = {"tz": settings.timezone, "tzdata": tzdata_version()}
-        planned = self._queue.saver.entries[state.PLANNED] or wanted
+        planned = self._entries[state.PLANNED] or wanted
         rule = partial(_replan, new_tzdata=planned["tzdata"] != wanted["tzdata"])
         if planned != wanted:
             for stream in OPEN:

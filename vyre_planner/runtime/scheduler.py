@@ -1,11 +1,9 @@
-"""A running planner: its working set, its queue, and the one timer that wakes them."""
+"""A running planner: its memory, its write queue, and the one timer that wakes them."""
 
 import asyncio
 import logging
 from collections.abc import Callable
-from typing import TypeVar
-
-import msgspec
+from typing import Self, TypeVar
 
 from vyre_planner.engine.change import Change
 from vyre_planner.engine.working_set import WorkingSet
@@ -15,6 +13,7 @@ from vyre_planner.model.actor import Actor
 from vyre_planner.model.settings import Settings
 from vyre_planner.runtime.jobs import Jobs
 from vyre_planner.runtime.maintenance import Maintenance
+from vyre_planner.runtime.unit_of_work import Memory
 from vyre_planner.runtime.write_queue import RETRY_MS, WriteQueue
 from vyre_planner.store import state
 from vyre_planner.store.repository import Repository
@@ -29,16 +28,26 @@ _STALLED_MS = 5 * MINUTE
 
 
 class Scheduler:
-    def __init__(self, context: Context, gateway: Gateway, defaults: Settings) -> None:
-        self.context, self.defaults = context, defaults
-        self.now = context.clock.now
-        self.working = WorkingSet(defaults)
-        self.repository = Repository(gateway, self.working)
-        self.queue = WriteQueue(context, self.repository, self.working)
-        self._maintenance_lock = asyncio.Lock()
-        self._maintenance_waits_to = 0
+    """Between `start` and the host's stop, `_timer` is set for the next work or sooner."""
+
+    def __init__(self, memory: Memory, defaults: Settings) -> None:
+        self.context, self.repository, self.working, _ = memory
+        self.defaults = defaults
+        """The config's settings, which those that the person has changed lie over."""
+        self.now = self.context.clock.now
+        self.queue = WriteQueue(memory, self._arm, lambda change: self._jobs.run(change))
+        self._jobs: Jobs = Jobs(self.context, self.queue)
+        self._maintenance = Maintenance(memory, self.queue)
+        self._maintaining = asyncio.Lock()
+        self._maintenance_retries_at = 0
         self._timer: tuple[int, Timer] | None = None
         self._stopped = False
+
+    @classmethod
+    async def open(cls, context: Context, gateway: Gateway, defaults: Settings) -> Self:
+        entries = await state.load_cached(gateway)
+        working = WorkingSet(defaults.under(entries[state.SETTINGS] or {}))
+        return cls(Memory(context, Repository(gateway, working), working, entries), defaults)
 
     @property
     def settings(self) -> Settings:
@@ -46,22 +55,14 @@ class Scheduler:
 
     async def start(self) -> None:
         """Returns once all that fell due has rung."""
-        await self.queue.saver.load_entries()
-        changed = self.queue.saver.entries[state.SETTINGS] or {}
-        self.working.settings = msgspec.structs.replace(self.defaults, **changed)
-        self._maintenance = Maintenance(
-            self.repository, self.working, self.queue, self.context.clock
-        )
-        self._stop_following = await self.queue.follower.start(self._arm)
+        await self.queue.start()
         self.context.on_stop(self._stop)
         self.context.add_health(self._stalled)
-        self.queue.on_turn, self.queue.on_jobs = self._arm, Jobs(self.context, self.queue).run
-        await self._keep_up()
+        await self._maintain()
         await self.queue.caught_up()
 
     async def _stop(self) -> None:
         self._stopped = True
-        self._stop_following()
         if self._timer:
             self._timer[1].cancel()
         await self.queue.close()
@@ -74,37 +75,37 @@ class Scheduler:
     async def ready(self) -> None:
         """Until the working set has seen every write so far, and all that is due has rung."""
         now = self.now()
-        if self._maintenance.next_work(now) <= now or self._maintenance_lock.locked():
-            await self._keep_up()
-        queue = self.queue
-        if queue.follower.inbox or queue.is_ringing or queue.next_work(now) <= now:
-            await queue.caught_up()
+        if self._maintenance.next_work(now) <= now or self._maintaining.locked():
+            await self._maintain()
+        if self.queue.is_behind(now):
+            await self.queue.caught_up()
 
     async def decide(self, rule: Callable[[Change], T], actor: Actor | None) -> T:
+        """Run a rule on current facts. By its return, whatever it made due has rung too."""
         await self.ready()
         result = await self.queue.decide(rule, actor)
         await self.ready()
         return result
 
-    async def _keep_up(self) -> None:
-        async with self._maintenance_lock:
+    async def _maintain(self) -> None:
+        async with self._maintaining:
             try:
                 await self._maintenance.run()
-                self._maintenance_waits_to = 0
+                self._maintenance_retries_at = 0
             except Exception as error:
                 if code_of(error) != "unavailable":
                     log.exception("Stored times could not be brought up to date.")
-                self._maintenance_waits_to = self.now() + RETRY_MS
+                self._maintenance_retries_at = self.now() + RETRY_MS
         self._arm()
 
     def _arm(self) -> None:
         if self._stopped:
             return
         now = self.now()
-        upkeep = max(
-            self._maintenance.next_work(now), min(self._maintenance_waits_to, now + RETRY_MS)
-        )
-        at = min(self.queue.next_work(now), upkeep, now + LONGEST_WAIT_MS)
+        # The clock may have gone back since the retry was set.
+        retry = min(self._maintenance_retries_at, now + RETRY_MS)
+        maintenance = max(self._maintenance.next_work(now), retry)
+        at = min(self.queue.next_work(now), maintenance, now + LONGEST_WAIT_MS)
         if self._timer:
             # A wake that comes too soon finds nothing to do, and costs less than a new timer.
             if self._timer[0] <= at:

@@ -1,8 +1,11 @@
-"""The one ordered write queue. All that gathers while a commit is in flight goes in the next.
+"""The one ordered write queue. Group commit: all that gathers during a commit goes in the next.
 
 A request is a rule, not a write. It is decided against what is saved, just before its commit, and
-the working set changes only after that commit. So a failed write leaves nothing to undo, and a
-request that loses a race is simply decided again.
+memory changes only after that commit. So a failed write leaves nothing to undo, and a request that
+loses a version race is simply decided again.
+
+Each turn does, in order: one exclusive read, one slice of external writes, and one batch of the
+rings that are due and the requests that wait.
 """
 
 import asyncio
@@ -11,17 +14,24 @@ from collections import deque
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from vyre_planner.engine import firings
 from vyre_planner.engine.change import Change
-from vyre_planner.engine.working_set import NEVER, WorkingSet
+from vyre_planner.engine.working_set import NEVER
 from vyre_planner.errors import PlannerError, code_of
-from vyre_planner.host import Context, Json, Transaction
+from vyre_planner.host import Json
 from vyre_planner.model.actor import Actor
 from vyre_planner.runtime.follower import Follower
-from vyre_planner.runtime.unit_of_work import Conflict, NotLoaded, Saver, UnitOfWork
-from vyre_planner.store.repository import Repository
+from vyre_planner.runtime.unit_of_work import (
+    Conflict,
+    Decision,
+    Memory,
+    NotLoaded,
+    Rule,
+    UnitOfWork,
+)
+from vyre_planner.store import state
 from vyre_planner.when.wall import MINUTE, SECOND
 
 log = logging.getLogger(__name__)
@@ -30,57 +40,102 @@ T = TypeVar("T")
 
 RETRY_MS = 2 * SECOND
 # Each commit rewrites the index pages that it touches, so rings that are due together share few.
-_RINGS, _REQUESTS = 2000, 500
-_RACES = 50
+_RINGS_A_BATCH, _REQUESTS_A_BATCH = 2000, 500
+_MOST_RACES = 50
+# Start-up reads the log from the saved cursor, so the cursor is never left far behind.
+_CURSOR_LAG = 2000
 
 
 @dataclass(slots=True)
 class Request:
-    rule: Callable[[Change], Any]
+    """A caller's, with an `answer` to give, or the wake of the item `ring`."""
+
+    rule: Rule
     actor: Actor | None = None
     answer: "asyncio.Future[Any] | None" = None
     ring: str | None = None
-    """The item, if this is its wake."""
     races: int = 0
 
 
-Decided = tuple[Request, Change, Any, Transaction]
+class _Waiter(NamedTuple):
+    """A caller of `caught_up`, with the last event and the time at its call."""
+
+    event: int
+    now: int
+    answer: "asyncio.Future[None]"
 
 
 def _resolve(future: "asyncio.Future[Any]", result: Any = None) -> None:
-    if not future.done():
-        future.set_exception(result) if isinstance(result, Exception) else future.set_result(result)
+    if future.done():  # Its caller was cancelled.
+        return
+    if isinstance(result, Exception):
+        future.set_exception(result)
+    else:
+        future.set_result(result)
 
 
 class WriteQueue:
-    def __init__(self, context: Context, repository: Repository, working: WorkingSet) -> None:
-        self._clock, self._loop = context.clock, asyncio.get_running_loop()
-        self.idle = context.passive
-        """Nothing rings, and nothing that falls due is used up."""
-        self._repository, self._working = repository, working
-        self.saver = Saver(context, repository.gateway, working)
-        self.follower = Follower(repository, working, self.saver, context.clock)
-        self.on_turn: Callable[[], None] = lambda: None
-        self.on_jobs: Callable[[Change], None] = lambda change: None
+    """It is the only writer of the working set, and it does one thing at a time.
+
+    `_task` runs for as long as `_requests`, `_exclusive` or `_waiters` holds anything. A wake that
+    has left the heap is in the batch under way, and is back in the heap when that batch is over.
+    """
+
+    def __init__(
+        self, memory: Memory, on_turn: Callable[[], None], on_jobs: Callable[[Change], None]
+    ) -> None:
+        self._memory, self._working = memory, memory.working
+        self._gateway, self._clock = memory.repository.gateway, memory.context.clock
+        self._on_turn, self._on_jobs = on_turn, on_jobs
+        self._follower = Follower(memory)
+        self._loop = asyncio.get_running_loop()
+        self._task: asyncio.Task[None] | None = None
         self._requests: deque[Request] = deque()
-        self._alone: deque[tuple[Callable[[], Awaitable[Any]], asyncio.Future[Any]]] = deque()
-        self._waiting: list[tuple[int, int, asyncio.Future[None]]] = []
-        self._running: asyncio.Task[None] | None = None
+        self._exclusive: deque[tuple[Callable[[], Awaitable[Any]], asyncio.Future[Any]]] = deque()
+        self._waiters: list[_Waiter] = []
         self._closed = False
-        self.is_ringing = False
-        """Rings have left the heap, and are not yet saved."""
-        self._unfollowed: Exception | None = None
-        self._shown_to: int | None = None
+        self._muted = False
+        self._batch_has_rings = False
+        self._follow_error: Exception | None = None
+        """Why external writes could not be followed in this turn."""
+        self._event_before_write: int | None = None
+        """The last event, for as long as a commit may be in the log but not yet in memory."""
+
+    async def start(self) -> None:
+        await self._follower.start(self._on_turn)
+
+    async def close(self) -> None:
+        self._closed = True
+        self._follower.stop()
+        if self._task:
+            await self._task
+        if self.rings and (checkpoints := self._checkpoints(None)):
+            await self._commit(UnitOfWork(self._memory), [], checkpoints)
+
+    def mute(self, muted: bool) -> None:
+        """While muted, nothing rings, and nothing that falls due is used up."""
+        self._muted = muted
+
+    @property
+    def rings(self) -> bool:
+        return not (self._muted or self._memory.context.passive)
 
     @property
     def last_event(self) -> int:
         """The event that the working set is current to."""
-        return self._repository.gateway.last_event if self._shown_to is None else self._shown_to
+        before = self._event_before_write
+        return self._gateway.last_event if before is None else before
 
     def next_work(self, now: int) -> int:
         """When there is next something to do that no caller has asked for."""
-        wake = NEVER if self.idle else self._working.next_wake()
-        return min(wake, now + RETRY_MS * bool(self._unfollowed)) if self.follower.inbox else wake
+        wake = self._working.next_wake() if self.rings else NEVER
+        if self._follower.is_behind:
+            return min(wake, now + RETRY_MS if self._follow_error else now)
+        return wake
+
+    def is_behind(self, now: int) -> bool:
+        """Whether `caught_up` would have anything to wait for."""
+        return self._batch_has_rings or self._follower.is_behind or self.next_work(now) <= now
 
     def decide(
         self, rule: Callable[[Change], T], actor: Actor | None = None
@@ -90,184 +145,187 @@ class WriteQueue:
         self._requests.append(Request(rule, actor, answer))
         return answer
 
-    def run_exclusive(self, work: Callable[[], Awaitable[T]]) -> "asyncio.Future[T]":
+    def run_exclusive(self, read: Callable[[], Awaitable[T]]) -> "asyncio.Future[T]":
         """Run a read for the working set between two batches."""
-        self._alone.append((work, answer := self._future()))
+        answer = self._future()
+        self._exclusive.append((read, answer))
         return answer
 
     def caught_up(self) -> "asyncio.Future[None]":
         """Until all that is due now has rung, and all that is written now has been followed."""
-        self._waiting.append(
-            (self._repository.gateway.last_event, self._clock.now(), self._future())
-        )
-        return self._waiting[-1][2]
+        answer = self._future()
+        self._waiters.append(_Waiter(self._gateway.last_event, self._clock.now(), answer))
+        return answer
 
     def _future(self) -> "asyncio.Future[Any]":
         if self._closed:
             raise PlannerError("unavailable", "This Space is closed. Open it again.")
-        self._running = self._running or self._loop.create_task(self._run())
+        self._task = self._task or self._loop.create_task(self._run())
         return self._loop.create_future()
-
-    async def close(self) -> None:
-        self._closed = True
-        if self._running:
-            await self._running
-        if not self.idle and (due := self._due_entries(None)):
-            await self._commit([], due)
 
     async def _run(self) -> None:
         try:
-            while self._requests or self._alone or self._waiting:
+            while self._requests or self._exclusive or self._waiters:
                 await self._turn()
         finally:
-            self._running = None
+            self._task = None
 
     async def _turn(self) -> None:
-        # Loading comes first: an outside change that is followed at start may have a ring to end.
-        if self._alone:
-            work, answer = self._alone.popleft()
+        # Loading comes first: an external write that is followed at start may have a ring to end.
+        if self._exclusive:
+            read, answer = self._exclusive.popleft()
             try:
-                _resolve(answer, await work())
+                _resolve(answer, await read())
             except Exception as error:
                 _resolve(answer, error)
-        if self.follower.inbox:
+        if self._follower.is_behind:
             await self._follow()
-        due = [] if self.idle else self._working.take_due(self._clock.now(), _RINGS)
-        batch = [Request(partial(firings.wake, id=id), ring=id) for id in due]
-        batch += [self._requests.popleft() for _ in range(min(len(self._requests), _REQUESTS))]
-        if batch:
-            self.is_ringing = bool(due)
-            later = await self._decide_and_save(batch)
-            self.is_ringing = False
-            self._requests.extendleft(reversed(later))
-        self._release_waiting()
-        self.on_turn()
+        if batch := self._take_batch():
+            self._batch_has_rings = batch[0].ring is not None
+            self._put_back(await self._decide_and_save(batch))
+            self._batch_has_rings = False
+        self._release_waiters()
+        self._on_turn()
 
     async def _follow(self) -> None:
-        self._shown_to, self._unfollowed = self._repository.gateway.last_event, None
+        self._event_before_write, self._follow_error = self._gateway.last_event, None
         try:
-            await self.follower.follow()
+            await self._follower.follow()
         except Exception as error:
-            self._unfollowed = error
-        self._shown_to = None
+            self._follow_error = error
+        self._event_before_write = None
 
-    def _release_waiting(self) -> None:
-        waiting, self._waiting = self._waiting, []
-        for event_id, now, answer in waiting:
-            followed = self._unfollowed or self.follower.has_followed(event_id)
-            if followed and (self.idle or self._working.next_wake() > now):
-                _resolve(answer)
+    def _take_batch(self) -> list[Request]:
+        due = self._working.take_due(self._clock.now(), _RINGS_A_BATCH) if self.rings else []
+        batch = [Request(partial(firings.wake, id=id), ring=id) for id in due]
+        count = min(len(self._requests), _REQUESTS_A_BATCH)
+        return batch + [self._requests.popleft() for _ in range(count)]
+
+    def _put_back(self, unsaved: list[Request]) -> None:
+        """They go first in the next turn, in their order."""
+        for request in reversed(unsaved):
+            if self._follow_error and self._follower.is_behind:
+                self._fail(request, self._follow_error)  # What it waits for cannot be read.
+            elif request.ring:
+                self._working.wake(request.ring, self._clock.now())
             else:
-                self._waiting.append((event_id, now, answer))
+                self._requests.appendleft(request)
+
+    def _release_waiters(self) -> None:
+        waiters, self._waiters = self._waiters, []
+        for waiter in waiters:
+            followed = self._follow_error or self._follower.has_followed(waiter.event)
+            if followed and not (self.rings and self._working.next_wake() <= waiter.now):
+                _resolve(waiter.answer)
+            else:
+                self._waiters.append(waiter)
 
     async def _decide_and_save(self, batch: list[Request]) -> list[Request]:
-        """Gives the requests that must wait for the next turn, in their order."""
-        unit = UnitOfWork(self._repository, self._working, self.saver.entries, self.follower.stale)
-        decided: list[Decided] = []
-        while True:
-            written = set(unit.busy)
-            batch, missed = self._decide_each(unit, batch, decided, written)
-            if not missed:
-                break
-            unit.busy = written
+        """Gives the requests that must wait for the next turn."""
+        unit = UnitOfWork(self._memory, self._follower.stale)
+        decided: list[tuple[Request, Decision]] = []
+        stopped = self._decide_each(unit, batch, decided)
+        while any(isinstance(stop, NotLoaded) for _, stop in stopped):
             try:
                 await unit.fetch()
             except Exception as error:
-                for request in missed:
-                    self._fail(request, error)
-                batch = [request for request in batch if not any(request is m for m in missed)]
-        again = await self._commit(decided, self._due_entries(self._clock.now())) if decided else []
-        return [request for request in again + batch if self._waits(request)]
+                for request, stop in stopped:
+                    if isinstance(stop, NotLoaded):
+                        self._fail(request, error)
+                stopped = [pair for pair in stopped if not isinstance(pair[1], NotLoaded)]
+            stopped = self._decide_each(unit, [request for request, _ in stopped], decided)
+        lost_races = []
+        if decided:
+            lost_races = await self._commit(unit, decided, self._checkpoints(self._clock.now()))
+        return lost_races + [request for request, _ in stopped]
 
     def _decide_each(
-        self, unit: UnitOfWork, batch: list[Request], decided: list[Decided], written: set[str]
-    ) -> tuple[list[Request], list[Request]]:
-        """Gives those that are undecided, and which of them lack facts."""
-        undecided, missed = [], []
+        self, unit: UnitOfWork, batch: list[Request], decided: list[tuple[Request, Decision]]
+    ) -> list[tuple[Request, Exception]]:
+        """Adds to `decided` those that have something to save. Gives those that were stopped."""
+        stopped: list[tuple[Request, Exception]] = []
         for request in batch:
-            change = Change(unit, self._working.settings, self._clock.now(), request.actor)
-            unit.asked.clear()
             try:
-                result = request.rule(change)
-                change.close()
-                transaction = self.saver.transaction_of(change, unit.entries)
+                decision = unit.decide(request.rule, request.actor, self._clock.now())
             except (NotLoaded, Conflict) as stop:
-                undecided.append(request)
-                missed += [request] * isinstance(stop, NotLoaded)
-                unit.busy.update(unit.asked)
+                stopped.append((request, stop.with_traceback(None)))
             except Exception as error:
                 self._fail(request, error)
             else:
-                if transaction is None:
-                    self._unchanged(request, change, result)
+                if decision.transaction:
+                    decided.append((request, decision))
+                elif request.answer:
+                    _resolve(request.answer, decision.result)
                 else:
-                    decided.append((request, change, result, transaction))
-                    unit.busy.update(unit.asked)
-                    written.update(unit.asked)
-        return undecided, missed
+                    self._woke_for_nothing(decision.change)
+        return stopped
 
-    def _unchanged(self, request: Request, change: Change, result: Any) -> None:
-        if request.answer:
-            return _resolve(request.answer, result)
-        for item in change.items.values():
-            self._working.put(item, change.now)
-        # Nothing came of this wake, so a second one at the same moment would only spin.
-        if request.ring and self._working.wakes_by(request.ring, change.now):
-            self._working.wake(request.ring, change.now + SECOND)
-        return None
-
-    def _waits(self, request: Request) -> bool:
-        if self._unfollowed and self.follower.inbox:
-            self._fail(request, self._unfollowed)
-        elif request.ring:
-            self._working.wake(request.ring, self._clock.now())
-        else:
-            return True
-        return False
+    def _woke_for_nothing(self, change: Change) -> None:
+        for item, *_, wake in change.outcomes:
+            # A second wake at the same moment would only spin.
+            spins = wake is not None and wake <= change.now
+            self._working.put(item, change.now + SECOND if spins else wake, change.now)
 
     def _fail(self, request: Request, error: Exception) -> None:
         if request.answer:
-            return _resolve(request.answer, error)
-        if code_of(error) != "unavailable":
+            _resolve(request.answer, error)
+        elif request.ring and code_of(error) == "unavailable":
+            self._working.wake(request.ring, self._clock.now() + RETRY_MS)
+        elif request.ring:
             log.error(
                 "The ring of %s failed. It will be tried again.", request.ring, exc_info=error
             )
-        wait_ms = RETRY_MS if code_of(error) == "unavailable" else MINUTE
-        return self._working.wake(request.ring or "", self._clock.now() + wait_ms)
+            self._working.wake(request.ring, self._clock.now() + MINUTE)
 
-    def _due_entries(self, now: int | None) -> dict[str, Json]:
-        return self.saver.due_entries(now, followed=not self.follower.inbox, idle=self.idle)
+    def _checkpoints(self, now: int | None) -> dict[str, Json]:
+        """The state entries that have fallen behind. They are saved with the next commit."""
+        due: dict[str, Json] = {}
+        entries, last_event = self._memory.entries, self._gateway.last_event
+        cursor = entries[state.CURSOR] or {"event": 0}
+        if not self._follower.is_behind and last_event > cursor["event"] + _CURSOR_LAG:
+            due[state.CURSOR] = {"event": last_event}
+        clock = entries[state.CLOCK] or {"at": 0, "rang_to": now}
+        if now is not None and now > clock["at"] + MINUTE:
+            due[state.CLOCK] = {"at": now, "rang_to": now if self.rings else clock["rang_to"]}
+        return due
 
-    async def _commit(self, decided: list[Decided], checkpoints: dict[str, Json]) -> list[Request]:
+    async def _commit(
+        self,
+        unit: UnitOfWork,
+        decided: list[tuple[Request, Decision]],
+        checkpoints: dict[str, Json],
+    ) -> list[Request]:
         """Gives the requests that lost a race."""
-        gateway, saver = self._repository.gateway, self.saver
-        transactions = [transaction for *_, transaction in decided]
+        entries = self._memory.entries
+        transactions = [decision.transaction for _, decision in decided]
         if checkpoints:
-            transactions.append(gateway.transaction())
+            transactions.append(last := self._gateway.transaction())
             for name, data in checkpoints.items():
-                saver.write_kept_entry(transactions[-1], name, data)
-        self._shown_to = gateway.last_event
+                state.write_entry(last, name, data, entries[name] is not None)
+        self._event_before_write = self._gateway.last_event
         try:
-            outcomes = await gateway.commit(transactions)
+            outcomes = await self._gateway.commit(transactions)
         except Exception as error:
             outcomes = [error] * len(transactions)
-        self._shown_to, now, lost = None, self._clock.now(), []
-        for (request, change, result, _), outcome in zip(decided, outcomes, strict=False):
+        self._event_before_write, now, lost_races = None, self._clock.now(), []
+        for (request, (change, result, _)), outcome in zip(decided, outcomes, strict=False):
             if not isinstance(outcome, Exception):
-                saver.apply(change, outcome, now)
+                unit.apply(change, outcome, now)
                 if change.jobs:
-                    self.on_jobs(change)
+                    self._on_jobs(change)
                 if request.answer:
                     _resolve(request.answer, result)
-            elif (
-                code_of(outcome) == "version_conflict"
-                and request.races < _RACES
-                and (request.answer or request.ring in self.follower.stale)
-            ):
+            elif self._may_try_again(request, outcome):
                 request.races += 1
-                lost.append(request)
+                lost_races.append(request)
             else:
                 self._fail(request, outcome)
         if checkpoints and not isinstance(outcomes[-1], Exception):
-            saver.entries |= checkpoints
-        return lost
+            entries.update(checkpoints)
+        return lost_races
+
+    def _may_try_again(self, request: Request, error: Exception) -> bool:
+        if code_of(error) != "version_conflict" or request.races >= _MOST_RACES:
+            return False
+        # A ring reads only the working set, which is no newer unless the follower refreshes it.
+        return request.ring is None or request.ring in self._follower.stale

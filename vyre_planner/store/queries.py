@@ -1,4 +1,4 @@
-"""`planner.list`: one indexed stream for each place that items live, merged by time."""
+"""The reads behind lists and agendas: an indexed stream for each record type, merged by time."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator, Sequence
@@ -9,8 +9,7 @@ import msgspec
 from vyre_planner.engine.views import shown_time
 from vyre_planner.engine.working_set import NEVER
 from vyre_planner.host import Json, Page
-from vyre_planner.model.fields import MAX_ENTRIES
-from vyre_planner.model.item import Item
+from vyre_planner.model.item import Item, Kind
 from vyre_planner.model.settings import Settings
 from vyre_planner.store.codec import LIVE, type_of
 from vyre_planner.store.repository import IS_TODO, Position, Repository, Stream, position_of
@@ -21,12 +20,14 @@ T = TypeVar("T")
 _TASK_STATES: dict[str, list[str]] = {"open": LIVE, "done": ["done"], "cancelled": ["skipped"]}
 _TEXT = {"reminder": "body", "note": "body", "task": "note", "event": "notes"}
 _TRIES = 5
+MAX_ENTRIES = 10_000
+"""The most rows of one kind in an answer."""
 
 
 class Filter(msgspec.Struct, frozen=True):
     state: str = "open"
     deleted: bool = False
-    kind: str | None = None
+    kind: Kind | None = None
     list: str | None = None
     project: str | None = None
     thread: str | None = None
@@ -39,7 +40,7 @@ class Filter(msgspec.Struct, frozen=True):
 
     def passes(self, item: Item, end: int | None, now: int) -> bool:
         exact = ("kind", "project", "thread", "pinned", "parent", "source", "assignee")
-        over = item.kind == "event" and end is not None and end < now
+        over = item.kind is Kind.EVENT and end is not None and end < now
         return (
             all(getattr(self, name) in (None, getattr(item, name)) for name in exact)
             and self.state in ("all", item.state)
@@ -76,16 +77,16 @@ async def list_items(
     limit: int,
 ) -> tuple[list[Item], int]:
     def rank(item: Item) -> tuple[int, int, str]:
-        place = shown_time(item, settings, now)
-        return NEVER if place is None else place, item.created, item.id
+        at = shown_time(item, settings, now)
+        return NEVER if at is None else at, item.stored.created, item.id
 
     def passes(item: Item) -> bool:
         end = item.at
-        if item.kind == "event" and item.at is not None:
-            end = rank(item)[0] + (item.end or item.at) - item.at
+        if item.kind is Kind.EVENT and item.at is not None:
+            end = rank(item)[0] + item.length_ms
         return wanted.passes(item, end, now) and (after is None or rank(item) > rank(after))
 
-    start = (shown_time(after, settings, now), after.created, after.id) if after else None
+    start = (shown_time(after, settings, now), after.stored.created, after.id) if after else None
     streams = [
         stream.narrowed(source | text)
         for stream in _streams(wanted, now)
@@ -124,18 +125,20 @@ async def _take(
 
 def _streams(wanted: Filter, now: int) -> Iterator[Stream]:
     kind, states = wanted.kind, list(_TASK_STATES) if wanted.state == "all" else [wanted.state]
-    if kind in (None, "todo"):
+    if kind in (None, Kind.TODO):
         yield from _todos(wanted, states)
     if wanted.assignee:
         return
     for type in ("note", "reminder"):
         if kind is None or type == type_of(kind):
-            where = _narrowing(wanted, "") | ({"kind": kind} if kind and type != "note" else {})
+            where = _narrowing(wanted, "") | (
+                {"kind": str(kind)} if kind and type != "note" else {}
+            )
             if wanted.deleted:
                 yield Stream(type, where, "at", deleted=True)
             else:
                 yield from (Stream(type, {**where, "state": state}, "at") for state in states)
-    if kind in (None, "event"):
+    if kind in (None, Kind.EVENT):
         own: Json = {"calendar": None}
         recent = {"starts_at": {"gte": now - 62 * DAY}} if wanted.hides_past_events else {}
         yield Stream("event", own | {"rrule": None} | recent, "starts_at", wanted.deleted)

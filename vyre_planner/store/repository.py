@@ -1,6 +1,7 @@
 """Reads from the store that give items and firings."""
 
 from collections.abc import AsyncIterator, Sequence
+from datetime import date
 from typing import NamedTuple
 
 from vyre_planner.engine.working_set import WorkingSet
@@ -85,5 +86,5 @@ class Stream(NamedTuple):
 def position_of(record: Record, order: str) -> Position:
     time = record.data.get(order)
     if isinstance(time, str):
-        time = iso_ms(time) if ":" in time else day_ms(time)
+        time = iso_ms(time) if ":" in time else day_ms(date.fromisoformat(time))
     return time, record.created, record.id

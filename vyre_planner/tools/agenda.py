@@ -5,6 +5,8 @@ from datetime import date, timedelta
 from itertools import islice
 from typing import Any
 
+import msgspec
+
 from vyre_planner.engine import agenda as days
 from vyre_planner.engine.firings import ring_of
 from vyre_planner.engine.timespec import local_text, read_time
@@ -13,11 +15,11 @@ from vyre_planner.engine.views import item_view
 from vyre_planner.errors import bad_input
 from vyre_planner.host import Json
 from vyre_planner.model.actor import Actor
-from vyre_planner.model.fields import MAX_ENTRIES
-from vyre_planner.model.item import MIDNIGHT
+from vyre_planner.model.item import MIDNIGHT, Kind
+from vyre_planner.model.patch import TimeText
 from vyre_planner.model.settings import Settings
 from vyre_planner.runtime.scheduler import Scheduler
-from vyre_planner.store.queries import Spans
+from vyre_planner.store.queries import MAX_ENTRIES, Spans
 from vyre_planner.tools import inputs
 from vyre_planner.when.wall import DAY, HOUR, MAX_MS, instant_of, local_of
 
@@ -34,7 +36,7 @@ async def ringing(scheduler: Scheduler, input: inputs.Ringing, actor: Actor) -> 
     await scheduler.ready()
     items = scheduler.working.items
     firings = sorted(scheduler.working.firings.values(), key=lambda firing: firing.due)
-    rings = (ring_of(items[firing.item], firing) for firing in firings)
+    rings = (msgspec.to_builtins(ring_of(items[firing.item], firing)) for firing in firings)
     if input.cursor:
         return _capped(ringing=rings) | {"last_event": scheduler.queue.last_event}
     return list(islice(rings, MAX_ENTRIES))
@@ -65,12 +67,12 @@ async def agenda(scheduler: Scheduler, input: inputs.Agenda, actor: Actor) -> Js
         found = days.in_span(await spans.events(from_ms, to_ms), settings, now, from_ms, to_ms)
         return head | _capped(busy=days.busy(islice(found, 10 * MAX_ENTRIES), from_ms, to_ms))
     items, last_event = await spans.agenda(from_ms, to_ms, now)
-    timed = (item for item in items if item.kind != "todo")
+    timed = (item for item in items if item.kind is not Kind.TODO)
     found = days.in_span(timed, settings, now, from_ms, to_ms)
     todos = (
         item_view(item, settings, now)
         for item in items
-        if item.kind == "todo"
+        if item.kind is Kind.TODO
         and item.is_open
         and days.is_wanted(item, settings, now, from_ms, to_ms)
     )
@@ -110,8 +112,8 @@ def _span(input: inputs.Agenda, settings: Settings, now: int) -> tuple[int, int]
     return from_ms, to_ms
 
 
-def _edge(name: str, value: object, settings: Settings, now: int, days_on: int) -> int:
-    spec = read_time(name, value, "todo", settings.zone, now, past=True)
+def _edge(name: str, value: TimeText, settings: Settings, now: int, days_on: int) -> int:
+    spec = read_time(name, value, Kind.TODO, settings.zone, now, past=True)
     if spec.at_ms is None and spec.day:
         return _midnight(spec.day, settings, days_on)
     return spec.at_ms or 0

@@ -9,15 +9,17 @@ from vyre_planner.engine.timespec import NOTHING, completed, local_text, read_ti
 from vyre_planner.engine.views import firing_view, item_view
 from vyre_planner.errors import bad_input
 from vyre_planner.host import Json
+from vyre_planner.model import values
 from vyre_planner.model.actor import Actor
-from vyre_planner.model.fields import checked
-from vyre_planner.model.item import Item
+from vyre_planner.model.firing import Action
+from vyre_planner.model.item import Item, Kind
 from vyre_planner.runtime.scheduler import Scheduler
 from vyre_planner.tools import inputs
 from vyre_planner.when.wall import DAY, MINUTE
 
 _SNOOZE_MIN = 9
 _LONGEST_SNOOZE_MS = 7 * DAY
+_MINUTES = values.whole(1, _LONGEST_SNOOZE_MS // MINUTE)
 
 
 def tidy_id(id: str) -> str:
@@ -50,7 +52,7 @@ def _shown(scheduler: Scheduler, answered: Answered) -> Json:
     return {"already": True, **view} if answered.already else view
 
 
-async def _end(scheduler: Scheduler, input: inputs.Done, actor: Actor, action: str) -> Json:
+async def _end(scheduler: Scheduler, input: inputs.Done, actor: Actor, action: Action) -> Json:
     target = target_of(input)
     answered = await scheduler.decide(
         lambda change: answers.answer(change, target, action, skip=input.skip),
@@ -60,17 +62,17 @@ async def _end(scheduler: Scheduler, input: inputs.Done, actor: Actor, action: s
 
 
 async def done(scheduler: Scheduler, input: inputs.Done, actor: Actor) -> Json:
-    return await _end(scheduler, input, actor, "done")
+    return await _end(scheduler, input, actor, Action.DONE)
 
 
 async def dismiss(scheduler: Scheduler, input: inputs.Dismiss, actor: Actor) -> Json:
-    return await _end(scheduler, input, actor, "dismiss")
+    return await _end(scheduler, input, actor, Action.DISMISS)
 
 
 async def snooze(scheduler: Scheduler, input: inputs.Snooze, actor: Actor) -> Json:
     target = target_of(input)
     answered = await scheduler.decide(
-        lambda change: answers.answer(change, target, "snooze", until=_until(change, input)),
+        lambda change: answers.answer(change, target, Action.SNOOZE, until=_until(change, input)),
         _credited(input, actor),
     )
     until = {} if answered.already or not answered.firing else {"until": answered.firing.until}
@@ -79,11 +81,11 @@ async def snooze(scheduler: Scheduler, input: inputs.Snooze, actor: Actor) -> Js
 
 def _until(change: Change, input: inputs.Snooze) -> int:
     if input.until is None:
-        minutes: int | None = checked({"minutes": input.minutes})["minutes"]
-        return change.now + (minutes or _SNOOZE_MIN) * MINUTE
+        minutes = _SNOOZE_MIN if input.minutes is None else input.minutes
+        return change.now + int(_MINUTES.parse("minutes", minutes)) * MINUTE
     if input.minutes is not None:
         raise bad_input("minutes and until both give the time. Drop one.")
-    blank = Item(id="", kind="reminder", title="", tz=change.settings.timezone)
+    blank = Item(id="", kind=Kind.REMINDER, title="", tz=change.settings.timezone)
     spec = read_time("until", input.until, blank.kind, blank.zone, change.now, past=False)
     until = completed(blank, spec, NOTHING, change.now).at_ms or change.now
     if until > change.now + _LONGEST_SNOOZE_MS:

@@ -8,13 +8,13 @@ import msgspec
 from pydantic import Field
 
 from vyre_planner.engine import occurrences
-from vyre_planner.engine.change import ANNOUNCED, Change
+from vyre_planner.engine.change import Change
 from vyre_planner.engine.timespec import read_time
 from vyre_planner.errors import PlannerError, bad_input, code_of, quoted
 from vyre_planner.host import Json
+from vyre_planner.model import values
 from vyre_planner.model.actor import Actor
-from vyre_planner.model.fields import checked
-from vyre_planner.model.item import UTC, Item
+from vyre_planner.model.item import FIELDS, UTC, Item, Kind, Stored
 from vyre_planner.runtime.scheduler import Scheduler
 from vyre_planner.store.codec import fields_of, item_from
 from vyre_planner.store.repository import IS_TODO
@@ -22,11 +22,11 @@ from vyre_planner.tools.inputs import Call
 
 FORMAT = 1
 
-_STAMPS = ("created", "updated", "deleted_at")
-_FIELDS = frozenset((*ANNOUNCED, "id", "source", "added_by", "series", "author", "url", *_STAMPS))
+_STAMPS = ("created", "updated")
+_COLUMNS = frozenset({"id", *FIELDS, *_STAMPS, "progress"})
 _PAGE_BYTES = 300_000
 _PAGE_ITEMS = 500
-_PLACES: list[tuple[str, Json, bool]] = [
+_SOURCES: list[tuple[str, Json, bool]] = [
     *((type, {}, deleted) for type in ("reminder", "note") for deleted in (False, True)),
     ("task", IS_TODO, False),
     *(("event", {"calendar": None}, deleted) for deleted in (False, True)),
@@ -49,22 +49,27 @@ class Import(Call):
 async def export(scheduler: Scheduler, input: Export, actor: Actor) -> Json:
     actor.check_person("export the planner")
     await scheduler.ready()
-    place, _, after = (input.after or "0:").partition(":")
-    if place not in map(str, range(len(_PLACES))):
+    source, _, after = (input.after or "0:").partition(":")
+    if source not in map(str, range(len(_SOURCES))):
         raise bad_input(f"after cannot be {quoted(input.after)}. Give the next of an export.")
     rows: list[Json] = []
     size = 0
-    for index, (type, where, deleted) in list(enumerate(_PLACES))[int(place) :]:
+    for index, (type, where, deleted) in list(enumerate(_SOURCES))[int(source) :]:
         page = await scheduler.repository.gateway.find(
             type, where, after=after or None, limit=_PAGE_ITEMS, deleted=deleted
         )
         for item in await scheduler.repository.items_of(page.records):
-            rows.append(fields_of(item, _FIELDS))
+            rows.append(_row_of(item))
             size += len(msgspec.json.encode(rows[-1]))
             if size > _PAGE_BYTES or len(rows) == _PAGE_ITEMS:
                 return _page(rows) | {"next": f"{index}:{item.id}"}
         after = ""
     return _page(rows)
+
+
+def _row_of(item: Item) -> Json:
+    stamps = {"created": item.stored.created, "updated": item.stored.updated}
+    return {"id": item.id, **fields_of(item), **stamps}
 
 
 def _page(rows: list[Json]) -> Json:
@@ -96,10 +101,8 @@ def _take_in(change: Change, row: Any) -> None:
     item = _item_of(row, change)
     if change.find(item.id):
         raise PlannerError("version_conflict", "It is here already.")
-    change.items[item.id], change.dated = item, True
-    if item.deleted_at is None:
-        change.announce(item)
-    if item.kind == "todo":
+    change.items[item.id], change.keeps_stamps = item, True
+    if item.kind is Kind.TODO:
         _link(change, item)
 
 
@@ -119,28 +122,26 @@ def _stored_in(row: Any) -> Json:
     stored = {k.strip().lower(): v for k, v in row.items()} if isinstance(row, dict) else {}
     if not all(isinstance(stored.get(name), str) for name in ("id", "kind", "title")):
         raise bad_input(f"{quoted(row)} is no exported item. It needs an id, a kind and a title.")
-    if unknown := stored.keys() - _FIELDS - {"kind", "progress"}:
+    if unknown := stored.keys() - _COLUMNS:
         raise bad_input(f"{quoted(min(unknown))} is not a field of an item. Correct or remove it.")
     return stored
 
 
 def _item_of(row: Any, change: Change) -> Item:
     stored = _stored_in(row)
-    head = {
-        "id": stored["id"].strip().lower(),
-        **checked({"kind": stored["kind"]}),
-        "title": stored["title"],
-    }
-    item = item_from(head, stored)
-    if item.problem:
-        raise bad_input(item.problem)
-    for name in (*_STAMPS, "at") if item.kind != "event" else _STAMPS:
-        if ms := getattr(item, name):
-            read_time(name, ms, item.kind, UTC, change.now, past=True)  # Refuses epoch seconds.
+    kind = FIELDS["kind"].value.parse("kind", stored["kind"])
+    item, faults = item_from(stored["id"].strip().lower(), kind, stored["title"], stored)
+    if faults:
+        raise bad_input(" ".join(faults.values()))
+    created = values.COUNT.load("created", stored.get("created") or change.now)
+    updated = values.COUNT.load("updated", stored.get("updated") or created)
+    times = {"created": created, "updated": updated, "deleted_at": item.deleted_at}
+    for name, ms in (times if kind is Kind.EVENT else times | {"at": item.at}).items():
+        if ms:
+            read_time(name, ms, kind, UTC, change.now, past=True)  # Refuses epoch seconds.
     item.tz, item.source = item.tz or change.settings.timezone, item.source or "cli"
-    unruly = item.repeat and not item.broken and occurrences.rounds(item) is None
-    if unruly or (item.kind == "event" and item.at is None):
+    has_bad_rule = item.repeat and not item.progress.broken and occurrences.rounds(item) is None
+    if has_bad_rule or (kind is Kind.EVENT and item.at is None):
         raise bad_input("Its times are not whole. Export it again.")
-    item.created = item.created or change.now
-    item.updated = item.updated or item.created
+    item.stored = Stored(created=created, updated=updated)
     return item

@@ -7,8 +7,8 @@ from vyre_planner.engine.timespec import local_text
 from vyre_planner.errors import PlannerError, bad_input, code_of, quoted
 from vyre_planner.host import Context, Json
 from vyre_planner.model.actor import Actor
-from vyre_planner.model.fields import checked
-from vyre_planner.model.item import UTC, Item
+from vyre_planner.model.item import UTC, Item, Kind
+from vyre_planner.model.patch import Patch
 from vyre_planner.runtime.scheduler import Scheduler
 from vyre_planner.tools import inputs
 from vyre_planner.tools.inputs import given_in
@@ -54,32 +54,32 @@ async def create_event(scheduler: Scheduler, input: inputs.CreateEvent, actor: A
     if not (input.account and input.attendees):
         actor.check_person("create an event that is not an invite, with an account and attendees")
     given = given_in(input, "start", "attendees", "account", "why") | {"at": input.start}
-    given = checked({name: value for name, value in given.items() if value is not None})
-    if not given["title"]:
+    patch = Patch.parse({name: value for name, value in given.items() if value is not None})
+    if not patch.title:
         raise bad_input("title cannot be empty. Give it some words.")
     if input.account:
-        return await _create_there(scheduler, input, input.account.strip(), given, actor)
+        return await _create_there(scheduler, input, input.account.strip(), patch, actor)
     if input.attendees:
         raise bad_input("An invite is sent from a calendar. Give account, or leave out attendees.")
-    given["kind"] = "event"
-    return shown(
-        scheduler, await scheduler.decide(lambda c: create.add(c, actor, given, None, None), actor)
-    )
+    patch = Patch.of(patch.values | {"kind": Kind.EVENT})
+    return shown(scheduler, await scheduler.decide(lambda c: create.add(c, actor, patch), actor))
 
 
 async def _create_there(
-    scheduler: Scheduler, input: inputs.CreateEvent, wanted: str, given: Json, actor: Actor
+    scheduler: Scheduler, input: inputs.CreateEvent, wanted: str, patch: Patch, actor: Actor
 ) -> Json:
     context, event = (
         scheduler.context,
-        Item(id="", kind="event", title="", tz=scheduler.settings.timezone),
+        Item(id="", kind=Kind.EVENT, title="", tz=scheduler.settings.timezone),
     )
-    schedule.set_times(event, given, scheduler.settings, scheduler.now())
+    schedule.set_times(event, patch, scheduler.settings, scheduler.now())
     tool, account = await _tool_for(context, wanted)
-    asked = {name: value for name, value in given.items() if name != "at" and value is not None}
+    asked = {
+        name: value for name, value in patch.values.items() if name != "at" and value is not None
+    }
     asked |= {"start": event.at, "end": event.end, "account": account, "tz": event.tz}
     if event.all_day:
-        asked |= {"start": event.date, "end": local_of(event.end or 0, UTC).date().isoformat()}
+        asked |= {"start": str(event.date), "end": local_of(event.end or 0, UTC).date().isoformat()}
     caller = context.caller(actor.name)
     if not input.attendees:
         made: Json = await context.call(tool, asked, caller)
@@ -87,7 +87,7 @@ async def _create_there(
         return made
     asked["attendees"] = attendees = [_address(one) for one in input.attendees]
     when = event.date if event.all_day else local_text(event.at or 0, event.zone)
-    why = input.why or f"Invite {', '.join(attendees)} to {quoted(given['title'])} on {when}."
+    why = input.why or f"Invite {', '.join(attendees)} to {quoted(patch.title)} on {when}."
     held = await context.hold(tool, asked, caller, why)
     return {"held": held, "message": "Nothing is sent until the person approves it at the Gate."}
 

@@ -1,4 +1,4 @@
-"""One call to the box, over HTTP. Its refusal is ours; anything else is `box_unreachable`."""
+"""While this machine is paired, the planner's tools run on the box, and nothing rings here."""
 
 import hashlib
 import json
@@ -25,6 +25,8 @@ class Unanswered(PlannerError):
 
 
 class Box(NamedTuple):
+    """The box's refusal of a call is ours. Any other failure is `box_unreachable`."""
+
     url: str
     token: str
 
@@ -64,7 +66,7 @@ class Box(NamedTuple):
         )
 
 
-_MARK = "link"
+_ENTRY = "link"
 _RETRY_MS = 5 * MINUTE
 
 
@@ -79,8 +81,8 @@ class Link:
         self._stored = False
 
     async def load(self) -> None:
-        record = (await self.scheduler.repository.gateway.get([entry_id(_MARK)])).get(
-            entry_id(_MARK)
+        record = (await self.scheduler.repository.gateway.get([entry_id(_ENTRY)])).get(
+            entry_id(_ENTRY)
         )
         if record:
             data, token = record.data["data"], record.data.get("secret")
@@ -89,17 +91,17 @@ class Link:
 
     def _use(self, box: Box | None) -> None:
         self.box = box
-        self.scheduler.queue.idle = box is not None or self.scheduler.context.passive
+        self.scheduler.queue.mute(box is not None)
 
     async def save(self, box: Box | None) -> None:
         gateway = self.scheduler.repository.gateway
         data = {"url": box and box.url, "unsure": self._unsure}
-        record = {"name": _MARK, "data": data, "secret": box and box.token}
+        record = {"name": _ENTRY, "data": data, "secret": box and box.token}
         transaction = gateway.transaction()
         if self._stored:
-            transaction.update(STATE, entry_id(_MARK), record)
+            transaction.update(STATE, entry_id(_ENTRY), record)
         else:
-            transaction.create(STATE, record, entry_id(_MARK))
+            transaction.create(STATE, record, entry_id(_ENTRY))
         await gateway.save(transaction)
         self._stored = True
         self._use(box)

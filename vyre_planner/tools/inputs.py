@@ -1,12 +1,14 @@
 """What each tool takes. A model's docstring describes its tool, to people and to agents."""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
-_TIME = 'UTC ms, ISO 8601, an offset such as "+30m", or words such as "tomorrow 9am"'
+from vyre_planner.model.fields import SetBy, Table
+from vyre_planner.model.item import FIELDS, TIME_FORMS
+from vyre_planner.model.settings import SETTINGS
+
 Time = int | float | str | None
-Texts = list[str] | str | None
 
 
 def _doc(text: str) -> Any:
@@ -28,47 +30,30 @@ class Call(Strict):
     ] = None
 
 
-class ItemFields(Call):
-    kind: Annotated[
-        str | None, _doc("alarm, timer, reminder, todo, note, event, or task (a job to run later).")
-    ] = None
-    title: Annotated[str | None, _doc("At most 500 characters.")] = None
-    body: Annotated[str | None, _doc("Markdown, at most 100,000 characters.")] = None
-    state: Annotated[str | None, _doc("open, done or cancelled.")] = None
-    list: Annotated[str | None, _doc("The name of its list.")] = None
-    priority: Annotated[int | str | None, _doc("0 (none) to 3 (high).")] = None
-    parent: Annotated[str | None, _doc("The id of the todo that it is a subtask of.")] = None
-    project: str | None = None
-    thread: str | None = None
-    tags: Annotated[Texts, _doc("At most 20, of 40 characters.")] = None
-    pinned: bool | None = None
-    at: Annotated[Time, _doc(f"When: {_TIME}.")] = None
+def _model_of(name: str, table: Table, base: type[Call]) -> type[Call]:
+    """An input model with each field of the table that a caller can set, all optional."""
+    fields: dict[str, Any] = {
+        name: (
+            field.value.takes | None,
+            Field(None, description=field.doc, json_schema_extra=dict(field.value.schema)),
+        )
+        for name, field in table.items()
+        if field.set_by is not SetBy.PLANNER
+    }
+    return create_model(name, __base__=base, **fields)
+
+
+class _OtherWaysToSayWhen(Call):
     in_ms: Annotated[int | None, _doc("When, as ms from now.")] = None
-    wall: Annotated[str | None, _doc('A time of day, "HH:MM", in its zone.')] = None
-    date: Annotated[str | None, _doc('A date, "YYYY-MM-DD".')] = None
     due: Annotated[Time, _doc("A todo's date, with or without a time.")] = None
-    tz: Annotated[str | None, _doc('An IANA zone, such as "Europe/Berlin".')] = None
-    floating: Annotated[bool | None, _doc("Follow the timezone setting when it changes.")] = None
-    repeat: Annotated[
-        dict[str, Any] | str | None,
-        _doc(
-            'Words ("every weekday"), {rrule}, or {every: minute|hour|day|weekday|week|month|year, '
-            'interval?, days? (0 is Sunday), day?, nth?, start?, until?, count?, from?: "done"}.'
-        ),
-    ] = None
-    duration_ms: Annotated[
-        int | None, Field(ge=0, le=10**13, description="The length of a timer or an event.")
-    ] = None
-    paused: Annotated[bool | str | None, _doc("true, or the date to resume on.")] = None
-    end: Annotated[Time, _doc("When an event ends.")] = None
-    all_day: Annotated[bool | None, _doc("An event of whole dates; `end` is exclusive.")] = None
-    where: Annotated[str | None, _doc("An event's place.")] = None
-    assignee: Annotated[str | None, _doc("The agent that does a todo. The person's to set.")] = None
-    quiet: Annotated[str | None, _doc('Its own quiet hours, "22:00-07:00", or "off".')] = None
-    escalate_after: Annotated[int | None, _doc("Minutes between rings, 1 to 120.")] = None
-    escalate_max: Annotated[int | None, _doc("Rings after the first, 0 to 10.")] = None
-    stale_after: Annotated[int | None, _doc("Minutes until it is too late to ring.")] = None
-    escalate_to: Annotated[Texts, _doc("A ladder of roles. The person's to set.")] = None
+
+
+if TYPE_CHECKING:  # A type checker cannot follow a base class that is made at run time.
+    ItemFields = Call
+    SettingsFields = Call
+else:
+    ItemFields = _model_of("ItemFields", FIELDS, _OtherWaysToSayWhen)
+    SettingsFields = _model_of("SettingsFields", SETTINGS, Call)
 
 
 class Add(ItemFields):
@@ -143,7 +128,7 @@ class Snooze(Answer):
     """End a ring, and ring again later. A repeat's later rounds stay as they are."""
 
     minutes: Annotated[int | None, _doc("1 to 10,080. The default is 9.")] = None
-    until: Annotated[Time, _doc(f"In place of minutes: {_TIME}.")] = None
+    until: Annotated[Time, _doc(f"In place of minutes: {TIME_FORMS}.")] = None
 
 
 class Delete(Call):
@@ -168,7 +153,9 @@ class Upcoming(Call):
 class Agenda(Call):
     """What is on in a span (today by default), with the todos that are due or overdue."""
 
-    from_: Annotated[Time, Field(alias="from", description=f"The start: a date, {_TIME}.")] = None
+    from_: Annotated[Time, Field(alias="from", description=f"The start: a date, {TIME_FORMS}.")] = (
+        None
+    )
     to: Annotated[Time, _doc("The end, at most 400 days on. A date is included.")] = None
     busy: Annotated[bool, _doc("Answer with busy times only.")] = False
     next: Annotated[
@@ -185,16 +172,8 @@ class Parse(Call):
     tz: str | None = None
 
 
-class Settings(Call):
+class Settings(SettingsFields):
     """Read the settings, and change any that are given. Only the person changes them."""
-
-    timezone: Annotated[str | None, _doc("The zone that floating items follow.")] = None
-    escalate_after: Annotated[int | None, _doc("Minutes between rings, 1 to 120.")] = None
-    escalate_max: Annotated[int | None, _doc("Rings after the first, 0 to 10.")] = None
-    event_lead: Annotated[int | None, _doc("Minutes before an event, 0 to 1,440.")] = None
-    stale_after: Annotated[int | None, _doc("Minutes until it is too late to ring.")] = None
-    quiet: Annotated[str | None, _doc('Quiet hours, such as "22:00-07:00".')] = None
-    todo_wall: Annotated[str | None, _doc('When date-only todos ring, such as "09:00".')] = None
 
 
 class Sync(Call):
@@ -205,7 +184,7 @@ class CreateEvent(Call):
     """Create an event, here or on a connected account. An invite waits for approval."""
 
     title: str
-    start: Annotated[int | float | str, _doc(f"{_TIME}.")]
+    start: Annotated[int | float | str, _doc(f"{TIME_FORMS}.")]
     end: Annotated[Time, _doc("An hour after the start by default.")] = None
     where: str | None = None
     attendees: Annotated[

@@ -6,9 +6,10 @@ from vyre_planner.engine import answers, create, lifecycle, update
 from vyre_planner.engine.change import Change, no_such_item
 from vyre_planner.engine.views import firing_view, item_view, next_times
 from vyre_planner.host import Json
+from vyre_planner.model import values
 from vyre_planner.model.actor import Actor
-from vyre_planner.model.fields import checked, one_of
-from vyre_planner.model.item import STATES, Item
+from vyre_planner.model.item import FIELDS, Item, Kind, State
+from vyre_planner.model.patch import Patch
 from vyre_planner.runtime.scheduler import Scheduler
 from vyre_planner.store.queries import Filter, list_items
 from vyre_planner.tools import inputs
@@ -16,6 +17,7 @@ from vyre_planner.tools.answers import target_of, tidy_id
 from vyre_planner.tools.inputs import given_in
 
 _FIRINGS = 100
+_STATE_FILTER = values.one_of(*map(str, State), "all")
 
 
 def shown(scheduler: Scheduler, item: Item) -> Json:
@@ -24,7 +26,7 @@ def shown(scheduler: Scheduler, item: Item) -> Json:
     view = item_view(item, settings, now)
     if item.repeat and item.is_open:
         view["next"] = next_times(item, settings, now)
-    if item.kind == "task" and item.author and not scheduler.context.runs_jobs(item.author):
+    if item.kind is Kind.JOB and item.author and not scheduler.context.runs_jobs(item.author):
         view["warning"] = (
             f"No command is set for {item.author}'s jobs, so this one will not run. "
             "Add one to [jobs.commands] in the config."
@@ -34,16 +36,16 @@ def shown(scheduler: Scheduler, item: Item) -> Json:
 
 async def add(scheduler: Scheduler, input: inputs.Add, actor: Actor) -> Json:
     given = given_in(input, "text", "idempotency_key")
-    given = {name: value for name, value in given.items() if value is not None}
+    patch = Patch.parse({name: value for name, value in given.items() if value is not None})
     text, key = input.text, input.idempotency_key
-    item = await scheduler.decide(lambda change: create.add(change, actor, given, text, key), actor)
+    item = await scheduler.decide(lambda change: create.add(change, actor, patch, text, key), actor)
     return shown(scheduler, item)
 
 
 async def update_(scheduler: Scheduler, input: inputs.Update, actor: Actor) -> Json:
-    id, given = tidy_id(input.item), given_in(input, "item", "once")
+    id, patch = tidy_id(input.item), Patch.parse(given_in(input, "item", "once"))
     item = await scheduler.decide(
-        lambda change: update.update(change, actor, id, given, input.once), actor
+        lambda change: update.update(change, actor, id, patch, input.once), actor
     )
     return shown(scheduler, item)
 
@@ -73,10 +75,10 @@ async def get(scheduler: Scheduler, input: inputs.Get, actor: Actor) -> Json:
 
 async def list_(scheduler: Scheduler, input: inputs.List, actor: Actor) -> Any:
     given = given_in(input, "limit", "after", "cursor", "state")
-    given = {name: value for name, value in checked(given).items() if value not in (None, "")}
+    given = {name: value for name, value in FIELDS.parse(given).items() if value not in (None, "")}
     if "tag" in given:
         given["tag"] = given["tag"].strip().removeprefix("#")
-    state = one_of(*STATES, "all")("state", input.state or ("all" if input.deleted else "open"))
+    state = _STATE_FILTER.parse("state", input.state or ("all" if input.deleted else "open"))
     await scheduler.ready()
     after = None
     if input.after is not None:

@@ -135,7 +135,7 @@ async def _live_items(scheduler: Scheduler) -> list[Item]:
                 item
                 for item in await scheduler.repository.items_of(records)
                 if item.id in scheduler.working.firings
-                or next_due(item, scheduler.settings, scheduler.now())
+                or next_due(item, scheduler.settings, scheduler.now()) is not None
             ]
     return found
 

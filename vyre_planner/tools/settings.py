@@ -1,25 +1,26 @@
 """The settings: the config's, under those that the person has changed."""
 
-from msgspec.structs import replace
 from pydantic import model_validator
 
 from vyre_planner.engine.change import Change
 from vyre_planner.errors import PlannerError
 from vyre_planner.host import Context, Json
+from vyre_planner.model import events
 from vyre_planner.model.actor import Actor
-from vyre_planner.model.fields import checked
-from vyre_planner.model.settings import PUBLIC, Settings
+from vyre_planner.model.settings import SETTINGS, Settings
 from vyre_planner.runtime.scheduler import Scheduler
 from vyre_planner.store import state
 from vyre_planner.tools import inputs
 from vyre_planner.tools.inputs import given_in
 
+_CAN_BE_OFF = ("quiet", "todo_wall")
+_SHOWN = SETTINGS.where(lambda field: field.shown)
+
 
 def _checked(given: Json) -> Json:
-    """The two settings that can be off are then None."""
-    off = [n for n in ("quiet", "todo_wall") if str(given.get(n)).strip().lower() in ("off", "")]
-    given = checked(given | dict.fromkeys(off))
-    return given | {"quiet": None} if given.get("quiet") == "off" else given
+    """As they are stored. One that is turned off is None."""
+    off = [n for n in _CAN_BE_OFF if str(given.get(n, True)).strip().lower() in ("off", "none", "")]
+    return SETTINGS.dump(SETTINGS.parse(given | dict.fromkeys(off)))
 
 
 class Config(inputs.Settings):
@@ -34,15 +35,13 @@ class Config(inputs.Settings):
 
 def configured(context: Context) -> Settings:
     given = _checked(given_in(context.read_config(Config)))
-    given = {name: value for name, value in given.items() if value is not None}
-    return Settings(**given if "timezone" in given else given | {"timezone": _system_zone()})
+    return Settings(**SETTINGS.load(given | {"timezone": given.get("timezone") or _system_zone()}))
 
 
 def _system_zone() -> str:
     from tzlocal import get_localzone_name
 
-    zone: str = checked({"timezone": get_localzone_name() or "UTC"})["timezone"]
-    return zone
+    return get_localzone_name() or "UTC"
 
 
 async def settings(scheduler: Scheduler, input: inputs.Settings, actor: Actor) -> Json:
@@ -50,20 +49,18 @@ async def settings(scheduler: Scheduler, input: inputs.Settings, actor: Actor) -
         actor.check_person("change the settings")
         wanted = _checked(given)
         await scheduler.decide(lambda change: _change(change, scheduler.defaults, wanted), actor)
-    return {name: getattr(scheduler.settings, name) for name in PUBLIC}
+    return SETTINGS.dump({name: getattr(scheduler.settings, name) for name in _SHOWN})
 
 
 def _change(change: Change, defaults: Settings, given: Json) -> None:
     old, stored = change.settings, change.facts.entry(state.SETTINGS) or {}
     # A null turns quiet or todo_wall off, and puts any other back to its default.
-    kept = {
-        n: v for n, v in (stored | given).items() if v is not None or n in ("quiet", "todo_wall")
-    }
-    new = replace(defaults, **kept)
+    kept = {n: v for n, v in (stored | given).items() if v is not None or n in _CAN_BE_OFF}
+    new = defaults.under(kept)
     for name in ("event_lead", "todo_wall"):
         if getattr(new, name) != getattr(old, name):
             kept[f"{name}_since"] = change.now
     if kept != stored:
-        change.settings, change.entries[state.SETTINGS] = replace(defaults, **kept), kept
+        change.settings, change.entries[state.SETTINGS] = defaults.under(kept), kept
     if new != old:
-        change.emit("planner.schedule", {"reason": "settings"})
+        change.emit(events.ScheduleChanged("settings"))

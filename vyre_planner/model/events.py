@@ -1,0 +1,93 @@
+"""The payloads of the planner's events. A field at its default is left out."""
+
+from typing import ClassVar
+
+import msgspec
+
+from vyre_planner.model.firing import Action
+from vyre_planner.model.item import Kind
+
+
+class Payload(msgspec.Struct, omit_defaults=True, gc=False):
+    type: ClassVar[str]
+
+
+class Added(Payload):
+    type = "planner.added"
+    item: str
+    kind: Kind
+    title: str
+    at: int | None = None
+
+
+class Changed(Payload):
+    type = "planner.changed"
+    item: str
+    kind: Kind
+    fields: list[str]
+
+
+class Removed(Payload):
+    type = "planner.removed"
+    item: str
+    kind: Kind
+
+
+class AboutFiring(Payload):
+    firing: str
+    key: str
+    item: str
+    due: int
+
+
+class Fired(AboutFiring):
+    """A ring. `planner.ringing` answers with these too."""
+
+    type = "planner.fired"
+    kind: Kind
+    title: str
+    ring: int
+    missed: bool
+    actions: list[str]
+    role: str | None = None
+    start: int | None = None
+    account: str | None = None
+
+
+class Acked(AboutFiring):
+    """A ring has ended, so every device should drop it."""
+
+    type = "planner.acked"
+    action: Action | None
+    by: str | None
+    until: int | None = None
+    unrung: bool = False
+
+
+class Missed(AboutFiring):
+    type = "planner.missed"
+    kind: Kind
+
+
+class Deferred(Payload):
+    """Quiet hours hold a ring."""
+
+    type = "planner.deferred"
+    key: str
+    item: str
+    due: int
+    until: int
+
+
+class ScheduleChanged(Payload):
+    """Many rings may have moved, so a device should read `planner.upcoming` again."""
+
+    type = "planner.schedule"
+    reason: str
+
+
+class JobRan(Payload):
+    type = "planner.task-run"
+    item: str
+    ok: bool
+    result: str

@@ -1,0 +1,179 @@
+"""The types of value that a field can have: how each is checked, parsed and written back."""
+
+import re
+from collections.abc import Callable, Mapping
+from datetime import date, time
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from vyre_planner.errors import bad_input, quoted
+from vyre_planner.when.quiet import read_quiet
+from vyre_planner.when.repeat import Repeat, read_repeat, repeat_data
+from vyre_planner.when.wall import MAX_MS, MIN_MS, iso_ms, read_date, read_wall, wall_text
+from vyre_planner.when.zones import zone_of
+
+Parse = Callable[[str, Any], Any]
+"""From a field's name and its JSON value to the typed value. It refuses with `bad_input`."""
+
+_PRIORITIES = {"none": 0, "low": 1, "medium": 2, "high": 3, "0": 0, "1": 1, "2": 2, "3": 3}
+_AGENT = re.compile(r"[\w.-]{1,64}")
+
+
+class Value(NamedTuple):
+    takes: Any
+    """The JSON types that a tool takes for it, as an annotation."""
+    parse: Parse
+    """Reads what a caller gives."""
+    load: Parse
+    """Reads what a record or an export holds."""
+    dump: Callable[[Any], Any] | None = None
+    """Gives its JSON, if the typed value is not JSON already."""
+    schema: Mapping[str, Any] = {}
+    """Limits to show in a tool's JSON Schema. It is `parse` that enforces them."""
+
+
+def _as_given(name: str, value: Any) -> Any:
+    return value
+
+
+def _exactly(wanted: type, remedy: str) -> Parse:
+    def load(name: str, value: Any) -> Any:
+        if type(value) is not wanted:
+            raise bad_input(f"{name} cannot be {quoted(value)}. Give {remedy}.")
+        return value
+
+    return load
+
+
+_any_text = _exactly(str, "text")
+
+
+def text(most: int, *, strip: bool = True) -> Value:
+    """Empty text is unset. Longer text that is already stored is kept."""
+
+    def parse(name: str, value: Any) -> str | None:
+        words: str = _any_text(name, value).strip() if strip else _any_text(name, value)
+        if len(words) > most:
+            raise bad_input(
+                f"{name} {quoted(words[:100])} has {len(words):,} characters. Cut it to {most:,}."
+            )
+        return words or None
+
+    return Value(str, parse, _any_text)
+
+
+def whole(low: int, high: int) -> Value:
+    def parse(name: str, value: Any) -> int:
+        if type(value) not in (int, float) or not low <= value <= high or value % 1:
+            raise bad_input(
+                f"{name} cannot be {quoted(value)}. Give a whole number from {low:,} to {high:,}."
+            )
+        return int(value)
+
+    return Value(int, parse, parse, schema={"minimum": low, "maximum": high})
+
+
+def one_of(*choices: str) -> Value:
+    """Gives the choice itself, so the members of an enum come back as members."""
+    by_word = {str(choice): choice for choice in choices}
+
+    def parse(name: str, value: Any) -> str:
+        choice = by_word.get(str(value).strip().lower())
+        if choice is None:
+            raise bad_input(f"{name} cannot be {quoted(value)}. Give one of {', '.join(choices)}.")
+        return choice
+
+    return Value(str, parse, parse, str if isinstance(choices[0], StrEnum) else None)
+
+
+def names(most: int, longest: int) -> Value:
+    """A list, or one text with commas. An empty one is unset."""
+    parse_one = text(longest).parse
+
+    def parse(name: str, value: Any) -> tuple[str, ...] | None:
+        words = value.split(",") if isinstance(value, str) else value
+        if not isinstance(words, list | tuple):
+            raise bad_input(f"{name} cannot be {quoted(value)}. Give a list of names.")
+        if len(words) > most:
+            raise bad_input(f"{name} has {len(words):,} entries. Give at most {most}.")
+        return tuple(filter(None, (parse_one(name, word) for word in words))) or None
+
+    return Value(list[str] | str, parse, parse, list)
+
+
+def tags(most: int, longest: int) -> Value:
+    """Names without their `#`. Of two that differ only in case, the first is kept."""
+    listed = names(most, longest)
+
+    def parse(name: str, value: Any) -> tuple[str, ...]:
+        found: dict[str, str] = {}
+        for word in listed.parse(name, value) or ():
+            tag = word.removeprefix("#") or word
+            found.setdefault(tag.casefold(), tag)
+        return tuple(found.values())
+
+    return listed._replace(parse=parse, load=parse)
+
+
+def _simple(takes: Any, parse: Parse, dump: Callable[[Any], Any] | None = None) -> Value:
+    return Value(takes, parse, parse, dump)
+
+
+def _instant(name: str, value: Any) -> int:
+    ms = iso_ms(value) if isinstance(value, str) else value
+    if type(ms) is not int or not MIN_MS <= ms <= MAX_MS:
+        raise bad_input(f"{name} {quoted(value)} is out of range. Give a year from 1000 to 9998.")
+    return ms
+
+
+def _repeat(name: str, value: Any) -> Repeat:
+    return read_repeat({"rrule": value} if isinstance(value, str) else value)
+
+
+def _priority(name: str, value: Any) -> int:
+    if isinstance(value, str):
+        value = _PRIORITIES.get(value.strip().lower(), value)
+    return int(whole(0, 3).parse(name, value))
+
+
+def _quiet(name: str, value: Any) -> str:
+    return "off" if str(value).strip().lower() in ("off", "none") else str(read_quiet(value))
+
+
+def _paused(name: str, value: Any) -> bool | date | None:
+    return (value or None) if isinstance(value, bool) else read_date(value)
+
+
+def _paused_json(paused: bool | date) -> bool | str:
+    return paused if isinstance(paused, bool) else paused.isoformat()
+
+
+def _agent(name: str, value: Any) -> str | None:
+    agent = str(value).strip().removeprefix("mcp:").removeprefix("agent:")
+    if agent and not _AGENT.fullmatch(agent):
+        raise bad_input(f'{name} cannot be {quoted(value)}. Give an agent\'s name, like "kit".')
+    return agent or None
+
+
+def _minute_of_day(name: str, value: Any) -> time:
+    return read_wall(value).replace(second=0)
+
+
+# These three can be given in words, which mean nothing without the item's zone and the present.
+# So they pass through `parse` as they are, and `engine.schedule` reads them.
+INSTANT = Value(int | float | str, _as_given, _instant)
+DATE = Value(str, _as_given, lambda _, value: read_date(value), date.isoformat)
+REPEAT = Value(dict[str, Any] | str, _as_given, _repeat, repeat_data)
+
+ANY_TEXT = _simple(str, _any_text)
+FLAG = _simple(bool, _exactly(bool, "true or false"))
+COUNT = _simple(int, _exactly(int, "a whole number"))
+LENGTH_MS = whole(0, 10**13)._replace(load=COUNT.load)
+ID = Value(str, lambda name, value: text(80).parse(name, str(value).lower()), _any_text)
+AGENT = Value(str, _agent, _any_text)
+PRIORITY = _simple(int | str, _priority)
+ZONE = _simple(str, lambda _, value: zone_of(str(value)).key)
+WALL = _simple(str, lambda _, value: read_wall(value), wall_text)
+WALL_MINUTE = _simple(str, _minute_of_day, wall_text)
+QUIET = _simple(str, _quiet)
+PAUSED = _simple(bool | str, _paused, _paused_json)
