@@ -40,19 +40,20 @@ class Publisher:
 
     def __init__(self):
         self.body, self.status, self.headers = "", 200, {}
-        self.statuses, self.credentials = [], []
+        self.statuses, self.credentials, self.agents = [], [], []
         self.gate = threading.Event()
         self.gate.set()
 
     def answer(self, request):
         self.gate.wait(60)
-        body = self.body.encode()
+        body = self.body if isinstance(self.body, bytes) else self.body.encode()
         etag = f'"{hashlib.sha256(body).hexdigest()}"'
         healthy = self.status == 200 and not self.headers
         if healthy and request.headers["If-None-Match"] == etag:
             status, body = 304, b""
         else:
             status = self.status
+        self.agents.append(request.headers["User-Agent"])
         self.statuses.append(status)
         self.credentials.append(request.headers["Authorization"])
         request.send_response(status)
@@ -69,6 +70,11 @@ def publishing():
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             publisher.answer(self)
+
+        def do_PROPFIND(self):
+            # As a public iCloud link answers.
+            self.rfile.read(int(self.headers["Content-Length"]))
+            self.send_error(401)
 
         def log_message(self, *_):
             pass

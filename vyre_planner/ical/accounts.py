@@ -24,8 +24,9 @@ class Synced(msgspec.Struct, frozen=True):
     zone: str = "UTC"
     version: Version = Version()
     basis: str = ""
-    """All but the calendar that the records depend on. Empty while they are part written."""
+    """The day, zone and tzdata that the records were made for. Empty while they are written."""
     last_event: int = 0
+    """The event log's cursor at that sync. A later edit to a record is from outside."""
 
 
 @dataclass
@@ -44,11 +45,12 @@ class Account:
         errors = [self.synced.error] if self.synced.error else self.synced.problems
         return [{"account": self.name, "error": error} for error in errors]
 
-    def shown(self) -> Json:
+    def view(self) -> Json:
         return {
             "name": self.name,
             "kind": self.source.kind,
             "ring": self.ring,
+            "alarms": self.source.alarms,
             "writable": self.source.home is not None,
             "events": self.synced.events,
             "synced_at": self.synced.done_ms,

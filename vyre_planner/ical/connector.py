@@ -3,15 +3,16 @@
 import asyncio
 
 import msgspec
+from msgspec.structs import replace
 
-from vyre_planner.errors import PlannerError, bad_input, quoted
+from vyre_planner.errors import PlannerError, bad_input, code_of, quoted
 from vyre_planner.host import Caller, Context, Gateway, Json
 from vyre_planner.ical import inputs
 from vyre_planner.ical.accounts import Accounts
 from vyre_planner.ical.event_records import Counts
 from vyre_planner.ical.exporting import Exporter
 from vyre_planner.ical.importing import Importer
-from vyre_planner.ical.invites import Invites
+from vyre_planner.ical.invites import Invites, read_email
 from vyre_planner.ical.schedule import Schedule
 from vyre_planner.ical.sources.address import is_path, read_address
 from vyre_planner.ical.sources.fetch import find_source
@@ -49,14 +50,29 @@ class Connector:
             raise PlannerError(
                 "denied", f"{caller.name} may not connect a file. Use the command line."
             )
+        if given.alarms:
+            await self._check_host_keeps_alerts()
+        email = read_email(given.email) if given.email else None
         try:
-            account = await self._syncer.connect(name, await find_source(address), given.ring)
+            source = await find_source(address)
+            source = replace(source, encoding=given.encoding, email=email, alarms=given.alarms)
+            account = await self._syncer.connect(name, source, given.ring)
         finally:
             self._schedule.catch_up()
-        return account.shown()
+        return account.view()
+
+    async def _check_host_keeps_alerts(self) -> None:
+        try:
+            await self._gateway.find("event", {"alerts": None}, limit=1)
+        except Exception as error:
+            if code_of(error) != "bad_input":
+                raise
+            raise bad_input(
+                "This host's event records have no alerts. Connect without alarms."
+            ) from None
 
     async def accounts(self, _: inputs.Accounts, caller: Caller) -> Json:
-        return {"accounts": [account.shown() for account in self._accounts.all()]}
+        return {"accounts": [account.view() for account in self._accounts.all()]}
 
     async def disconnect(self, given: inputs.Disconnect, caller: Caller) -> Json:
         _check_person(caller)

@@ -16,6 +16,11 @@ class Connect(Input):
     username: str | None = Field(None, max_length=1000)
     password: str | None = Field(None, max_length=1000, repr=False)
     ring: bool = Field(True, description="False shows its events in the agenda only.")
+    alarms: bool = Field(False, description="Ring at each event's own alarms, if it has any.")
+    email: str | None = Field(
+        None, max_length=320, description="The person's. A meeting that it declined does not ring."
+    )
+    encoding: str | None = Field(None, max_length=40, description='Such as "latin-1".')
 
 
 class Accounts(Input):

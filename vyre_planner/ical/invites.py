@@ -28,7 +28,7 @@ class Invites:
         self._context, self._accounts, self._syncer = context, accounts, syncer
 
     async def create(self, given: inputs.Create, caller: Caller) -> Json:
-        attendees = list(dict.fromkeys(map(_address, given.attendees or ())))
+        attendees = list(dict.fromkeys(map(read_email, given.attendees or ())))
         if not (caller.is_person or attendees):
             message = f"{caller.name} may only invite. Give an account and attendees."
             raise PlannerError("denied", message)
@@ -84,7 +84,7 @@ class Invites:
             await caldav.put(web, home, uid, text)
 
 
-def _address(text: str) -> str:
+def read_email(text: str) -> str:
     address = re.sub(r"(?i)^mailto:|^.*<(?=[^<]*>$)|>$", "", text.strip()[:500])
     if not (_ADDRESS.fullmatch(address) and address.isprintable()):
         raise bad_input(f'{quoted(text)} is not an email address. Try "nurse@example.org".')

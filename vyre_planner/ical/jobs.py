@@ -18,6 +18,9 @@ class Expand(msgspec.Struct, tag=True):
     zone: str
     from_ms: int
     to_ms: int
+    own_addresses: list[str] = []
+    """The person's, by which a meeting that they declined is known."""
+    alarms: bool = False
 
 
 class Draft(msgspec.Struct, tag=True):
@@ -60,12 +63,14 @@ class Run(msgspec.Struct, array_like=True):
     fields: Json
     times: list[tuple[str, str, str]]
     """Each one's `external_id`, `starts_at` and `ends_at`."""
+    rings: bool = True
 
 
 class Expanded(msgspec.Struct):
     pages: list[msgspec.Raw]
     """Lists of `Run`, each small enough to decode between two rings."""
     skipped: list[Skipped]
+    encoding_problem: str | None = None
 
 
 class Wanted(msgspec.Struct):

@@ -1,8 +1,9 @@
 """A calendar's occurrences in a window, as the fields of `event` records. Runs in the child."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple, cast
 
 import msgspec
@@ -13,8 +14,10 @@ from vyre_planner.errors import PlannerError
 from vyre_planner.ical.jobs import Expand, Expanded, Json, Run
 from vyre_planner.ical.limits import too_many
 from vyre_planner.ical.sources.multistatus import calendars_in
+from vyre_planner.ics.alarms import alarms_of, lead_of
+from vyre_planner.ics.attendance import is_declined, is_retitled_as_cancelled
 from vyre_planner.ics.components import Calendar, Component, read_calendar, uid_in
-from vyre_planner.ics.draft import Skipped
+from vyre_planner.ics.draft import Skipped, fit_alerts
 from vyre_planner.ics.moments import Moment, later, length_of, ms_of, stamp_of, utc_of, zone_in
 from vyre_planner.ics.properties import Properties
 from vyre_planner.ics.rule import MAX_OCCURRENCES
@@ -85,9 +88,11 @@ class Expansion:
         self._series: list[tuple[Series, list[Component], list[Adapter]]] = []
         self._start_count = 0
         self.unreadable = Unreadable()
+        self.encoding_problem: str | None = None
 
     def add(self, calendar: Calendar) -> None:
         """Reads and counts, which is cheap, so that too much is refused before the slow part."""
+        self.encoding_problem = self.encoding_problem or calendar.encoding_problem
         zones = Zones(calendar.components, self._job.zone)
         for uid, components in events_in(calendar.components):
             try:
@@ -155,15 +160,16 @@ def expand(job: Expand) -> Expanded:
         else:
             expansion.add(read_calendar(body))
     found = _in_order(expansion.occurrences())
-    fields_of = cache(_fields_of)
+    describe = cache(partial(_describe, job))
     pages = []
     for first in range(0, len(found), _PAGE):
         runs: dict[Properties, Run] = {}
         for external_id, event, start, end in found[first : first + _PAGE]:
-            run = runs.setdefault(event, Run(fields_of(event, not isinstance(start, datetime)), []))
+            fields, rings = describe(event, not isinstance(start, datetime))
+            run = runs.setdefault(event, Run(fields, [], rings))
             run.times.append((external_id, _stored(start), _stored(end)))
         pages.append(msgspec.Raw(msgspec.msgpack.encode(list(runs.values()))))
-    return Expanded(pages, expansion.unreadable.skipped)
+    return Expanded(pages, expansion.unreadable.skipped, expansion.encoding_problem)
 
 
 def _in_order(found: list[Occurrence]) -> list[Occurrence]:
@@ -184,6 +190,26 @@ def _add_resources(expansion: Expansion, reply: bytes) -> None:
             expansion.unreadable.skipped.append(skipped)
         else:
             expansion.add(calendar)
+
+
+def _describe(job: Expand, event: Properties, all_day: bool) -> tuple[Json, bool]:
+    """The fields that an event's occurrences share, and whether they ring."""
+    fields = _fields_of(event, all_day)
+    if is_retitled_as_cancelled(event) or is_declined(event, job.own_addresses):
+        return fields | {"busy": False}, False
+    if job.alarms and (alerts := _alerts_of(event)):
+        fields["alerts"] = alerts
+    return fields, True
+
+
+def _alerts_of(event: Properties) -> list[int]:
+    """With none that can be read, the event rings at `event_lead` rather than not at all."""
+    start, end = event.span()
+    leads = []
+    for alarm in alarms_of(event):
+        with suppress(*UNREADABLE):
+            leads.append(lead_of(alarm, start, end, start))
+    return fit_alerts(leads, start, "event", [])
 
 
 def _fields_of(event: Properties, all_day: bool) -> Json:

@@ -11,7 +11,7 @@ from vyre_planner.when.wall import MINUTE
 EVERY_MS = 15 * MINUTE
 # A fake clock moves on when a wake ends: it should see a quick sync's writes, yet not be held by
 # a slow server. The real clock waits for nothing.
-_PATIENCE_S = 3
+_WAIT_FOR_SYNC_S = 3
 
 
 class Schedule:
@@ -53,11 +53,11 @@ class Schedule:
 
     async def _wake(self) -> None:
         if started := self.catch_up():
-            await asyncio.wait(started, timeout=_PATIENCE_S)
+            await asyncio.wait(started, timeout=_WAIT_FOR_SYNC_S)
 
     async def _sync(self, account: Account) -> None:
         try:
-            # A watcher hears of new settings before the planner, which wrote them, has.
+            # Watchers hear of new settings before the planner has applied them, so let it.
             await asyncio.sleep(0)
             await self._syncer.sync(account)
         finally:

@@ -10,8 +10,8 @@ from vyre_planner.errors import code_of
 from vyre_planner.host import Context, Gateway
 from vyre_planner.ical.accounts import Account, Accounts, Synced
 from vyre_planner.ical.child import in_child
-from vyre_planner.ical.event_records import Counts, Mirror
-from vyre_planner.ical.jobs import Expand, Expanded, Skipped
+from vyre_planner.ical.event_records import Counts, EventRecords
+from vyre_planner.ical.jobs import Expand, Expanded
 from vyre_planner.ical.limits import DAYS_AHEAD, DAYS_BACK
 from vyre_planner.ical.sources.fetch import Source, Version, fetch
 from vyre_planner.when.wall import DAY
@@ -24,13 +24,16 @@ _EDITS = ("event.updated", "event.deleted", "event.restored")
 class Syncer:
     def __init__(self, context: Context, gateway: Gateway, accounts: Accounts) -> None:
         self._context, self._gateway, self._accounts = context, gateway, accounts
-        self._naming = asyncio.Lock()
+        self._names_lock = asyncio.Lock()
+        # A read waits until the planner has followed our writes, and announced what they moved.
+        caught_up = partial(self._ask_planner, "planner.ringing")
+        self._records = EventRecords(gateway, accounts, caught_up)
 
     async def connect(self, name: str, source: Source, ring: bool) -> Account:
         """A name in use gets the new source, but only once that has been read."""
         synced, expanded = await self._read(source, Synced(), Version())
         assert expanded
-        async with self._naming:
+        async with self._names_lock:
             new = Account(self._gateway.new_id(), name, source, ring)
             account = self._accounts.get(name) or new
             async with account.lock:
@@ -40,7 +43,7 @@ class Syncer:
 
     async def disconnect(self, name: str) -> int:
         """Gives the number of events removed."""
-        async with self._naming:
+        async with self._names_lock:
             account = self._accounts.named(name)
             async with account.lock:
                 counts = await self._write(account, Synced(), Expanded([], []))
@@ -69,6 +72,7 @@ class Syncer:
 
     async def _sync(self, account: Account) -> Counts:
         last = account.synced
+        # If someone else has edited a record, the calendar is read again to put it right.
         edits = await self._gateway.events(last.last_event, _EDITS, limit=1, others_only=True)
         known = Version() if edits.events else last.version
         synced, expanded = await self._read(account.source, last, known)
@@ -90,22 +94,20 @@ class Syncer:
         basis = f"{today} {zone} {tzdata_version()}"
         known = known if basis == last.basis else Version()
         fetched = await fetch(source, known, *window)
-        synced = Synced(
-            now, now, None, last.problems, last.events, zone, fetched.version, basis, cursor
-        )
+        synced = replace(last, tried_ms=now, done_ms=now, error=None, zone=zone, basis=basis)
+        synced = replace(synced, version=fetched.version, last_event=cursor)
         if fetched.version.digest == known.digest:
             return synced, None
-        job = Expand(fetched.bodies, source.home is not None, zone, *window)
+        is_caldav = source.home is not None
+        job = Expand(fetched.bodies, is_caldav, zone, *window, source.own_addresses, source.alarms)
         return synced, await in_child(job, Expanded)
 
     async def _write(self, account: Account, synced: Synced, expanded: Expanded) -> Counts:
         # Saved first, so that a sync which is cut short is done again in full.
         account.synced = replace(account.synced, basis="")
         await self._accounts.save(account)
-        # A read waits until the planner has followed our writes, and announced what they moved.
-        followed = partial(self._ask_planner, "planner.ringing")
-        counts = await Mirror(self._gateway, account.name, account.ring, followed).match(expanded)
-        account.synced = replace(synced, events=counts.events, problems=_problems(expanded.skipped))
+        counts = await self._records.match(account.name, account.ring, expanded)
+        account.synced = replace(synced, events=counts.events, problems=_problems_of(expanded))
         await self._accounts.save(account)
         return counts
 
@@ -119,7 +121,10 @@ class Syncer:
             return None
 
 
-def _problems(skipped: list[Skipped]) -> tuple[str, ...]:
-    shown = [one.reason for one in skipped[:_PROBLEMS_SHOWN]]
-    more = len(skipped) - len(shown)
-    return (*shown, f"{more:,} more events are left out.") if more else tuple(shown)
+def _problems_of(expanded: Expanded) -> tuple[str, ...]:
+    problems = [one.reason for one in expanded.skipped[:_PROBLEMS_SHOWN]]
+    if more := len(expanded.skipped) - len(problems):
+        problems.append(f"{more:,} more events are left out.")
+    if expanded.encoding_problem:
+        problems.append(expanded.encoding_problem)
+    return tuple(problems)

@@ -22,9 +22,11 @@ if TYPE_CHECKING:
 SILENCE_S = 20
 DEADLINE_S = 120
 _REDIRECTS = 5
+# Some Office 365 feeds answer 500 unless the name starts as a browser's does.
+_USER_AGENT = "Mozilla/5.0 (compatible; vyre-planner)"
 _LOGGERS = ("httpx", "httpcore.connection", "httpcore.http11", "httpcore.proxy")
 
-_private = ContextVar("private", default=False)
+_in_own_request = ContextVar("private", default=False)
 
 
 class Reply(msgspec.Struct):
@@ -32,22 +34,23 @@ class Reply(msgspec.Struct):
     url: str
     headers: Mapping[str, str]
     body: bytes
+    charset: str | None
 
     def refusal(self) -> PlannerError:
-        said = f"(HTTP {self.status})"
+        status = f"(HTTP {self.status})"
         if self.status == 401:
             return PlannerError(
                 "denied",
-                f"The server refused the username or password {said}. "
+                f"The server refused the username or password {status}. "
                 "Connect again with the right ones; many servers want an app password.",
             )
         if self.status == 403:
             return PlannerError(
-                "denied", f"The server denied access {said}. Check the password and its rights."
+                "denied", f"The server denied access {status}. Check the password and its rights."
             )
         if self.status in (404, 410):
-            return bad_input(f"The server has no calendar there {said}. Check the address.")
-        return _unavailable(f"The server gave an error {said}. Try again later.")
+            return bad_input(f"The server has no calendar there {status}. Check the address.")
+        return _unavailable(f"The server gave an error {status}. Try again later.")
 
 
 class Web:
@@ -69,13 +72,13 @@ class Web:
         self, method: str, url: str, headers: Mapping[str, str], body: str | None
     ) -> Reply:
         username, password = self.address.username, self.address.password
-        signed = (username or password) and self.address.trusts(url)
-        auth = (username or "", password or "") if signed else None
+        may_sign_in = (username or password) and self.address.trusts(url)
+        auth = (username or "", password or "") if may_sign_in else None
         async with self._client.stream(
             method, url, headers=headers, content=body, auth=auth
         ) as response:
             data = await _body_of(response) if response.is_success else b""
-        return Reply(response.status_code, url, response.headers, data)
+        return Reply(response.status_code, url, response.headers, data, response.charset_encoding)
 
 
 @asynccontextmanager
@@ -83,9 +86,11 @@ async def web_for(address: Address) -> AsyncIterator[Web]:
     tls = await asyncio.to_thread(_prepare)
     import httpx
 
-    token = _private.set(True)
+    token = _in_own_request.set(True)
     try:
-        client = httpx.AsyncClient(verify=tls, timeout=SILENCE_S)
+        client = httpx.AsyncClient(
+            verify=tls, timeout=SILENCE_S, headers={"User-Agent": _USER_AGENT}
+        )
         async with asyncio.timeout(DEADLINE_S), client:
             yield Web(client, address)
     except (httpx.TimeoutException, TimeoutError):
@@ -98,7 +103,7 @@ async def web_for(address: Address) -> AsyncIterator[Web]:
     except httpx.HTTPError:
         raise _unavailable("The download was cut off. Try again later.") from None
     finally:
-        _private.reset(token)
+        _in_own_request.reset(token)
 
 
 @cache
@@ -108,7 +113,7 @@ def _prepare() -> ssl.SSLContext:
 
     # These log each address in full, and a subscription's address is its password.
     for name in _LOGGERS:
-        logging.getLogger(name).addFilter(lambda _: not _private.get())
+        logging.getLogger(name).addFilter(lambda _: not _in_own_request.get())
     tls = httpx.create_ssl_context()
     asyncio.run(httpx.AsyncClient(verify=tls).aclose())
     return tls

@@ -40,8 +40,17 @@ def calendar(session: Session) -> None:
 @click.option("--username", "-u", help="For a CalDAV server.")
 @click.option("--password", envvar=_PASSWORD, help=f"Default: {_PASSWORD}, or it is asked for.")
 @click.option("--ring/--no-ring", default=True, help="--no-ring shows it in the agenda only.")
+@click.option("--alarms", is_flag=True, help="Ring at each event's own alarms, if it has any.")
+@click.option("--email", help="Your address. A meeting that you declined does not ring.")
+@click.option("--encoding", help="Of a calendar that is not UTF-8, such as latin-1.")
 def connect(
-    session: Session, name: str, url: str, username: str | None, password: str | None, ring: bool
+    session: Session,
+    name: str,
+    url: str,
+    username: str | None,
+    password: str | None,
+    ring: bool,
+    **options: str | bool | None,
 ) -> None:
     """Connect a file, an https or webcal address, or a CalDAV server.
 
@@ -53,7 +62,8 @@ def connect(
         url = str(Path(url.strip()).expanduser().absolute())  # The daemon is in another folder.
     # Send the password only with a username: one in the environment may be for another server.
     login = {"username": username, "password": password} if username else {}
-    account = session.call("ical.connect", {"name": name, "url": url, "ring": ring, **login})
+    given = {option: value for option, value in options.items() if value}
+    account = session.call("ical.connect", {"name": name, "url": url, "ring": ring} | login | given)
     session.answer(account, ("Connected", "green"), f"{account['name']}: {_events(account)}.")
     _warn(session, account)
 
