@@ -130,7 +130,7 @@ def built_in_types() -> dict[str, RecordType]:
         title=FieldSpec("text", required=True), starts_at=FieldSpec("datetime", required=True),
         ends_at="datetime", all_day="boolean", time_zone="text", place="text", people="json",
         notes="text", url="text", busy="boolean", rrule="text", record="link", source="text",
-        calendar="text", external_id="text", alerts="json",
+        calendar="text", external_id="text",
     )  # fmt: skip
     task = _fields(
         title=FieldSpec("text", required=True), note="text", state="text", doer="text",

@@ -117,9 +117,9 @@ async def test_an_encoding_comes_from_the_person_or_the_server_and_is_never_gues
 async def test_a_calendars_own_alarms_are_kept_only_when_asked_for(planner):
     alarms = alarm("TRIGGER:-PT1H"), alarm("TRIGGER:-PT5M"), alarm("TRIGGER:soon")
     text = calendar(event("own", AT_TEN, *alarms), event("none", "DTSTART:20270104T110000Z"))
-    for asked, alerts in ((True, [60, 5]), (False, None)):
+    for asked, alerts in ((True, "ical:alerts=60,5"), (False, "ical")):
         await connect_file(planner, text, alarms=asked)
-        assert [one["data"].get("alerts") for one in await records(planner)] == [alerts, None]
+        assert [one["data"]["source"] for one in await records(planner)] == [alerts, "ical"]
 
 
 async def test_a_file_of_rules_that_never_match_is_refused_at_the_limit(planner):

@@ -5,7 +5,7 @@ import asyncio
 import msgspec
 from msgspec.structs import replace
 
-from vyre_planner.errors import PlannerError, bad_input, code_of, quoted
+from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.host import Caller, Context, Gateway, Json
 from vyre_planner.ical import inputs
 from vyre_planner.ical.accounts import Accounts
@@ -50,8 +50,6 @@ class Connector:
             raise PlannerError(
                 "denied", f"{caller.name} may not connect a file. Use the command line."
             )
-        if given.alarms:
-            await self._check_host_keeps_alerts()
         email = read_email(given.email) if given.email else None
         try:
             source = await find_source(address)
@@ -60,16 +58,6 @@ class Connector:
         finally:
             self._schedule.catch_up()
         return account.view()
-
-    async def _check_host_keeps_alerts(self) -> None:
-        try:
-            await self._gateway.find("event", {"alerts": None}, limit=1)
-        except Exception as error:
-            if code_of(error) != "bad_input":
-                raise
-            raise bad_input(
-                "This host's event records have no alerts. Connect without alarms."
-            ) from None
 
     async def accounts(self, _: inputs.Accounts, caller: Caller) -> Json:
         return {"accounts": [account.view() for account in self._accounts.all()]}

@@ -17,16 +17,17 @@ from vyre_planner.ical.accounts import Accounts
 from vyre_planner.ical.jobs import Expanded, Run
 from vyre_planner.when.wall import iso_ms
 
-# A record's `source`. The planner rings none that ends in ":agenda".
-RINGING = "ical"
-AGENDA_ONLY = "ical:agenda"
-COPY = "ical:copy:agenda"
+# A record's `source` is the module's name, any alerts as in ":alerts=60,5", and then one of these.
+# The planner rings no event whose source ends in ":agenda".
+_MODULE = "ical"
+_AGENDA_ONLY = ":agenda"
+_COPY = ":copy:agenda"
 """A meeting that would ring, but already does from another account."""
 
 _PAGE = 50
 _SYNCED_FIELDS = (
     *("title", "starts_at", "ends_at", "all_day", "time_zone", "place", "people", "notes"),
-    *("url", "busy", "rrule", "alerts", "source", "calendar"),
+    *("url", "busy", "rrule", "source", "calendar"),
 )
 
 T = TypeVar("T")
@@ -71,14 +72,14 @@ class EventRecords:
             await self._match_leftovers(leftovers, wanted, unread, counts)
             for ids in _pages_of(wanted.ids()):
                 await self._create(list(map(wanted.take, ids)), counts)
-            await self._ring_lone_copies()
+            if len(self._accounts.all()) > 1:
+                await self._ring_lone_copies()
         return counts
 
     async def _match_by_id(self, wanted: "_Wanted", counts: Counts) -> dict[str, _Look]:
         """Gives the records, by id, whose UID is gone or now has another title or time."""
         leftovers: dict[str, _Look] = {}
-        where = {"calendar": wanted.account, "source": [RINGING, AGENDA_ONLY, COPY]}
-        async for records in self._records(where):
+        async for records in self._records({"calendar": wanted.account}):
             pairs = []
             for record in records:
                 external_id, look = record.data.get("external_id", ""), _look_of(record.data)
@@ -137,20 +138,21 @@ class EventRecords:
         counts.added += len(events)
 
     async def _mark_copies(self, events: list[Json]) -> None:
-        events = [data for data in events if data["source"] == RINGING]
+        events = [data for data in events if _rings(data)]
         ringing = await self._ringing_beside(events)
         for data in events:
             if _rings_elsewhere(data, ringing):
-                data["source"] = COPY
+                data["source"] += _COPY
 
     async def _ring_lone_copies(self) -> None:
         """A copy takes over when the meeting that rang is moved, declined or disconnected."""
-        async for copies in self._records({"source": COPY}):
+        async for copies in self._records({"source": {"contains": _COPY}}):
             ringing = await self._ringing_beside([copy.data for copy in copies])
             transaction, any_lone = self._gateway.transaction(), False
             for copy in copies:
                 if not _rings_elsewhere(copy.data, ringing):
-                    transaction.update("event", copy.id, {"source": RINGING})
+                    source = copy.data["source"].removesuffix(_COPY)
+                    transaction.update("event", copy.id, {"source": source})
                     ringing.setdefault(copy.data["starts_at"], []).append(copy.data)
                     any_lone = True
             if any_lone:
@@ -163,9 +165,10 @@ class EventRecords:
         others = [one.name for one in self._accounts.all() if one.ring and own != {one.name}]
         if events and others:
             starts = list({data["starts_at"] for data in events})
-            where = {"calendar": others, "source": RINGING, "starts_at": starts}
+            where = {"calendar": others, "starts_at": starts}
             for record in (await self._gateway.find("event", where)).records:
-                ringing.setdefault(record.data["starts_at"], []).append(record.data)
+                if _is_ours(record) and _rings(record.data):
+                    ringing.setdefault(record.data["starts_at"], []).append(record.data)
         return ringing
 
     async def _records(self, where: Json) -> AsyncIterator[Sequence[Record]]:
@@ -175,7 +178,7 @@ class EventRecords:
         ).records:
             last = records[-1]
             after = iso_ms(last.data["starts_at"]), last.created, last.id
-            yield records
+            yield list(filter(_is_ours, records))
 
     async def _save(self, transaction: Transaction) -> None:
         await self._gateway.save(transaction)
@@ -197,7 +200,8 @@ class _Wanted:
 
     def add(self, runs: list[Run]) -> None:
         for run in runs:
-            source = RINGING if self._ring and run.rings else AGENDA_ONLY
+            alerts = f":alerts={','.join(map(str, run.alerts))}" if run.alerts else ""
+            source = _MODULE + (alerts if self._ring and run.rings else _AGENDA_ONLY)
             index = len(self._fields)
             self._fields.append(run.fields | {"calendar": self.account, "source": source})
             self._times.update((id, (index, start, end)) for id, start, end in run.times)
@@ -231,8 +235,19 @@ class _Wanted:
 
     def as_it_was(self, record: Record) -> Json:
         """For an event that can no longer be read: only the account's `ring` still applies."""
-        was_declined = record.data["source"] == AGENDA_ONLY and not record.data.get("busy")
-        return record.data | {"source": RINGING if self._ring and not was_declined else AGENDA_ONLY}
+        source = record.data["source"].removesuffix(_COPY)
+        was_declined = source.endswith(_AGENDA_ONLY) and not record.data.get("busy")
+        if was_declined or not self._ring:
+            return record.data | {"source": _MODULE + _AGENDA_ONLY}
+        return record.data | {"source": source.removesuffix(_AGENDA_ONLY)}
+
+
+def _is_ours(record: Record) -> bool:
+    return bool(record.data.get("source", "").partition(":")[0] == _MODULE)
+
+
+def _rings(data: Json) -> bool:
+    return not data["source"].endswith(_AGENDA_ONLY)
 
 
 def _look_of(data: Json) -> _Look:

@@ -64,6 +64,7 @@ class Run(msgspec.Struct, array_like=True):
     times: list[tuple[str, str, str]]
     """Each one's `external_id`, `starts_at` and `ends_at`."""
     rings: bool = True
+    alerts: list[int] = []
 
 
 class Expanded(msgspec.Struct):

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, cast
 import msgspec
 import recurring_ical_events
 from icalendar import Event, vDDDTypes
+from msgspec.structs import replace
 
 from vyre_planner.errors import PlannerError
 from vyre_planner.ical.jobs import Expand, Expanded, Json, Run
@@ -165,9 +166,9 @@ def expand(job: Expand) -> Expanded:
     for first in range(0, len(found), _PAGE):
         runs: dict[Properties, Run] = {}
         for external_id, event, start, end in found[first : first + _PAGE]:
-            fields, rings = describe(event, not isinstance(start, datetime))
-            run = runs.setdefault(event, Run(fields, [], rings))
-            run.times.append((external_id, _stored(start), _stored(end)))
+            if event not in runs:
+                runs[event] = replace(describe(event, not isinstance(start, datetime)), times=[])
+            runs[event].times.append((external_id, _stored(start), _stored(end)))
         pages.append(msgspec.Raw(msgspec.msgpack.encode(list(runs.values()))))
     return Expanded(pages, expansion.unreadable.skipped, expansion.encoding_problem)
 
@@ -192,14 +193,12 @@ def _add_resources(expansion: Expansion, reply: bytes) -> None:
             expansion.add(calendar)
 
 
-def _describe(job: Expand, event: Properties, all_day: bool) -> tuple[Json, bool]:
-    """The fields that an event's occurrences share, and whether they ring."""
+def _describe(job: Expand, event: Properties, all_day: bool) -> Run:
+    """All that an event's occurrences share."""
     fields = _fields_of(event, all_day)
     if is_retitled_as_cancelled(event) or is_declined(event, job.own_addresses):
-        return fields | {"busy": False}, False
-    if job.alarms and (alerts := _alerts_of(event)):
-        fields["alerts"] = alerts
-    return fields, True
+        return Run(fields | {"busy": False}, [], rings=False)
+    return Run(fields, [], alerts=_alerts_of(event) if job.alarms else [])
 
 
 def _alerts_of(event: Properties) -> list[int]:
