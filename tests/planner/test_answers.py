@@ -33,7 +33,7 @@ async def test_the_first_answer_wins(planner, way):
     assert (second["firing"]["action"], second["firing"]["by"]) == ("done", "deck")
     await planner.clock.advance(DAY)
     assert await planner.rings() == ["Mon 07:00"]
-    named = {name: ring[name] for name in ("firing", "key", "item", "due")}
+    named = {name: ring[name] for name in ("firing", "key", "item", "due", "due_ms")}
     assert await planner.events("planner.acked") == [named | {"action": "done", "by": "deck"}]
 
 

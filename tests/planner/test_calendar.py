@@ -132,7 +132,7 @@ async def test_a_sync_goes_through_any_connector(connected):
     diary.waiting = [("Standup", connected.ms("Tue 10:00"))]
     report = await connected.call("planner.calendar.sync", caller="mcp")
     counts = {"accounts": 1, "events": 1, "added": 1, "changed": 0, "removed": 0}
-    assert report == {"synced_at": connected.clock.now(), **counts}
+    assert report == {"synced_at": connected.clock.now(), "account_names": ["team"], **counts}
     assert await connected.upcoming() == ["Tue 09:50"]
     diary.offline = True
     errors = (await connected.call("planner.calendar.sync"))["errors"]

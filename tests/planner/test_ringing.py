@@ -19,6 +19,7 @@ async def test_a_due_item_rings_with_its_key(planner):
         "kind": "timer",
         "title": timer["title"],
         "due": due,
+        "due_ms": due * 1000,
         "ring": 1,
         "missed": False,
         "actions": ["done", "snooze"],

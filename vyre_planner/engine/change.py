@@ -153,6 +153,13 @@ class Change:
             if old is None or id in announced:
                 self._announce(old, item, differing)
 
+    def is_stuck(self, id: str) -> bool:
+        """Whether this closed change leaves the item due, with nothing of it used up."""
+        return any(
+            item.id == id and wake is not None and wake <= self.now and not differing
+            for item, _, differing, _, wake in self.outcomes
+        )
+
     def _unread(self, id: str) -> Firing | None:
         """The item's ringing firing, if no rule has asked for it."""
         saved = self.facts.ringing(id)
@@ -172,7 +179,7 @@ class Change:
 
 
 def added(item: Item) -> events.Added:
-    return events.Added(item.id, item.kind, item.title, item.at)
+    return events.Added(item.id, item.kind, item.title, item.at, item.added_by)
 
 
 def no_such_item(id: str) -> PlannerError:

@@ -36,9 +36,8 @@ def _arm_again(change: Change, item: Item, history: Sequence[Firing]) -> None:
     behind = (s for s, f in kept if s <= now_s or (f.tz and f.due <= now_s and not f.unrung))
     item.progress.last_s = max(behind, default=None)
     item.progress.rang_on = item.progress.rang_on if kept else None
-    undone = [
-        firing for firing in lapsed.values() if _time_s(item, firing) > (item.progress.last_s or 0)
-    ]
+    last_s = item.progress.last_s
+    undone = [f for f in lapsed.values() if last_s is None or _time_s(item, f) > last_s]
     change.forgotten += tuple(undone)
     ahead = {second for second, firing in kept if second > now_s and not firing.snooze}
     item.progress.spent_s = tuple(
@@ -53,7 +52,7 @@ def _arm_again(change: Change, item: Item, history: Sequence[Firing]) -> None:
 
 def _time_s(item: Item, firing: Firing) -> int:
     """The item's time that a firing was for, in the zone that the item has now."""
-    ms = firing.start or firing.due * 1000
+    ms = firing.due * 1000 if firing.start is None else firing.start
     if firing.tz and item.floating and not firing.snooze:
         ms = floating.carry(ms, item, zone_of(firing.tz), item.zone)
     return ms // 1000

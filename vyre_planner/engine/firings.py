@@ -31,6 +31,7 @@ def ring_of(item: Item, firing: Firing) -> events.Fired:
     ring = events.Fired(
         *_naming(firing), item.kind, item.title, firing.ring, firing.missed, ["done", "snooze"]
     )
+    ring.added_by = item.added_by
     if firing.step and item.escalate_to:
         ring.role = item.escalate_to[: firing.step][-1]
     if item.kind is Kind.EVENT:
@@ -47,8 +48,8 @@ def _missed(item: Item, firing: Firing) -> events.Missed:
     return events.Missed(*_naming(firing), firing.kind)
 
 
-def _naming(firing: Firing) -> tuple[str, str, str, int]:
-    return firing.id, firing.key, firing.item, firing.due
+def _naming(firing: Firing) -> tuple[str, str, str, int, int]:
+    return firing.id, firing.key, firing.item, firing.due, firing.due * 1000
 
 
 Announce = Callable[[Item, Firing], events.Payload]
@@ -136,7 +137,8 @@ def _has_fired_before(change: Change, item: Item, moment: Moment) -> bool:
 def _defer(change: Change, item: Item, moment: Moment, until: int) -> None:
     if item.progress.held != (moment.due_s, until):
         item.progress.held = (moment.due_s, until)
-        change.emit(events.Deferred(key_of(item.id, moment.due_s), item.id, moment.due_s, until))
+        due = moment.due_s
+        change.emit(events.Deferred(key_of(item.id, due), item.id, due, due * 1000, until))
 
 
 def _consume(change: Change, item: Item, moment: Moment) -> None:
@@ -210,3 +212,12 @@ def unrung(change: Change, item: Item, moment: Moment) -> Firing:
     firing.unrung = True
     occurrences.spend(item, moment)
     return firing
+
+
+def set_aside(change: Change, id: str, cause: str) -> None:
+    """Silence an item whose wake cannot be done, so that it holds up no other."""
+    item = change.item(id)
+    item.progress.broken = f"It cannot ring: {cause}. Give it a new time."
+    occurrences.drop_snooze(item)
+    silence(change, item)
+    change.emit(events.Changed(id, item.kind, ["problem"]))

@@ -11,16 +11,28 @@ from vyre_planner.when.wall import wall_text
 MAX_WORDS = 2000
 
 _AS_PARSED = ("kind", "list", "priority", "tags")
-_ANY_TIME = (*WHEN, "repeat", "duration_ms")
 _PROSE_KINDS = (Kind.NOTE, Kind.JOB)
 
 
 def with_words(patch: Patch, text: str, settings: Settings, now: int) -> Patch:
     said = _Words(text, patch, patch.tz or settings.timezone, now).fields()
-    values = FIELDS.parse({name: said[name] for name in said if name not in patch}) | patch.values
-    if "kind" in said and values["kind"] is Kind.REMINDER and values.keys().isdisjoint(_ANY_TIME):
-        values["kind"] = Kind.TODO  # As in "remind me to buy milk".
-    return Patch.of(values)
+    given = patch.values
+    if said.get("kind", patch.kind) in _PROSE_KINDS and patch.has_any(("title", "body")):
+        said["body"] = _whole_text(said, patch)
+        given = {name: value for name, value in given.items() if name != "body"}
+    values = FIELDS.parse({name: said[name] for name in said if name not in given}) | given
+    whole = Patch.of(values)
+    if "kind" in said and whole.kind is Kind.REMINDER and not whole.has_time:
+        return Patch.of(values | {"kind": Kind.TODO})  # As in "remind me to buy milk".
+    return whole
+
+
+def _whole_text(said: Json, patch: Patch) -> str | None:
+    """A note's or a job's words are its content, so a title or body beside them replaces none."""
+    words = said.get("body")
+    if words is None and patch.title not in (None, said["title"]):
+        words = said["title"]
+    return "\n\n".join(dict.fromkeys(filter(None, (words, patch.body)))) or None
 
 
 class _Words:
@@ -40,8 +52,10 @@ class _Words:
                 "Put the rest in body."
             )
         parsed = self._reading()
+        if parsed is None and kind in _PROSE_KINDS:
+            return _title_and_body(text)
         if parsed is None:
-            return {"title": text.strip()} if kind or patch.has_any(_ANY_TIME) else _note(text)
+            return {"title": text.strip()} if kind or patch.has_time else _note(text)
         found = {name: parsed[name] for name in _AS_PARSED if name in parsed}
         is_prose = parsed["kind"] in _PROSE_KINDS
         found |= _title_and_body(parsed["title"]) if is_prose else {"title": parsed["title"]}

@@ -22,10 +22,8 @@ def _next_round(change: Change, item: Item, done_ms: int) -> int | None:
             item.repeat.count is not None and item.progress.rounds_done + 1 >= item.repeat.count
         )
         return None if used_up else after_done(item.repeat, wall, zone, done_ms)
-    rounds = occurrences.rounds(item)
-    return (
-        rounds.after(max(done_ms, item.sort_time or 0, item.progress.slot or 0)) if rounds else None
-    )
+    rounds, passed = occurrences.rounds(item), (done_ms, item.sort_time, item.progress.slot)
+    return rounds.after(max(ms for ms in passed if ms is not None)) if rounds else None
 
 
 def _move_to(item: Item, round_ms: int, now: int) -> None:

@@ -62,13 +62,14 @@ def _entry(at: int, moment: Moment, item: Item) -> Json:
         "kind": str(item.kind),
         "title": item.title,
         "due": due,
+        "due_ms": due * 1000,
         "at": at,
         "loud": item.kind in (Kind.ALARM, Kind.TIMER),
     }
     if moment.time_ms is None:
         entry["snoozed"] = True
     if item.kind is Kind.EVENT:
-        entry["start"] = moment.time_ms or item.at
+        entry["start"] = item.at if moment.time_ms is None else moment.time_ms
     if item.stored.account:
         entry["account"] = item.stored.account
     if item.added_by:

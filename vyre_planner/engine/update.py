@@ -32,6 +32,10 @@ def update(change: Change, actor: Actor, id: str, patch: Patch, once: bool = Fal
         raise no_such_item(id)
     _forget_faults(item, patch)
     times = patch.only(SCHEDULING)
+    if item.kind is Kind.EVENT and times.duration_ms not in (None, item.length_ms):
+        shown_end = item_view(item, change.settings, change.now)["end"]
+        if times.end == shown_end:  # The end was only sent back, so the new length counts.
+            times = times.only(SCHEDULING - {"end"})
     moves = _is_a_new_time(change, item, times)
     if "kind" in patch:
         _set_kind(item, patch.kind)

@@ -44,6 +44,7 @@ def item_view(item: Item, settings: Settings, now: int) -> Json:
 
 def _event_view(item: Item, settings: Settings, now: int) -> Json:
     view: Json = {"account": item.stored.account} if item.stored.account else {}
+    view["duration_ms"] = None if item.end is None else item.length_ms
     if item.repeat and (at := shown_time(item, settings, now)) is not None:
         end = None if item.end is None else at + item.length_ms
         view |= {"at": at, "end": end, "date": local_of(at, item.clock[1]).date().isoformat()}
@@ -73,6 +74,7 @@ def firing_view(firing: Firing) -> Json:
         "kind": str(firing.kind),
         "key": firing.key,
         "due": firing.due,
+        "due_ms": firing.due * 1000,
         "ring": firing.ring,
         "missed": firing.missed,
         "state": str(firing.state),

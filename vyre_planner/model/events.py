@@ -18,6 +18,7 @@ class Added(Payload):
     kind: Kind
     title: str
     at: int | None = None
+    added_by: str | None = None
 
 
 class Changed(Payload):
@@ -38,6 +39,8 @@ class AboutFiring(Payload):
     key: str
     item: str
     due: int
+    """Epoch seconds, as in the key."""
+    due_ms: int
 
 
 class Fired(AboutFiring):
@@ -52,6 +55,7 @@ class Fired(AboutFiring):
     role: str | None = None
     start: int | None = None
     account: str | None = None
+    added_by: str | None = None
 
 
 class Acked(AboutFiring):
@@ -76,6 +80,7 @@ class Deferred(Payload):
     key: str
     item: str
     due: int
+    due_ms: int
     until: int
 
 

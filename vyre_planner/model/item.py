@@ -172,7 +172,7 @@ class Item(msgspec.Struct, kw_only=True, gc=False):
     all_day: Annotated[
         bool, _time(values.FLAG, "An event of whole dates; `end` is exclusive.", Kind.EVENT)
     ] = False
-    url: Annotated[str | None, _own(values.ANY_TEXT, shown=False)] = None
+    url: Annotated[str | None, Field(text(2000), "A link.", kinds=(Kind.EVENT,))] = None
     assignee: Annotated[
         str | None,
         Field(

@@ -57,6 +57,10 @@ class Patch(msgspec.Struct, frozen=True, gc=False):
     def has_any(self, names: Iterable[str]) -> bool:
         return not self.values.keys().isdisjoint(names)
 
+    @property
+    def has_time(self) -> bool:
+        return self.has_any((*WHEN, "repeat", "duration_ms"))
+
     def clears(self, name: str) -> bool:
         return name in self.values and self.values[name] is None
 

@@ -17,13 +17,14 @@ from vyre_planner.runtime.unit_of_work import Memory
 from vyre_planner.runtime.write_queue import RETRY_MS, WriteQueue
 from vyre_planner.store import state
 from vyre_planner.store.repository import Repository
-from vyre_planner.when.wall import HOUR, MINUTE
+from vyre_planner.when.wall import HOUR, MINUTE, SECOND
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
 LONGEST_WAIT_MS = 6 * HOUR
+_OVERDUE_MS = MINUTE
 _STALLED_MS = 5 * MINUTE
 
 
@@ -57,7 +58,7 @@ class Scheduler:
         """Returns once all that fell due has rung."""
         await self.queue.start()
         self.context.on_stop(self._stop)
-        self.context.add_health(self._stalled)
+        self.context.add_health(self._problem)
         await self._maintain()
         await self.queue.caught_up()
 
@@ -67,7 +68,10 @@ class Scheduler:
             self._timer[1].cancel()
         await self.queue.close()
 
-    def _stalled(self) -> str | None:
+    def _problem(self) -> str | None:
+        late_ms = self.now() - self.queue.waiting_since()
+        if late_ms > _OVERDUE_MS:
+            return f"Rings are overdue: one has waited {late_ms // SECOND:,} s. See the log."
         if self._timer and self.now() > self._timer[0] + _STALLED_MS:
             return "The planner has stalled: its timer is over five minutes late. Restart it."
         return None
@@ -117,10 +121,8 @@ class Scheduler:
         if self._stopped:
             return
         if self._timer:
-            (expected, timer), self._timer = self._timer, None
-            timer.cancel()
-            if abs(drift_ms := self.now() - expected) > MINUTE:
-                log.warning("Clock drift: woke %+d s from when expected.", drift_ms // 1000)
+            self._timer[1].cancel()
+            self._timer = None
         try:
             await self.ready()
         finally:

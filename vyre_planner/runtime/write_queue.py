@@ -42,6 +42,9 @@ RETRY_MS = 2 * SECOND
 # Each commit rewrites the index pages that it touches, so rings that are due together share few.
 _RINGS_A_BATCH, _REQUESTS_A_BATCH = 2000, 500
 _MOST_RACES = 50
+_STRIKES = 3
+"""How often an item's wake may come to nothing before the item is set aside."""
+_NO_PROGRESS = RuntimeError("The wake left the item as due as it was.")
 # Start-up reads the log from the saved cursor, so the cursor is never left far behind.
 _CURSOR_LAG = 2000
 
@@ -55,6 +58,14 @@ class Request:
     answer: "asyncio.Future[Any] | None" = None
     ring: str | None = None
     races: int = 0
+
+
+@dataclass(slots=True)
+class _Failure:
+    """An item that is due, and whose wake has failed."""
+
+    since: int
+    strikes: int = 0
 
 
 class _Waiter(NamedTuple):
@@ -95,7 +106,9 @@ class WriteQueue:
         self._waiters: list[_Waiter] = []
         self._closed = False
         self._muted = False
-        self._batch_has_rings = False
+        self._failing: dict[str, _Failure] = {}
+        self._rings_taken_at: int | None = None
+        """When the batch under way was taken, if it has rings."""
         self._follow_error: Exception | None = None
         """Why external writes could not be followed in this turn."""
         self._event_before_write: int | None = None
@@ -135,7 +148,16 @@ class WriteQueue:
 
     def is_behind(self, now: int) -> bool:
         """Whether `caught_up` would have anything to wait for."""
-        return self._batch_has_rings or self._follower.is_behind or self.next_work(now) <= now
+        is_ringing = self._rings_taken_at is not None
+        return is_ringing or self._follower.is_behind or self.next_work(now) <= now
+
+    def waiting_since(self) -> int:
+        """Since when the oldest wake that is not yet saved has been due. It may be ahead."""
+        if not self.rings:
+            return NEVER
+        failing = (one.since for id, one in self._failing.items() if id in self._working.items)
+        taken = NEVER if self._rings_taken_at is None else self._rings_taken_at
+        return min(self._working.next_wake(), taken, *failing)
 
     def decide(
         self, rule: Callable[[Change], T], actor: Actor | None = None
@@ -181,9 +203,9 @@ class WriteQueue:
         if self._follower.is_behind:
             await self._follow()
         if batch := self._take_batch():
-            self._batch_has_rings = batch[0].ring is not None
+            self._rings_taken_at = self._clock.now() if batch[0].ring else None
             self._put_back(await self._decide_and_save(batch))
-            self._batch_has_rings = False
+            self._rings_taken_at = None
         self._release_waiters()
         self._on_turn()
 
@@ -197,9 +219,15 @@ class WriteQueue:
 
     def _take_batch(self) -> list[Request]:
         due = self._working.take_due(self._clock.now(), _RINGS_A_BATCH) if self.rings else []
-        batch = [Request(partial(firings.wake, id=id), ring=id) for id in due]
+        batch = [Request(self._wake_rule(id), ring=id) for id in due]
         count = min(len(self._requests), _REQUESTS_A_BATCH)
         return batch + [self._requests.popleft() for _ in range(count)]
+
+    def _wake_rule(self, id: str) -> Rule:
+        failure = self._failing.get(id)
+        if failure and failure.strikes >= _STRIKES:
+            return partial(firings.set_aside, id=id, cause="its times cannot be worked out")
+        return partial(firings.wake, id=id)
 
     def _put_back(self, unsaved: list[Request]) -> None:
         """They go first in the next turn, in their order."""
@@ -250,32 +278,41 @@ class WriteQueue:
             except (NotLoaded, Conflict) as stop:
                 stopped.append((request, stop.with_traceback(None)))
             except Exception as error:
-                self._fail(request, error)
+                self._rule_failed(request, error)
             else:
-                if decision.transaction:
+                if request.ring and decision.change.is_stuck(request.ring):
+                    self._rule_failed(request, _NO_PROGRESS)
+                elif decision.transaction:
                     decided.append((request, decision))
                 elif request.answer:
                     _resolve(request.answer, decision.result)
-                else:
-                    self._woke_for_nothing(decision.change)
+                elif request.ring:
+                    unit.apply(decision.change, {}, decision.change.now)
+                    self._failing.pop(request.ring, None)
         return stopped
 
-    def _woke_for_nothing(self, change: Change) -> None:
-        for item, *_, wake in change.outcomes:
-            # A second wake at the same moment would only spin.
-            spins = wake is not None and wake <= change.now
-            self._working.put(item, change.now + SECOND if spins else wake, change.now)
+    def _rule_failed(self, request: Request, error: Exception) -> None:
+        """Rules are pure, so a wake that keeps failing in its rule would fail for good."""
+        if request.ring is None:
+            self._fail(request, error)
+            return
+        failure = self._failing.setdefault(request.ring, _Failure(self._clock.now()))
+        failure.strikes += 1
+        if failure.strikes == _STRIKES:
+            log.error("The item %s cannot ring, and is set aside.", request.ring, exc_info=error)
+        wait_ms = SECOND if failure.strikes <= _STRIKES else MINUTE
+        self._working.wake(request.ring, self._clock.now() + wait_ms)
 
     def _fail(self, request: Request, error: Exception) -> None:
+        """A caller gets the error. A wake is tried again, for as long as it takes."""
         if request.answer:
             _resolve(request.answer, error)
-        elif request.ring and code_of(error) == "unavailable":
-            self._working.wake(request.ring, self._clock.now() + RETRY_MS)
-        elif request.ring:
-            log.error(
-                "The ring of %s failed. It will be tried again.", request.ring, exc_info=error
-            )
-            self._working.wake(request.ring, self._clock.now() + MINUTE)
+        elif id := request.ring:
+            now, is_expected = self._clock.now(), code_of(error) == "unavailable"
+            if not is_expected:
+                log.error("The ring of %s failed. It will be tried again.", id, exc_info=error)
+            self._failing.setdefault(id, _Failure(now))
+            self._working.wake(id, now + (RETRY_MS if is_expected else MINUTE))
 
     def _checkpoints(self, now: int | None) -> dict[str, Json]:
         """The state entries that have fallen behind. They are saved with the next commit."""
@@ -315,6 +352,9 @@ class WriteQueue:
                     self._on_jobs(change)
                 if request.answer:
                     _resolve(request.answer, result)
+                if self._failing:
+                    for id in change.items:
+                        self._failing.pop(id, None)
             elif self._may_try_again(request, outcome):
                 request.races += 1
                 lost_races.append(request)

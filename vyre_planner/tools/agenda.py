@@ -116,7 +116,8 @@ def _edge(name: str, value: TimeText, settings: Settings, now: int, days_on: int
     spec = read_time(name, value, Kind.TODO, settings.zone, now, past=True)
     if spec.at_ms is None and spec.day:
         return _midnight(spec.day, settings, days_on)
-    return spec.at_ms or 0
+    assert spec.at_ms is not None
+    return spec.at_ms
 
 
 def _midnight(day: date, settings: Settings, days_on: int) -> int:

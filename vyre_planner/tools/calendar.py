@@ -1,6 +1,7 @@
 """Syncing and creating events through any connector. The planner sees no credentials."""
 
 import asyncio
+import re
 
 from vyre_planner.engine import create, schedule
 from vyre_planner.engine.timespec import local_text
@@ -36,24 +37,34 @@ async def sync(scheduler: Scheduler, input: inputs.Sync, actor: Actor) -> Json:
         joined = sum(accounts)
     counts = {name: sum(report.get(name) or 0 for report in reports) for name in _COUNTS}
     errors = [error for report in reports for error in report.get("errors") or ()]
-    whole = {"synced_at": scheduler.now(), "accounts": joined, **counts}
+    named = [name for report in reports for name in report.get("account_names", ())]
+    whole = {"synced_at": scheduler.now(), "accounts": joined, "account_names": named, **counts}
     return whole | {"errors": errors} if errors else whole
 
 
+async def _account_names(context: Context, connector: str) -> list[str]:
+    listed = await context.call(f"{connector}.accounts", {})
+    accounts = listed["accounts"] if isinstance(listed, dict) else listed
+    return [account["name"] if isinstance(account, dict) else account for account in accounts]
+
+
 async def _synced(context: Context, connector: str) -> Json:
+    report: Json = {}
     try:
-        report: Json = await context.call(f"{connector}.calendar.sync", {})
+        report["account_names"] = await _account_names(context, connector)
+        report |= await context.call(f"{connector}.calendar.sync", {})
     except Exception as error:
         if code_of(error) is None:
             raise
-        return {"errors": [{"account": connector, "error": str(error)}]}
+        report["errors"] = [{"account": connector, "error": str(error)}]
     return report
 
 
 async def create_event(scheduler: Scheduler, input: inputs.CreateEvent, actor: Actor) -> Json:
     if not (input.account and input.attendees):
         actor.check_person("create an event that is not an invite, with an account and attendees")
-    given = given_in(input, "start", "attendees", "account", "why") | {"at": input.start}
+    given = given_in(input, "start", "attendees", "account", "why", "rrule")
+    given |= {"at": input.start, "repeat": {"rrule": input.rrule} if input.rrule else None}
     patch = Patch.parse({name: value for name, value in given.items() if value is not None})
     if not patch.title:
         raise bad_input("title cannot be empty. Give it some words.")
@@ -74,9 +85,10 @@ async def _create_there(
     )
     schedule.set_times(event, patch, scheduler.settings, scheduler.now())
     tool, account = await _tool_for(context, wanted)
-    asked = {
-        name: value for name, value in patch.values.items() if name != "at" and value is not None
-    }
+    asked = {name: value for name, value in patch.values.items() if name not in ("at", "repeat")}
+    asked = {name: value for name, value in asked.items() if value is not None}
+    if event.repeat:
+        asked["rrule"] = event.repeat.rrule
     asked |= {"start": event.at, "end": event.end, "account": account, "tz": event.tz}
     if event.all_day:
         asked |= {"start": str(event.date), "end": local_of(event.end or 0, UTC).date().isoformat()}
@@ -85,11 +97,16 @@ async def _create_there(
         made: Json = await context.call(tool, asked, caller)
         await scheduler.ready()
         return made
-    asked["attendees"] = attendees = [_address(one) for one in input.attendees]
+    asked["attendees"] = attendees = _addresses(input.attendees)
     when = event.date if event.all_day else local_text(event.at or 0, event.zone)
     why = input.why or f"Invite {', '.join(attendees)} to {quoted(patch.title)} on {when}."
     held = await context.hold(tool, asked, caller, why)
     return {"held": held, "message": "Nothing is sent until the person approves it at the Gate."}
+
+
+def _addresses(given: list[str] | str) -> list[str]:
+    listed = re.split("[,;]", given) if isinstance(given, str) else given
+    return [_address(one) for one in listed]
 
 
 def _address(text: str) -> str:
@@ -104,9 +121,7 @@ async def _tool_for(context: Context, wanted: str) -> tuple[str, str]:
     """The connector's tool that creates on an account, and the account's own spelling."""
     tools: dict[str, str] = {}
     for connector in _connectors(context):
-        listed = await context.call(f"{connector}.accounts", {})
-        for account in listed["accounts"] if isinstance(listed, dict) else listed:
-            name = account["name"] if isinstance(account, dict) else account
+        for name in await _account_names(context, connector):
             tools.setdefault(name, f"{connector}.calendar.create")
     for name in sorted(tools, key=lambda name: name != wanted):
         if name.casefold() == wanted.casefold():

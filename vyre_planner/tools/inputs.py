@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
+from pydantic.json_schema import SkipJsonSchema
 
 from vyre_planner.model.fields import SetBy, Table
 from vyre_planner.model.item import FIELDS, TIME_FORMS
@@ -68,6 +69,13 @@ class Add(ItemFields):
     idempotency_key: Annotated[
         str | None, Field(max_length=500, description="A repeated key returns the first item.")
     ] = None
+
+    # `planner.parse` answers with these too, and its answer can be sent here as it is.
+    duration: SkipJsonSchema[int | None] = None
+    next: SkipJsonSchema[Any] = None
+    repeat_text: SkipJsonSchema[str | None] = None
+    ambiguous: SkipJsonSchema[bool | None] = None
+    reason: SkipJsonSchema[str | None] = None
 
 
 class Update(ItemFields):
@@ -187,8 +195,11 @@ class CreateEvent(Call):
     start: Annotated[int | float | str, _doc(f"{TIME_FORMS}.")]
     end: Annotated[Time, _doc("An hour after the start by default.")] = None
     where: str | None = None
+    rrule: Annotated[str | None, _doc("An RFC 5545 rule.")] = None
+    url: str | None = None
     attendees: Annotated[
-        list[str] | None, Field(max_length=200, description="E-mail addresses to invite.")
+        Annotated[list[str], Field(max_length=200)] | str | None,
+        _doc("One e-mail address to invite, or several."),
     ] = None
     account: Annotated[str | None, _doc("The name of a connected calendar.")] = None
     tz: str | None = None

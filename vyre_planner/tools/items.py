@@ -5,6 +5,7 @@ from typing import Any
 from vyre_planner.engine import answers, create, lifecycle, update
 from vyre_planner.engine.change import Change, no_such_item
 from vyre_planner.engine.views import firing_view, item_view, next_times
+from vyre_planner.errors import PlannerError, bad_input
 from vyre_planner.host import Json
 from vyre_planner.model import values
 from vyre_planner.model.actor import Actor
@@ -17,6 +18,7 @@ from vyre_planner.tools.answers import target_of, tidy_id
 from vyre_planner.tools.inputs import given_in
 
 _FIRINGS = 100
+_NOT_FIELDS = ("text", "idempotency_key", "duration", "next", "repeat_text", "ambiguous", "reason")
 _STATE_FILTER = values.one_of(*map(str, State), "all")
 
 
@@ -34,10 +36,23 @@ def shown(scheduler: Scheduler, item: Item) -> Json:
     return view
 
 
-async def add(scheduler: Scheduler, input: inputs.Add, actor: Actor) -> Json:
-    given = given_in(input, "text", "idempotency_key")
+def _patch_to_add(input: inputs.Add) -> Patch:
+    """In an add, a null is a field that was not given."""
+    if input.ambiguous:
+        raise PlannerError("ambiguous", input.reason or "These words were not understood.")
+    given = given_in(input, *_NOT_FIELDS)
     patch = Patch.parse({name: value for name, value in given.items() if value is not None})
-    text, key = input.text, input.idempotency_key
+    if input.duration is not None and "duration_ms" not in patch:
+        if "at" not in patch:  # Alone, it could as well be minutes.
+            raise bad_input(f"duration {input.duration} has no unit. Give duration_ms.")
+        return Patch.of(patch.values | FIELDS.parse({"duration_ms": input.duration}))
+    if patch.kind is Kind.REMINDER and "at" in given and not (input.text or patch.has_time):
+        return Patch.of(patch.values | {"kind": Kind.TODO})  # As its words would have made it.
+    return patch
+
+
+async def add(scheduler: Scheduler, input: inputs.Add, actor: Actor) -> Json:
+    patch, text, key = _patch_to_add(input), input.text, input.idempotency_key
     item = await scheduler.decide(lambda change: create.add(change, actor, patch, text, key), actor)
     return shown(scheduler, item)
 
