@@ -31,7 +31,7 @@ from tests.parser.reading import read, table, when
     let me know at 4pm to leave                    | reminder | leave | 3 Mar 16:00
     dentist at 2pm, remind me                      | reminder | dentist | 3 Mar 14:00
     remind me to buy flour when I get home         | reminder | buy flour when I get home | no time
-    todo send the deck by eod friday               | todo | send the deck | 5 Mar
+    todo send the deck by eod friday               | todo | send the deck | 5 Mar 17:00
     todo expenses by 15th                          | todo | expenses | 15 Mar
     add dentist to my calendar friday at 2pm       | event | dentist | 5 Mar 14:00 to 15:00
     /later at 5pm mail friday's 9am log            | task | mail friday's 9am log | 3 Mar 17:00

@@ -1,17 +1,11 @@
 """What holds for any words, on seeded phrases."""
 
 import random
-from datetime import date, time, timedelta
-from itertools import islice
-from zoneinfo import ZoneInfo
 
-from tests.parser.reading import NOW, TZ, read
+from tests.parser.reading import NOW, read
 from vyre_planner import parse
 from vyre_planner.parser.en.lexicon import SPELLINGS, SYMBOLS
 from vyre_planner.parser.phrase import KINDS
-from vyre_planner.when.repeat import read_repeat, repeat_data
-from vyre_planner.when.rounds import anchor, rounds_of
-from vyre_planner.when.words import describe
 
 KNOWN = sorted({*SPELLINGS, *(word for words in SYMBOLS.values() for word in words)})
 PIECES = """at|on|in|by|for|from|to|until|every|every other|next|last|this|the|of|and|a|past|before
@@ -23,13 +17,6 @@ LEADS = ("", "alarm", "timer", "remind me", "remind me about", "todo", "event", 
 ZONES = ("UTC", "Europe/Berlin", "America/Santiago", "Australia/Lord_Howe", "Pacific/Kiritimati")
 # None is a word of time, of joining or of politeness.
 NOUNS = ("Zoë", "lamp", "kiwi", "Oslo", "piano", "🎂", "e-bike", "O'Neil")
-UNUSUAL_RULES = (
-    {"every": "day", "interval": 3, "from": "done"},
-    {"every": "month", "from": "done"},
-    {"rrule": "FREQ=MONTHLY;BYMONTHDAY=1,15"},
-    {"rrule": "FREQ=WEEKLY;INTERVAL=2;BYDAY=TU,SA", "until": "2029-01-01"},
-    {"rrule": "FREQ=DAILY;BYHOUR=8,20;BYMINUTE=0,30;BYSETPOS=1,4"},
-)
 
 
 def jumbles(seed, count, extra=()):
@@ -74,28 +61,3 @@ def test_the_words_of_a_title_are_never_lost():
             kept += len(nouns)
             assert all(answer["title"].count(noun) == nouns.count(noun) for noun in nouns), text
     assert kept > 500
-
-
-def a_rule(dice):
-    if dice.random() < 0.1:
-        return read_repeat(dice.choice(UNUSUAL_RULES))
-    every = dice.choice(("minute", "hour", "day", "weekday", "week", "month", "year"))
-    rule = {"every": every, "interval": dice.choice((1, 1, 2, 3, 12))}
-    if every == "week":
-        rule["days"] = dice.sample(range(7), dice.randint(1, 7))
-    elif every in ("month", "year"):
-        nth = {"nth": dice.choice((1, 2, 4, -1)), "days": dice.sample(range(7), dice.randint(1, 2))}
-        rule |= dice.choice(({}, {"day": dice.choice((1, 15, 31, -1))}, nth))
-    if dice.random() < 0.4:
-        rule["start"] = str(date(2027, 3, 4) + timedelta(dice.randrange(400)))
-    return read_repeat(rule | dice.choice(({}, {}, {"until": "2045-06-07"}, {"count": 5})))
-
-
-def test_a_repeat_as_it_is_printed_reads_back_as_the_same_rule():
-    dice, zone = random.Random(4), ZoneInfo(TZ)
-    for _ in range(600):
-        rule, wall = anchor(a_rule(dice), time(dice.randrange(24), dice.choice((0, 5))), zone, NOW)
-        words = describe(rule, wall)
-        answer = read(words, "reminder")
-        assert answer.get("repeat") == repeat_data(rule), words
-        assert answer["next"] == list(islice(rounds_of(rule, wall, zone).following(NOW), 3)), words

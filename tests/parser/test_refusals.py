@@ -27,7 +27,6 @@ from vyre_planner.errors import PlannerError
     15th at 5pm                  | a time or part of the title
     late tomorrow                | cannot read
     at half past                 | not a time of day
-    by eod                       | not a time of day
     tomorrow when I get home     | at what time
     tomorrow at 5pn              | Write "pm"
     in 2 hous                    | Write "hours"

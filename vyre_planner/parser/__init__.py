@@ -15,8 +15,22 @@ A phrase passes through these in turn:
 import only what is listed here.
 """
 
-from vyre_planner.parser.fields import parse_duration, parse_repeat, parse_when
+from vyre_planner.parser.fields import (
+    parse_duration,
+    parse_lead,
+    parse_period,
+    parse_repeat,
+    parse_when,
+)
 from vyre_planner.parser.phrase import parse
 from vyre_planner.parser.resolve.moment import When
 
-__all__ = ["When", "parse", "parse_duration", "parse_repeat", "parse_when"]
+__all__ = [
+    "When",
+    "parse",
+    "parse_duration",
+    "parse_lead",
+    "parse_period",
+    "parse_repeat",
+    "parse_when",
+]

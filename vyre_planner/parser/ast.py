@@ -51,12 +51,16 @@ class Clock(Struct, frozen=True):
     midnight: bool = False
     packed: bool = False
     """Written with no colon, as "730"."""
+    dotted: bool = False
+    """Written with a dot, as "7.30"."""
 
 
 class DayPart(Struct, frozen=True):
     half: Literal["am", "pm", "night"]
     hour: int | None
     """What it means with no clock; None if it needs one."""
+    later: tuple[int, ...] = ()
+    """The hours that it means today, once that one has gone. 24 is the day's last minute."""
 
 
 class Month(Struct, frozen=True):
@@ -67,6 +71,12 @@ class Month(Struct, frozen=True):
 
 
 class Week(Struct, frozen=True):
+    """As a day, it is the week's first."""
+
+    ahead: int
+
+
+class Weekend(Struct, frozen=True):
     ahead: int
 
 
@@ -81,6 +91,8 @@ class Weekdays(Struct, frozen=True):
     """0 is Monday, as in `date.weekday`."""
     weeks_ahead: int | None = None
     recurs: bool = False
+    is_range: bool = False
+    """Said as "friday to sunday", which for an event is one stretch of days."""
 
 
 class Dates(Struct, frozen=True):
@@ -137,7 +149,18 @@ class Following(Struct, frozen=True):
 
 
 Day: TypeAlias = (
-    Relative | Weekdays | Dates | Nth | Numeric | Checked | Restated | Shifted | Following | Vague
+    Relative
+    | Weekdays
+    | Weekend
+    | Week
+    | Dates
+    | Nth
+    | Numeric
+    | Checked
+    | Restated
+    | Shifted
+    | Following
+    | Vague
 )
 
 
@@ -174,6 +197,7 @@ class Meaning(Struct, frozen=True):
     until: Day | None = None
     count: int | None = None
     skipped: tuple[int, ...] | Vague | None = None
+    starts_now: bool | None = None
 
     @property
     def repeats(self) -> bool:

@@ -1,10 +1,12 @@
 """The stretches of a text that could be a time: the longest match at each token, left to right."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from vyre_planner.parser.ast import Clock, Confidence, Meaning
 from vyre_planner.parser.chart import Edge
 from vyre_planner.parser.en.grammar import ENGLISH
+from vyre_planner.parser.en.grammar.rrules import spelled_out_rules
 from vyre_planner.parser.en.grammar.zones import named_zones
 from vyre_planner.parser.en.lexicon import SYMBOLS, UNITS
 from vyre_planner.parser.en.wordlists import FUNCTION_WORDS, HOMOGRAPHS, LABELS, PARTICLE_VERBS
@@ -36,7 +38,7 @@ class Candidate(Struct, frozen=True):
 
 
 def candidates_in(text: str, tokens: list[Token], kind: str) -> list[Candidate]:
-    chart = ENGLISH.chart(tokens, named_zones(text, tokens))
+    chart = ENGLISH.chart(tokens, [*named_zones(text, tokens), *spelled_out_rules(text, tokens)])
     event = kind == "event"
 
     def longest(start: int) -> Candidate | None:
@@ -68,7 +70,11 @@ def _longest(
             rank = (end, order[symbol], (meaning.end is not None) is event)
             if rank > best_rank and _ends_cleanly(text, tokens, end):
                 best, best_rank = Candidate(start, end, symbol, meaning, tokens[start]), rank
-    return best if best and _begins_cleanly(text, tokens, start) else None
+    if best is None or not _begins_cleanly(text, tokens, start):
+        return None
+    if best.first.typed.lower() == "every!":  # Todoist's way to count from each completion.
+        return replace(best, meaning=replace(best.meaning, after_done=True))
+    return best
 
 
 def _begins_cleanly(text: str, tokens: list[Token], start: int) -> bool:

@@ -14,10 +14,18 @@ from vyre_planner.parser.en.intents import Intent, intent_of, without_courtesy
 from vyre_planner.parser.en.tags import Tagged, split_closing_tags, split_tags
 from vyre_planner.parser.en.timers import timer_of
 from vyre_planner.parser.en.title import title_of
-from vyre_planner.parser.resolve.moment import Present, When, end_of, present_for, resolve
+from vyre_planner.parser.resolve.moment import (
+    Present,
+    When,
+    end_of,
+    in_named_zone,
+    present_at,
+    resolve,
+)
 from vyre_planner.parser.resolve.patterns import STEP_MS
-from vyre_planner.parser.resolve.repeats import anchored, rule_of
+from vyre_planner.parser.resolve.repeats import anchored, rounds_since, rule_of
 from vyre_planner.parser.segment import segment
+from vyre_planner.when.locale import DEFAULT_LOCALE
 from vyre_planner.when.repeat import repeat_data
 from vyre_planner.when.rounds import rounds_of
 from vyre_planner.when.wall import MAX_MS, instant_of, local_of, wall_text
@@ -103,7 +111,7 @@ def _timer(text: str, now_ms: int, zone: ZoneInfo) -> Item:
     if not text:
         raise _lacking("length", "timer")
     try:
-        ms, pieces = timer_of(text, now_ms, zone)
+        ms, pieces = timer_of(text, present_at(now_ms, zone, "timer", DEFAULT_LOCALE))
     except Unresolved as error:
         raise error.about(text) from None
     title = title_of(pieces, "timer")
@@ -123,7 +131,7 @@ def _timed(text: str, kind: str, now_ms: int, zone: ZoneInfo) -> Item:
     if kind == "todo" and isinstance(meaning.clocks, Vague) and meaning.day:
         meaning = replace(meaning, clocks=None)
     try:
-        now = present_for(meaning, now_ms, zone, kind)
+        now = in_named_zone(meaning, present_at(now_ms, zone, kind, DEFAULT_LOCALE))
         fields = (
             _repeating(meaning, now)
             if meaning.repeats
@@ -161,7 +169,7 @@ def _repeating(meaning: Meaning, now: Present) -> Item:
         # A date alone lasts all day, so today's round still counts.
         now = replace(now, ms=instant_of(now.local.date(), time(0), now.zone))
     rule, wall = anchored(rule, said_wall, now)
-    rounds = list(islice(rounds_of(rule, wall, now.zone).following(now.ms), 3))
+    rounds = list(islice(rounds_of(rule, wall, now.zone).following(rounds_since(meaning, now)), 3))
     if not rounds:
         raise Unresolved("has no round still to come. Give a later end.")
     first = local_of(rounds[0], now.zone).date()

@@ -254,7 +254,8 @@ def _combined(said: Meaning, more: Meaning, together: bool) -> Meaning | None:
     both = said.plus(more)
     if both is None:
         return None
-    if (both.stamp or (both.offset and both.offset.ms)) and both.clocks:
+    is_instant = (both.stamp and not both.repeats) or (both.offset and both.offset.ms)
+    if is_instant and both.clocks:
         return None
     if together:
         return both

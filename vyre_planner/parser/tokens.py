@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from vyre_planner.parser.ast import Clock
+from vyre_planner.parser.ast import Clock, Numeric
 from vyre_planner.parser.en.lexicon import SPELLINGS
 
 Symbols: TypeAlias = list[tuple[str, Any]]
@@ -19,12 +20,14 @@ _TOKEN = re.compile(
     rf"""
     (?P<rrule>(?:rrule:|freq=)[\w=;,+:-]+)
   | (?P<opaque>(?:https?://|www\.)\S+ | [$£€]\d[\d.,]*)
-  | (?P<word>[ap]\.m\b\.? | 2(?:day|moro|mrw|nite)\b | [^\W\d_½¼¾]+(?:['’][^\W\d_]+)*)
+  | (?P<word>[ap]\.m\b\.? | due: | every! | 2(?:day|moro|mrw|nite)\b
+      | [^\W\d_½¼¾]+(?:['’][^\W\d_]+)*)
   | (?P<stamp>\d{{4}}-\d\d-\d\d
         (?: t\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:z|[-+]\d\d(?::?\d\d)?)?
           | \ \d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:z|\+\d\d:?\d\d) )
       | \d{{8}}t\d{{4}}(?:\d\d)?z?\b)
   | (?P<triple>\d{{1,4}}(?P<mark>[-/.])\d\d?(?P=mark)\d{{1,4}}(?![\d:]))
+  | (?P<dotted>(?:[0-2]?\d|3[01])\.(?:0?[1-9]|1[0-2])\.(?![\w.]))
   | (?P<colon>\d+:\d+(?::\d+)?)
   | (?P<pair>\d+/\d+)
   | (?P<decimal>(?:\d+|(?<![\w.]))\.\d+)
@@ -108,13 +111,20 @@ def _decimal(key: str) -> Symbols:
     whole, _, fraction = key.partition(".")
     symbols: Symbols = [("DECIMAL", min(float(key), _HUGE))]
     if 0 < len(whole) <= 2 and len(fraction) == 2:
-        symbols.append(("DOTTED", _clock(whole, fraction)))
+        symbols.append(("DOTTED", replace(_clock(whole, fraction), dotted=True)))
     return symbols
+
+
+def _dotted(key: str) -> Symbols:
+    """A date, as in "by 15.04.", unless its last dot is a full stop, as in "at 7.10."."""
+    day, month, _ = key.split(".")
+    return [("DOTTED_DATE", Numeric(int(day), int(month))), *_decimal(key[:-1])]
 
 
 FIGURES: dict[str, Callable[[str], Symbols]] = {
     "digits": _digits,
     "decimal": _decimal,
+    "dotted": _dotted,
     "ordinal": lambda key: [("ORDINAL", _whole(key[:-2]))],
     "colon": lambda key: [("COLON", _clock(*key.split(":")))],
     "pair": lambda key: [("PAIR", tuple(map(_whole, key.split("/"))))],

@@ -58,8 +58,9 @@ _SPELLINGS = {
     "evening": "evenin evng",
     "night": "nite",
     "forty": "fourty",
-    "every": "each evry evey",
+    "every": "each evry evey every!",
     "next": "nxt",
+    "due": "due:",
     "until": "till til untill",
     "through": "thru",
     "around": "approx approximately roughly ~",
@@ -99,11 +100,12 @@ UNITS = {spelling: unit for unit in _UNITS for spelling in (unit, f"{unit}s")}
 UNIT_LETTERS = {"s": "second", "m": "minute", "h": "hour", "d": "day", "w": "week", "y": "year"}
 
 DAYPARTS = {
-    "morning": DayPart("am", 9),
-    "afternoon": DayPart("pm", 15),
-    "evening": DayPart("pm", 18),
-    "night": DayPart("night", 20),
+    "morning": DayPart("am", 9, (10, 11)),
+    "afternoon": DayPart("pm", 15, (16, 17)),
+    "evening": DayPart("pm", 18, (19, 20, 21, 22, 23, 24)),
+    "night": DayPart("night", 20, (21, 22, 23, 24)),
 }
+END_OF_DAY = DayPart("pm", 17, (24,))
 FREQUENCIES = {
     "hourly": ("hour", 1),
     "daily": ("day", 1),

@@ -1,7 +1,5 @@
 """How long a timer runs. Here a length is the time, with or without "for"."""
 
-from zoneinfo import ZoneInfo
-
 from msgspec import Struct
 
 from vyre_planner.parser.ast import Confidence, Span, Unresolved
@@ -11,7 +9,7 @@ from vyre_planner.parser.en.grammar import ENGLISH
 from vyre_planner.parser.en.grammar.spans import stopwatch
 from vyre_planner.parser.en.lexicon import UNITS, words
 from vyre_planner.parser.en.wordlists import LABELS
-from vyre_planner.parser.resolve.moment import TOO_FAR, present_for, resolve
+from vyre_planner.parser.resolve.moment import TOO_FAR, Present, in_named_zone, resolve
 from vyre_planner.parser.segment import segment
 from vyre_planner.parser.tokens import Token, begins_word, ends_word, tokens_of
 from vyre_planner.when.wall import DAY, MAX_MS
@@ -29,13 +27,13 @@ class Lengths(Struct, frozen=True):
     """Whether an amount was left over beside one: "5 to 10 minutes"."""
 
 
-def timer_of(text: str, now_ms: int, zone: ZoneInfo) -> tuple[int, list[str]]:
+def timer_of(text: str, now: Present) -> tuple[int, list[str]]:
     """Its length in ms, and the text around that."""
     found = lengths_in(text)
-    duration_ms, pieces = _run_for(found) if found.spans else _run_until(text, now_ms, zone)
+    duration_ms, pieces = _run_for(found) if found.spans else _run_until(text, now)
     if duration_ms <= 0:
         raise Unresolved(f"is no time at all. {_TRY}")
-    if now_ms + duration_ms > MAX_MS:
+    if now.ms + duration_ms > MAX_MS:
         raise Unresolved(TOO_FAR)
     return duration_ms, pieces
 
@@ -62,14 +60,14 @@ def _run_for(found: Lengths) -> tuple[int, list[str]]:
     return length_ms(found.spans[0]), found.pieces
 
 
-def _run_until(text: str, now_ms: int, zone: ZoneInfo) -> tuple[int, list[str]]:
+def _run_until(text: str, now: Present) -> tuple[int, list[str]]:
     segments = segment(text, "reminder")
     meaning = segments.meaning
     clocks = meaning.clocks if isinstance(meaning.clocks, tuple) else ()
     if not clocks or clocks[0].half not in ("am", "pm") or meaning.repeats:
         raise Unresolved(f"has no length with a unit. {_TRY}")
-    end = resolve(meaning, present_for(meaning, now_ms, zone, "reminder"))
-    return (end.at_ms or now_ms) - now_ms, segments.pieces()
+    end = resolve(meaning, in_named_zone(meaning, now))
+    return (end.at_ms or now.ms) - now.ms, segments.pieces()
 
 
 def lengths_in(text: str) -> Lengths:

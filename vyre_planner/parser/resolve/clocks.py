@@ -28,7 +28,8 @@ def readings(clock: Clock, daypart: DayPart | None, kind: str) -> tuple[int, ...
     past_ms = clock.minute * MINUTE + clock.second * SECOND + clock.shift_ms
     hours = _hours(clock)
     if daypart:
-        hours = (_in_daypart(clock, hours, daypart),)
+        is_early_night = daypart.half == "night" and clock.hour in (4, 5) and not clock.half
+        hours = _at_dusk(clock, kind) if is_early_night else (_in_daypart(clock, hours, daypart),)
     elif kind == "alarm" and len(hours) == 2:
         hours = (clock.hour,)
     return tuple([hour * HOUR + past_ms for hour in hours])
@@ -45,6 +46,15 @@ def _hours(clock: Clock) -> tuple[int, ...]:
     if clock.half or not 1 <= hour <= 12:
         return (hour,)
     return (hour, (hour + 12) % 24) if hour >= 7 else (hour + 12, hour)
+
+
+def _at_dusk(clock: Clock, kind: str) -> tuple[int, ...]:
+    """At night, 5 is still the afternoon and 4 may be. Only an alarm is set for the small hours."""
+    if kind == "alarm":
+        return (17, 24 + 5) if clock.hour == 5 else (24 + 4,)
+    if clock.hour == 4:
+        raise Unresolved('could be the afternoon or the small hours. Try "4pm" or "4am".')
+    return (17,)
 
 
 def _in_daypart(clock: Clock, hours: tuple[int, ...], daypart: DayPart) -> int:

@@ -19,9 +19,12 @@ from vyre_planner.parser.ast import (
     Span,
     Unresolved,
     Vague,
+    Week,
     Weekdays,
+    Weekend,
 )
 from vyre_planner.parser.en.lexicon import MONTHS, WEEKDAYS
+from vyre_planner.when.locale import Locale
 
 SEVERAL_DAYS = 'names more than one day. Give one, or say "every" to repeat.'
 _NO_SUCH_DATE = 'is not a real date. Try "5 may" or "2027-05-05".'
@@ -30,34 +33,39 @@ _YEARS_SOUGHT = 9
 _MONTHS_SOUGHT = 24
 
 
-def dates_of(day: Day, today: date) -> Iterator[date]:
+def dates_of(day: Day, today: date, locale: Locale) -> Iterator[date]:
     """Soonest first, and at least one. Only a day that can be just one date may be in the past."""
     match day:
         case Relative():
             yield today + timedelta(day.days)
         case Weekdays():
-            yield from _weekdays(day, today)
+            yield from _weekdays(day, today, locale)
+        case Weekend():
+            yield from _weekend(day, today)
+        case Week():
+            yield locale.week_of(today) + timedelta(weeks=day.ahead)
         case Dates() | Nth():
             yield from _in_months(day, today)
         case Numeric():
-            yield from _in_months(in_order(day), today)
+            yield from _in_months(in_order(day, locale), today)
         case Checked():
-            yield from _checked(day, today)
+            yield from _checked(day, today, locale)
         case Restated():
-            if first_date(day.day, today) != first_date(day.again, today):
+            found = first_date(day.day, today, locale)
+            if found != first_date(day.again, today, locale):
                 raise Unresolved(SEVERAL_DAYS)
-            yield first_date(day.day, today)
+            yield found
         case Shifted():
-            yield from _shifted(day, today)
+            yield from _shifted(day, today, locale)
         case Following():
-            base = first_date(day.day, today)
+            base = first_date(day.day, today, locale)
             yield base + timedelta((day.weekday - base.weekday() - 1) % 7 + 1, weeks=day.nth - 1)
         case Vague():
             raise Unresolved(day.complaint)
 
 
-def first_date(day: Day, today: date) -> date:
-    return next(dates_of(day, today))
+def first_date(day: Day, today: date, locale: Locale) -> date:
+    return next(dates_of(day, today, locale))
 
 
 def is_unpinned(day: Day) -> bool:
@@ -69,14 +77,18 @@ def is_unpinned(day: Day) -> bool:
     return isinstance(day, Numeric) or (isinstance(day, Weekdays) and day.weeks_ahead is None)
 
 
-def in_order(day: Numeric) -> Dates:
-    """The day and the month told apart, where one is over 12: 25/12 and 12/25, but not 3/4."""
+def in_order(day: Numeric, locale: Locale) -> Dates:
+    """The day and the month told apart: by size in 25/12 and 12/25, and by the setting in 3/4."""
     low, high = sorted((day.first, day.second))
     if 0 < low < high <= 12:
+        if locale.date_order == "dmy":
+            return Dates((day.first,), Month(day.second, day.year))
+        if locale.date_order == "mdy":
+            return Dates((day.second,), Month(day.first, day.year))
         names = list(MONTHS)
         raise Unresolved(
             "could have the day or the month first. "
-            f'Write "{high} {names[low - 1]}" or "{low} {names[high - 1]}".'
+            f'Write "{high} {names[low - 1]}" or "{low} {names[high - 1]}", or set date_order.'
         )
     if not 1 <= low <= 12:
         raise Unresolved(_NO_SUCH_DATE)
@@ -99,15 +111,22 @@ def moved(day: date, span: Span) -> date:
     return day + timedelta(span.days)
 
 
-def _weekdays(day: Weekdays, today: date) -> Iterator[date]:
+def _weekdays(day: Weekdays, today: date, locale: Locale) -> Iterator[date]:
     if len(day.days) > 1:
         raise Unresolved(SEVERAL_DAYS)
-    gap = day.days[0] - today.weekday()
+    since = today if day.weeks_ahead is None else locale.week_of(today)
+    found = since + timedelta((day.days[0] - since.weekday()) % 7, weeks=day.weeks_ahead or 0)
+    yield found
     if day.weeks_ahead is None:
-        yield today + timedelta(gap % 7)
-        yield today + timedelta(gap % 7 + 7)
-    else:
-        yield today + timedelta(gap + 7 * day.weeks_ahead)
+        yield found + timedelta(weeks=1)
+
+
+def _weekend(day: Weekend, today: date) -> Iterator[date]:
+    """Its Saturday, and its Sunday for a time that is past on the Saturday."""
+    saturday = today + timedelta(5 - today.weekday(), weeks=day.ahead)
+    if saturday >= today:
+        yield saturday
+    yield saturday + timedelta(1)
 
 
 def _in_months(day: Dates | Nth, today: date) -> Iterator[date]:
@@ -151,10 +170,10 @@ def _in_month(day: Dates | Nth, year: int, month: int) -> date | None:
     return date(year, month, numbers[position - 1 if position > 0 else position])
 
 
-def _checked(day: Checked, today: date) -> Iterator[date]:
+def _checked(day: Checked, today: date, locale: Locale) -> Iterator[date]:
     # "Friday the 13th" may be in any month, but "friday 13 june" is the coming June or a mistake.
     any_month = isinstance(day.day, Dates) and day.day.month == Month()
-    dates = list(islice(dates_of(day.day, today), None if any_month else 1))
+    dates = list(islice(dates_of(day.day, today, locale), None if any_month else 1))
     fitting = [found for found in dates if found.weekday() == day.weekday]
     if not fitting:
         actual = list(WEEKDAYS)[dates[0].weekday()].title()
@@ -164,12 +183,12 @@ def _checked(day: Checked, today: date) -> Iterator[date]:
     yield fitting[0]
 
 
-def _shifted(day: Shifted, today: date) -> Iterator[date]:
+def _shifted(day: Shifted, today: date, locale: Locale) -> Iterator[date]:
     base, span = day.day, day.span
     # "A week after 5 may", said on the 6th, counts from the day before.
     yearly = isinstance(base, Dates) and base.month.number and base.month.ahead is None
     since = today
     if yearly and span.months < 12:
         since = min(today, moved(today, span.reversed()))
-    for found in dates_of(base, since):
+    for found in dates_of(base, since, locale):
         yield moved(found, span)

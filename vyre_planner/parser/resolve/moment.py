@@ -24,6 +24,7 @@ from vyre_planner.parser.ast import (
     Week,
     Weekdays,
 )
+from vyre_planner.parser.en.lexicon import END_OF_DAY
 from vyre_planner.parser.resolve.clocks import (
     DEFAULT_MS,
     MIDNIGHT,
@@ -34,13 +35,14 @@ from vyre_planner.parser.resolve.clocks import (
     wall_of,
 )
 from vyre_planner.parser.resolve.dates import dates_of, first_date, is_unpinned, moved
+from vyre_planner.when.locale import DEFAULT_LOCALE, Locale
 from vyre_planner.when.wall import DAY, HOUR, MAX_MS, MINUTE, instant_of, local_of, read_iso
 from vyre_planner.when.zones import zone_of
 
 TOO_FAR = "is too far away. Give a year before 9999."
 _TWO_TIMES = 'gives two times. Give one, such as "tomorrow at 6pm" or "in 2 hours".'
 # When a reminder for "today" rings, once 09:00 has gone.
-_LATER_TODAY = (*(hour * HOUR for hour in (12, 15, 18, 20, 21, 22, 23)), DAY - MINUTE)
+_LATER_TODAY = (12, 15, 18, 20, 21, 22, 23, 24)
 
 
 class When(Struct, frozen=True):
@@ -61,20 +63,35 @@ class Present(Struct, frozen=True):
     local: datetime
     zone: ZoneInfo
     kind: str
+    locale: Locale = DEFAULT_LOCALE
     allows_past: bool = False
+
+    @property
+    def today(self) -> date:
+        return self.local.date()
+
+    def first_date(self, day: Day, since: date | None = None) -> date:
+        """The soonest date that a day can be. A day such as "friday" is counted from `since`."""
+        return first_date(day, since if since and is_unpinned(day) else self.today, self.locale)
 
 
 class Past(Unresolved):
     """A time that is clear enough, but gone."""
 
 
-def present_for(
-    meaning: Meaning, now_ms: int, zone: ZoneInfo, kind: str, past: bool = False
+def present_at(
+    ms: int, zone: ZoneInfo, kind: str, locale: Locale, allows_past: bool = False
 ) -> Present:
+    return Present(ms, local_of(ms, zone), zone, kind, locale, allows_past)
+
+
+def in_named_zone(meaning: Meaning, now: Present) -> Present:
+    """The present in the zone that the words name, if they name one."""
     if isinstance(meaning.zone, Vague):
         raise Unresolved(meaning.zone.complaint)
-    zone = zone_of(meaning.zone) if meaning.zone else zone
-    return Present(now_ms, local_of(now_ms, zone), zone, kind, past)
+    if meaning.zone is None:
+        return now
+    return present_at(now.ms, zone_of(meaning.zone), now.kind, now.locale, now.allows_past)
 
 
 def resolve(meaning: Meaning, now: Present) -> When:
@@ -83,7 +100,10 @@ def resolve(meaning: Meaning, now: Present) -> When:
         for when in _possible_times(meaning, now):
             if when.at_ms is not None and when.at_ms > MAX_MS:
                 raise Unresolved(TOO_FAR)
-            if when.day >= now.local.date() if when.at_ms is None else when.at_ms > now.ms:
+            if when.day >= now.today if when.at_ms is None else when.at_ms > now.ms:
+                break
+            if _is_this_minute(when, meaning, now):
+                when = replace(when, at_ms=now.ms)
                 break
         else:
             if not now.allows_past:
@@ -94,6 +114,16 @@ def resolve(meaning: Meaning, now: Present) -> When:
     return replace(when, tz=now.zone.key) if meaning.zone else when
 
 
+def _is_this_minute(when: When, meaning: Meaning, now: Present) -> bool:
+    """Whether the clock still shows the time that was said: "at 6", at 18:00:30, is now.
+
+    An alarm that is set just as it rang is for the next day, and so is "friday at 6" on a Friday.
+    """
+    if now.kind == "alarm" or now.allows_past or not meaning.clocks or when.at_ms is None:
+        return False
+    return meaning.day in (None, TODAY) and now.ms // MINUTE == when.at_ms // MINUTE
+
+
 def end_of(meaning: Meaning, start: When, now: Present) -> int | None:
     """When an event ends: an hour on, unless it was said. None for a single whole day."""
     try:
@@ -102,10 +132,11 @@ def end_of(meaning: Meaning, start: When, now: Present) -> int | None:
             return instant_of(last + timedelta(1), time(0), now.zone) if last > start.day else None
         local_start = local_of(start.at_ms, now.zone)
         if meaning.end:
+            ends = readings(meaning.end, None, "event")
+            if last > start.day:
+                return _on(last, ends[0], now).at_ms
             start_wall_ms = local_start.hour * HOUR + local_start.minute * MINUTE
-            return _on(
-                last, until_next(start_wall_ms, readings(meaning.end, None, "event")), now
-            ).at_ms
+            return _on(last, until_next(start_wall_ms, ends), now).at_ms
         if meaning.length:
             return _after(meaning.length, local_start, start.at_ms, now.zone)
         return (
@@ -120,7 +151,7 @@ def end_of(meaning: Meaning, start: When, now: Present) -> int | None:
 def _last_day(meaning: Meaning, start: When, now: Present) -> date:
     said = meaning.last_day or meaning.until
     if said:
-        last = first_date(said, start.day if is_unpinned(said) else now.local.date())
+        last = now.first_date(said, since=start.day)
         if last < start.day:
             raise Unresolved("ends before it starts. Give the start first.")
         return last
@@ -153,8 +184,12 @@ def _possible_times(meaning: Meaning, now: Present) -> Iterator[When]:
         yield _from_now(offset, clocks, day, now)
     else:
         day = _with_offset(day, offset) if offset else day
+        if day is None and meaning.daypart is END_OF_DAY:
+            day = TODAY
         if clocks:
             yield from _at_clock(meaning, clocks[0], day, now)
+            if day == TODAY and meaning.daypart and not (meaning.clocks or now.allows_past):
+                yield from (_on(now.today, _hour_ms(hour), now) for hour in meaning.daypart.later)
         elif day:
             yield from _all_day(day, now)
         else:
@@ -170,6 +205,10 @@ def day_of(meaning: Meaning) -> Day | None:
         return replace(day, weeks_ahead=within.ahead)
     if isinstance(within, Month) and isinstance(day, Dates | Nth) and day.month == Month():
         return replace(day, month=within)
+    if day is None and within.ahead and isinstance(within, Week):
+        return within
+    if day is None and within.ahead and isinstance(within, Month) and not within.number:
+        return Dates((1,), within)
     raise Unresolved('is not one day. Try "next friday" or "5 may".')
 
 
@@ -199,7 +238,7 @@ def _from_now(offset: Span, clocks: tuple[Clock, ...], day: Day | None, now: Pre
     since = now.local if elapsed else now.local.replace(second=0, microsecond=0)
     at_ms = _after(offset, since, now.ms, now.zone)
     found = local_of(at_ms, now.zone).date()
-    if clocks or (day and first_date(day, now.local.date()) != found):
+    if clocks or (day and now.first_date(day) != found):
         raise Unresolved(_TWO_TIMES)
     return When(at_ms, found, None if elapsed else since.time(), elapsed=elapsed)
 
@@ -213,47 +252,45 @@ def _after(span: Span, since: datetime, since_ms: int, zone: ZoneInfo) -> int:
 
 
 def _at_clock(meaning: Meaning, clock: Clock, day: Day | None, now: Present) -> Iterator[When]:
-    daypart, today = meaning.daypart, now.local.date()
-    times = (
-        range_of(clock, meaning.end, daypart)[0]
-        if meaning.end
-        else readings(clock, daypart, now.kind)
-    )
+    daypart, today = meaning.daypart, now.today
+    if meaning.end and not meaning.last_day:
+        times = range_of(clock, meaning.end, daypart)[0]
+    else:
+        times = readings(clock, daypart, now.kind)
     if day is None:
         # From yesterday, whose night may not be over.
         for step in (-1, 0, 1, 2) if max(times) >= DAY or min(times) < 0 else (0, 1):
             for ms in sorted(times):
                 yield _on(today + timedelta(step), ms, now)
     elif day == TODAY:
-        if times[0] > DAY:
-            yield _on(today - timedelta(1), times[0], now)
+        if times[-1] > DAY:
+            yield _on(today - timedelta(1), times[-1], now)
         # "Today at 9", said at noon, can only be the evening.
         for ms in times if times[0] < times[-1] else times[:1]:
             yield _on(today, ms, now)
     elif clock.midnight and not (daypart or meaning.bound or now.kind == "todo"):
         raise Unresolved(MIDNIGHT)
     else:
-        for found in _dates(day, today):
+        for found in _dates(day, now):
             yield _on(found, times[0], now)
 
 
 def _all_day(day: Day, now: Present) -> Iterator[When]:
     if now.kind == "alarm":
         raise Unresolved('has no time of day, and an alarm needs one. Add "at 7am".')
-    today = now.local.date()
-    for found in _dates(day, today):
+    for found in _dates(day, now):
         if now.kind in ("todo", "event"):
             yield When(None, found)
             continue
-        later = found == today and not now.allows_past and not _recurs_soon(day)
-        for ms in (DEFAULT_MS, *_LATER_TODAY) if later else (DEFAULT_MS,):
+        late = found == now.today and not now.allows_past and not _recurs_soon(day)
+        for ms in (DEFAULT_MS, *map(_hour_ms, _LATER_TODAY)) if late else (DEFAULT_MS,):
             yield When(instant_of(found, wall_of(ms), now.zone), found)
 
 
-def _dates(day: Day, today: date) -> Iterator[date]:
+def _dates(day: Day, now: Present) -> Iterator[date]:
     """As `dates_of`, but "3 march 8am", said later that day, is a mistake and not next year."""
     yearly = isinstance(day, Numeric) or (isinstance(day, Dates) and day.month.number)
-    for found in dates_of(day, today):
+    for found in dates_of(day, now.today, now.locale):
         yield found
         if yearly:
             return
@@ -264,6 +301,11 @@ def _recurs_soon(day: Day) -> bool:
     if isinstance(day, Dates):
         return day.month == Month() and day.days[0] > 0
     return isinstance(day, Weekdays) and day.weeks_ahead is None
+
+
+def _hour_ms(hour: int) -> int:
+    """Hour 24 stands for the day's last minute."""
+    return min(hour * HOUR, DAY - MINUTE)
 
 
 def _on(day: date, ms: int, now: Present) -> When:

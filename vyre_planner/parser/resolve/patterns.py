@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from vyre_planner.parser.ast import (
     TODAY,
+    Clock,
     Dates,
     Day,
     Every,
@@ -64,22 +65,43 @@ def _fields(meaning: Meaning, now: Present) -> tuple[Fields, time | None]:
         fields: Fields = {"rrule": meaning.rrule}
     else:
         fields = _on_days(every, _past_midnight(day, times, meaning), meaning, now)
-    if meaning.stamp:
-        fields["start"] = meaning.stamp.upper()
-    if len(times) > 1:
+    if len(times) > 1 or (times and meaning.stamp):
+        if every.unit == "year" and isinstance(day, Dates | Nth) and day.month.number:
+            fields["BYMONTH"] = (day.month.number,)
         fields = _at_times(fields, times)
-    return fields, wall_of(min(times)) if times else None
+    return _with_stamp(fields, times, meaning)
+
+
+def _with_stamp(fields: Fields, times: list[int], meaning: Meaning) -> tuple[Fields, time | None]:
+    """The fields and the time of day, which a start that has a time of its own gives."""
+    if meaning.stamp is None:
+        return fields, wall_of(times[0]) if times else None
+    return fields | {"start": meaning.stamp.upper()}, None
 
 
 def _times(meaning: Meaning, now: Present) -> list[int]:
     clocks = clocks_of(meaning)
+    if meaning.starts_now and not clocks and now.kind not in ("todo", "event"):
+        return [now.local.hour * HOUR + now.local.minute * MINUTE]
     if meaning.end:
         if now.kind != "event" or len(clocks) != 1:
             raise Unresolved('is a range. Try "every day at 9am" or "every hour from 9am to 5pm".')
         return [range_of(clocks[0], meaning.end, meaning.daypart)[0][0]]
-    if len(clocks) > 1 and not (meaning.daypart or all(c.half or c.hour > 12 for c in clocks)):
-        raise Unresolved('needs am or pm on each time. Try "at 8am and 8pm".')
-    return [readings(clock, meaning.daypart, now.kind)[0] for clock in clocks]
+    if len(clocks) > 1 and not meaning.daypart:
+        clocks = _each_certain(clocks)
+    return sorted(readings(clock, meaning.daypart, now.kind)[0] for clock in clocks)
+
+
+def _each_certain(clocks: tuple[Clock, ...]) -> tuple[Clock, ...]:
+    """A list with no am or pm in it is on the 24-hour clock, if it can be on no other."""
+    if all(clock.half or clock.hour > 12 for clock in clocks):
+        return clocks
+    order = [(clock.hour, clock.minute) for clock in clocks]
+    rises = order == sorted(set(order))
+    shows_24h = order[0][0] >= 10 or any(c.half == "24h" or c.hour > 12 for c in clocks)
+    if rises and shows_24h and all(clock.half in (None, "24h") for clock in clocks):
+        return tuple(replace(clock, half="24h") for clock in clocks)
+    raise Unresolved('needs am or pm on each time. Try "at 8am and 8pm".')
 
 
 def _past_midnight(day: Day | None, times: list[int], meaning: Meaning) -> Day | None:
@@ -93,7 +115,7 @@ def _past_midnight(day: Day | None, times: list[int], meaning: Meaning) -> Day |
 
 def _on_days(every: Every, day: Day | None, meaning: Meaning, now: Present) -> Fields:
     fields: Fields = {"every": every.unit, "interval": every.interval}
-    day = in_order(day) if isinstance(day, Numeric) else day
+    day = in_order(day, now.locale) if isinstance(day, Numeric) else day
     if every.unit in ("month", "year"):
         if meaning.skipped:
             raise Unresolved(_NO_RULE)
@@ -167,6 +189,8 @@ def _at_times(fields: Fields, times: list[int]) -> Fields:
     pairs = {divmod(ms % DAY // MINUTE, 60) for ms in times}
     hours, minutes = (sorted(set(column)) for column in zip(*pairs, strict=True))
     parts = {"BYHOUR": hours, "BYMINUTE": minutes}
+    if second := wall_of(times[0]).second:
+        parts["BYSECOND"] = [second]
     if len(hours) * len(minutes) == len(pairs):
         return fields | parts
     if fields.get("every") not in ("day", "weekday") and not _is_each_week(fields):
@@ -200,9 +224,12 @@ def _within_days(
         if weekly and last_ms >= DAY:
             raise Unresolved(_NO_RULE)
         times = list(range(first_ms, last_ms + 1, step_ms))
-        return _at_times(_on_days(Every("day"), day, meaning, now), times), wall_of(first_ms)
+        daily = _at_times(_on_days(Every("day"), day, meaning, now), times)
+        return _with_stamp(daily, times, meaning)
     first = replace(meaning, every=None, end=None, day=day or meaning.start)
-    if clocks or meaning.stamp or meaning.offset:
+    if meaning.starts_now and not clocks:
+        fields["start"] = iso_text(now.ms)
+    elif clocks or meaning.stamp or meaning.offset:
         fields["start"] = iso_text(resolve(first, replace(now, allows_past=True)).at_ms or 0)
     elif first.day not in (None, TODAY):
         raise Unresolved('does not say when to begin. Add a time, such as "starting at 9am".')
@@ -216,7 +243,7 @@ def _as_data(fields: Fields) -> Fields:
     if not parts:
         return fields
     if "rrule" in fields:
-        raise Unresolved(_NO_RULE)
+        return {"rrule": f"{fields['rrule']};{_parts_text(parts)}", "start": fields.get("start")}
     days = [1, 2, 3, 4, 5] if fields["every"] == "weekday" else fields.get("days", ())
     if days:
         parts["BYDAY"] = [f"{fields.get('nth', '')}{WEEKDAYS[day - 1]}" for day in days]
@@ -227,6 +254,9 @@ def _as_data(fields: Fields) -> Fields:
         if fields["every"] == "weekday":
             raise Unresolved(_NO_RULE)
         parts = {"INTERVAL": [interval], **parts}
-    listed = (f"{name}={','.join(map(str, values))}" for name, values in parts.items())
-    text = ";".join([f"FREQ={FREQ[fields['every']]}", *listed])
+    text = f"FREQ={FREQ[fields['every']]};{_parts_text(parts)}"
     return {"rrule": text, "start": fields.get("start"), "from": fields.get("from")}
+
+
+def _parts_text(parts: Fields) -> str:
+    return ";".join(f"{name}={','.join(map(str, values))}" for name, values in parts.items())

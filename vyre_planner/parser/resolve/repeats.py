@@ -19,12 +19,12 @@ from vyre_planner.parser.ast import (
     Weekdays,
 )
 from vyre_planner.parser.resolve.clocks import DEFAULT_MS, wall_of
-from vyre_planner.parser.resolve.dates import dates_of, first_date, in_order, is_unpinned, moved
-from vyre_planner.parser.resolve.moment import TOO_FAR, Present, day_of, resolve
+from vyre_planner.parser.resolve.dates import dates_of, first_date, in_order, moved
+from vyre_planner.parser.resolve.moment import TOO_FAR, Present, day_of, present_at, resolve
 from vyre_planner.parser.resolve.patterns import STEP_MS, pattern_of
 from vyre_planner.when.repeat import Repeat, read_repeat, repeat_data
 from vyre_planner.when.rounds import anchor, rounds_of
-from vyre_planner.when.wall import instant_of, iso_ms, local_of
+from vyre_planner.when.wall import MINUTE, instant_of, iso_ms, local_of
 
 
 def rule_of(meaning: Meaning, now: Present, from_today: bool = False) -> tuple[Repeat, time | None]:
@@ -57,18 +57,23 @@ def with_period_as_limits(meaning: Meaning, now: Present) -> Meaning:
         raise Unresolved('does not say which day. Try "every year on 5 june".')
     if meaning.start or meaning.until:
         raise Unresolved(_TWO_STARTS)
-    today = now.local.date()
+    today = now.today
     if isinstance(within, Week):
-        last = first_date(Weekdays((6,), within.ahead), today)
-        first = last - timedelta(6)
+        first = now.first_date(within)
+        last = first + timedelta(6)
     else:
-        last = first_date(Dates((-1,), within), today)
+        last = now.first_date(Dates((-1,), within))
         first = last.replace(day=1)
     return replace(meaning, within=None, start=_as_day(max(first, today)), until=_as_day(last))
 
 
 def _as_day(day: date) -> Dates:
     return Dates((day.day,), Month(day.month, day.year))
+
+
+def rounds_since(meaning: Meaning, now: Present) -> int:
+    """The instant that a new repeat's rounds come after. "Starting now" takes in this minute."""
+    return now.ms - now.ms % MINUTE - 1 if meaning.starts_now else now.ms
 
 
 def anchored(rule: Repeat, wall: time | None, now: Present) -> tuple[Repeat, time]:
@@ -88,13 +93,13 @@ def with_start(rule: Repeat, wall: time | None, meaning: Meaning, now: Present) 
     if rule.start or rule.every in STEP_MS:
         return rule
     day, start = day_of(meaning), _start(meaning, wall, now)
-    day = in_order(day) if isinstance(day, Numeric) else day
+    day = in_order(day, now.locale) if isinstance(day, Numeric) else day
     if isinstance(day, Dates | Nth) and rule.every == "year":
         start = _first_yearly(day, start, wall, now)
     elif day and _is_one_day(day, rule):
         if start or isinstance(day, Shifted):
             raise Unresolved(_TWO_STARTS)
-        start = first_date(day, now.local.date())
+        start = now.first_date(day)
     elif start and rule.interval > 1 and day and not _has_year(meaning.start):
         # "Every other tuesday from thursday" begins with the Tuesday after, not the one after that.
         eve = replace(now, ms=max(now.ms, instant_of(start, time(0), now.zone) - 1))
@@ -107,7 +112,7 @@ def counted_from_today(rule: Repeat, wall: time | None, now: Present) -> Repeat:
     dayless = rule.every in ("week", "month", "year") and not (rule.days or rule.day)
     if rule.start or rule.interval == 1 or not dayless:
         return rule
-    today = now.local.date()
+    today = now.today
     rule, pinned_wall = anchored(replace(rule, start=today.isoformat()), wall, now)
     if not _is_gone(today, wall, now):
         return rule
@@ -116,16 +121,17 @@ def counted_from_today(rule: Repeat, wall: time | None, now: Present) -> Repeat:
 
 
 def _start(meaning: Meaning, wall: time | None, now: Present) -> date | None:
-    today, said = now.local.date(), meaning.start
+    today, said = now.today, meaning.start
     if meaning.offset:
         if meaning.offset.ms or said:
             raise Unresolved(_TWO_STARTS)
         return moved(today, meaning.offset)
     if isinstance(said, Weekdays) and said.weeks_ahead is None:
-        return next(day for day in dates_of(said, today) if not _is_gone(day, wall, now))
+        dates = dates_of(said, today, now.locale)
+        return next(day for day in dates if not _is_gone(day, wall, now))
     # "From march", said in March, is not next year's.
     whole_month = isinstance(said, Dates) and said.days == (1,) and said.month == Month(today.month)
-    return first_date(said, today.replace(day=1) if whole_month else today) if said else None
+    return now.first_date(said, today.replace(day=1) if whole_month else today) if said else None
 
 
 def _is_gone(day: date, wall: time | None, now: Present) -> bool:
@@ -155,26 +161,25 @@ def _first_yearly(
     one = replace(day, days=day.days[:1]) if isinstance(day, Nth) else day
     if one == Dates((29,), Month(2)):
         one = Dates((-1,), Month(2))
-    found = first_date(one, start or now.local.date())
-    if start is None and _is_gone(found, wall, now) and found == now.local.date():
-        return first_date(one, found + timedelta(1))
+    found = first_date(one, start or now.today, now.locale)
+    if start is None and _is_gone(found, wall, now) and found == now.today:
+        return first_date(one, found + timedelta(1), now.locale)
     return found
 
 
 def with_end(rule: Repeat, wall: time | None, meaning: Meaning, now: Present) -> Repeat:
     """The rule with the end that was said."""
-    today, until, count = now.local.date(), None, meaning.count
+    today, until, count = now.today, None, meaning.count
     if meaning.until:
         start = date.fromisoformat(rule.start[:10]) if rule.start else today
-        until = first_date(
-            meaning.until, max(start, today) if is_unpinned(meaning.until) else today
-        )
+        until = now.first_date(meaning.until, since=max(start, today))
     elif rule.every in STEP_MS and (meaning.end or meaning.length):
         count = _rounds_within(rule, wall, meaning, now)
     elif rule.every in STEP_MS and meaning.day:
-        until = first_date(meaning.day, today)
+        until = now.first_date(meaning.day)
     elif meaning.length and not meaning.length.ms:
-        first_ms = rounds_of(*anchored(rule, wall, now), now.zone).after(now.ms) or now.ms
+        rounds = rounds_of(*anchored(rule, wall, now), now.zone)
+        first_ms = rounds.after(rounds_since(meaning, now)) or now.ms
         until = moved(local_of(first_ms, now.zone).date(), meaning.length) - timedelta(1)
     if until is None and count is None:
         return rule
@@ -185,7 +190,9 @@ def _rounds_within(rule: Repeat, wall: time | None, meaning: Meaning, now: Prese
     """An end within the day, "until 5pm" or "for 2 hours", as a count: `until` is only a date."""
     first_ms = iso_ms(anchored(rule, wall, now)[0].start or "")
     since_ms = first_ms if rule.start else now.ms
-    since = Present(since_ms, local_of(since_ms, now.zone), now.zone, "reminder")
+    since = present_at(since_ms, now.zone, "reminder", now.locale)
     end = Meaning(clocks=(meaning.end,)) if meaning.end else Meaning(offset=meaning.length)
     end_ms = resolve(end, since).at_ms or since_ms
+    if rule.start and not meaning.end:
+        end_ms -= 1  # Every 8 hours for 7 days is 21 rounds: a 22nd would begin the eighth day.
     return (end_ms - first_ms) // (STEP_MS[rule.every or ""] * rule.interval) + 1

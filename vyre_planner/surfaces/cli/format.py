@@ -30,10 +30,11 @@ def title_of(one: Json) -> str:
 
 def repeat_text(item: Json) -> str:
     from vyre_planner.when.repeat import read_repeat
-    from vyre_planner.when.words import describe
+    from vyre_planner.when.words import repeat_text as in_words
+    from vyre_planner.when.zones import zone_of
 
     wall = time.fromisoformat(item["wall"]) if item.get("wall") else None
-    return describe(read_repeat(item["repeat"]), wall)
+    return in_words(read_repeat(item["repeat"]), wall, zone_of(item["tz"]))
 
 
 def when_cell(item: Json, local: Local) -> Cell:

@@ -6,13 +6,14 @@ HOUR may be any number ("7", "seven thirty"), FACE is a time that lacks am or pm
 
 from msgspec.structs import replace
 
-from vyre_planner.parser.ast import TODAY, Clock, Confidence, DayPart, Half, Meaning, Span
+from vyre_planner.parser.ast import TODAY, Clock, Confidence, DayPart, Half, Meaning, Span, Vague
 from vyre_planner.parser.en.grammar.english import ABOUT, LONGEST_LIST, alias, constant, rule
 from vyre_planner.parser.en.lexicon import DAYPARTS
 from vyre_planner.when.wall import DAY, MINUTE
 
 ANY = "HOUR|FACE|TIME|COLON"
 AT = f"at {ABOUT}?"
+_DATE_OR_TIME = Vague('could be a date or a time. Try "15 april" or "15:04".')
 
 
 @rule("HOUR", "PADDED", "PADDED MINUTES", "oh|zero ONES MINUTES", "oh|zero ONES hundred")
@@ -179,9 +180,15 @@ def _packed(clock: Clock) -> Meaning | None:
 
 
 @rule(Confidence.FIRM, "due? BOUND TIME|FACE|COLON")
-@rule(Confidence.MODIFIER, "BOUND HOUR")
 def _bounded(bound: str, clock: Clock) -> Meaning:
     return replace(_at(clock), bound=bound)
+
+
+@rule(Confidence.MODIFIER, "BOUND HOUR")
+def _bounded_hour(bound: str, clock: Clock) -> Meaning:
+    if clock.dotted and 1 <= clock.minute <= 12 and 1 <= clock.hour <= 31:
+        return Meaning(day=_DATE_OR_TIME)
+    return _bounded(bound, clock)
 
 
 @rule("CLOCKS", f"{ANY} ,? and|or at? {ANY}", "TIME|COLON , TIME|COLON")

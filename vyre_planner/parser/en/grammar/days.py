@@ -24,9 +24,10 @@ from vyre_planner.parser.ast import (
     Span,
     Week,
     Weekdays,
+    Weekend,
 )
-from vyre_planner.parser.en.grammar.english import alias, constant, rule
-from vyre_planner.parser.en.lexicon import FIXED_HOLIDAYS
+from vyre_planner.parser.en.grammar.english import alias, constant, rule, synonyms
+from vyre_planner.parser.en.lexicon import END_OF_DAY, FIXED_HOLIDAYS
 
 ANY_DAY = "DAY|DATE|FIGURES|HOLIDAY"
 
@@ -69,6 +70,16 @@ def _week(ahead: int) -> Week:
 
 
 constant("WEEK", Week(2), "the? week after next")
+constant("DAY", Weekend(0), "this|the? coming weekend", "this weekend")
+constant("DAY", Weekend(1), "next weekend")
+constant("DATE", Weekend(0), "the weekend")
+constant("DAY", Weekdays((4,)), "at? the? end of the|this? week", "the? eow")
+alias("DAY", "at? the? start|beginning of WEEK")
+
+
+@rule("DAY", "at? the? end of WEEK")
+def _end_of_week(week: Week) -> Weekdays:
+    return Weekdays((4,), week.ahead or None)
 
 
 @rule("DAY", "WEEKDAY of|in? WEEK", "the WEEKDAY of|in WEEK")
@@ -173,6 +184,10 @@ def _on(day: Day) -> Meaning:
     return Meaning(day=day)
 
 
+constant(Confidence.FIRM, _on(Weekend(0)), "at|over|during the|this weekend")
+constant(Confidence.FIRM, _on(Weekend(1)), "over|during next weekend")
+
+
 @rule(Confidence.MODIFIER, "on NUMBER")
 def _on_number(day: int) -> Meaning | None:
     return _on(Dates((day,))) if 13 <= day <= 31 else None
@@ -210,12 +225,24 @@ def _time_of_day(clock: Clock, day: Day) -> Meaning:
     return Meaning(clocks=(clock,), day=day)
 
 
-@rule(Confidence.FIRM, "due? BOUND DAY|DATE")
+@rule(Confidence.FIRM, "due? BOUND DAY|DATE|DOTTED_DATE")
 @rule(Confidence.NAME, "due? BOUND FIGURES|BYGONE")
 @rule(Confidence.MODIFIER, "due? BOUND DAY_NUMBER")
 @rule(Confidence.ASIDE, "BOUND HOLIDAY")
 def _bounded(bound: str, day: Day) -> Meaning:
     return replace(_on(day), bound=bound)
+
+
+# The end of the working day.
+synonyms("CLOSE", "by|at|due|before? the? end of the? day", "by|at|due|before? the? eod|cob|eob")
+synonyms("CLOSE", "by|at|due|before? close of business|play")
+constant(Confidence.SUPPLEMENT, Meaning(daypart=END_OF_DAY), "CLOSE")
+
+
+@rule(Confidence.FIRM, "CLOSE on? DAY|DATE", "on|by|due? DAY|DATE CLOSE")
+@rule(Confidence.FIRM, "by|at? the? end of the? DAY|DATE")
+def _close_of(day: Day) -> Meaning:
+    return Meaning(day=day, daypart=END_OF_DAY)
 
 
 @rule(Confidence.PLAIN, "WEEK|SOME_MONTH")

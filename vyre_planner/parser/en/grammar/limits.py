@@ -37,7 +37,7 @@ def _starting_year(year: int) -> Meaning:
 
 @rule(Confidence.FIRM, "starting|beginning|from WEEK")
 def _starting_week(week: Week) -> Meaning:
-    return _starting(Weekdays((0,), week.ahead))
+    return _starting(week)
 
 
 @rule(Confidence.FIRM, "starting|beginning AHEAD")
@@ -45,7 +45,13 @@ def _starting_in(span: Span) -> Meaning:
     return Meaning(offset=span)
 
 
-constant(Confidence.SUPPLEMENT, Meaning(start=TODAY), "starting|from now on?")
+constant(Confidence.SUPPLEMENT, Meaning(start=TODAY), "from now on?")
+constant(
+    Confidence.SUPPLEMENT,
+    Meaning(start=TODAY, starts_now=True),
+    "starting|beginning|start from? right? now",
+    "starting|beginning immediately",
+)
 
 
 @rule(Confidence.FIRM, "starting|beginning at|from? TIME|COLON", "starting|beginning at HOUR")
@@ -57,6 +63,15 @@ def _starting_at(clock: Clock) -> Meaning:
 @rule(Confidence.FIRM, "starting|from|at|on|for? STAMP")
 def _stamp(text: str) -> Meaning:
     return Meaning(stamp=text)
+
+
+@rule(Confidence.FIRM, "from TRIPLE , starting at TIME|COLON")
+def _first_round(figures: tuple[str, str, str], clock: Clock) -> Meaning | None:
+    """Where a repeat with several times a day begins."""
+    if len(figures[0]) != 4 or clock.shift_ms:
+        return None
+    hour = clock.hour % 12 + 12 * (clock.half == "pm") if clock.half in ("am", "pm") else clock.hour
+    return _stamp(f"{'-'.join(figures)}T{hour:02}:{clock.minute:02}:{clock.second:02}")
 
 
 @rule(

@@ -10,8 +10,9 @@ from vyre_planner.parser.ast import (
     Nth,
     Numeric,
     Vague,
+    Weekdays,
 )
-from vyre_planner.parser.en.grammar.english import alias, constant, listed, rule
+from vyre_planner.parser.en.grammar.english import alias, constant, rule
 from vyre_planner.parser.en.lexicon import WORKING_DAYS
 
 _MARK = "-|/|.|\\"
@@ -147,10 +148,9 @@ def _nth(nths: tuple[int, ...], days: int | tuple[int, ...]) -> Nth:
     return Nth(nths, (days,) if isinstance(days, int) else days)
 
 
-@rule("NTH", "the? POSITIONS WEEKDAY and WEEKDAY", "the? POSITIONS instance of WEEKDAY and WEEKDAY")
-def _nth_of_two(nths: tuple[int, ...], first: int, second: int) -> Nth | None:
-    days = listed((first,), (second,))
-    return Nth(nths, days) if days else None
+@rule("NTH", "the? POSITIONS LIST", "the? POSITIONS instance of LIST")
+def _nth_of_several(nths: tuple[int, ...], days: Weekdays) -> Nth:
+    return Nth(nths, days.days)
 
 
 @rule("NTH", "the? POSITIONS weekday", "the? POSITIONS business|working|work day")
@@ -182,6 +182,9 @@ def _dashed_pair(first: int, second: int) -> Numeric | None:
 @rule("DOTTED_DAY", "DOTTED .?")
 def _dotted(figures: Clock) -> Numeric:
     return Numeric(figures.hour, figures.minute)
+
+
+alias("FIGURES", "DOTTED_DATE")
 
 
 @rule("CALENDAR", "TRIPLE", "SQUEEZED END")

@@ -141,7 +141,7 @@ alias(
 )
 
 
-@rule(Confidence.FIRM, "AHEAD")
+@rule(Confidence.FIRM, "due? AHEAD", "due SPAN")
 @rule(Confidence.ASIDE, "for SPAN from now")
 @rule(Confidence.OPENING, "in TICKS")
 def _ahead(span: Span) -> Meaning:
@@ -171,3 +171,12 @@ def _length(span: Span) -> Meaning:
 @rule(Confidence.SUPPLEMENT, "for the next UNIT")
 def _for_the_next(unit: str) -> Meaning:
     return Meaning(length=span_of((Term(1, unit),)))
+
+
+# How long before a thing its alerts ring. "And" and commas part one lead time from the next.
+synonyms("EARLIER", "before|beforehand|ahead|prior|early|earlier", "in advance", "ahead of time")
+alias("LEAD", "SPAN")
+constant("LEAD", Span(days=1), "the day")
+constant("LEAD", Span(days=7), "the week")
+constant("ON_TIME", Span(), "at the? start|time", "when it starts|begins", "on time")
+alias("ONE_LEAD", "LEAD", "LEAD EARLIER", "ON_TIME")

@@ -24,7 +24,7 @@ MONTHLY, YEARLY = Every("month"), Every("year")
 def _run(first: int | tuple[int, ...], last: int | tuple[int, ...]) -> Weekdays:
     start, end = (day if isinstance(day, int) else day[0] for day in (first, last))
     days = tuple((start + step) % 7 for step in range((end - start) % 7 + 1))
-    return Weekdays(days, recurs=True)
+    return Weekdays(days, recurs=True, is_range=isinstance(first, int))
 
 
 @rule("ITEM", "WEEKDAY .?")

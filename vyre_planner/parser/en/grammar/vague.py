@@ -87,29 +87,21 @@ constant(
 constant(
     Confidence.PLAIN,
     _DAY,
-    "on|at|over|by|during? this|next weekend",
-    "on|at|over|by|during the weekend",
     "by|in? this|next year|quarter|spring|summer|autumn|fall|winter",
-    "by|at? the? start|beginning|middle|end of the|this|next? week",
+    "by|at? the? start|beginning|middle of the? week",
+    "by|at|in? the? middle of WEEK",
     "by|in? the? middle of NAMED|SOME_MONTH",
     "in? early|mid|late -? NAMED|SOME_MONTH|WEEK",
     "on? DAY|DATE or DAY|DATE",
     "on|this|next? WEEKDAY week",
     "on? the? closest|nearest WEEKDAY|day",
-    "by? eow",
     "on? the WEEKDAY after|before",
     "mid -? week",
     "midweek",
     "in|on? the? POSITIONS week|weekend of|in NAMED|SOME_MONTH",
 )
 constant(Confidence.PLAIN, _WHICH_WEEK, "on? the? WEEKDAY after next")
-constant(
-    Confidence.ASIDE,
-    _DAY,
-    "last|past week|month|year|weekend",
-    "in YEAR",
-    "for this|next|the weekend",
-)
+constant(Confidence.ASIDE, _DAY, "last|past week|month|year|weekend", "in YEAR")
 constant(
     Confidence.SUPPLEMENT,
     Meaning(until=_DAY.day),
