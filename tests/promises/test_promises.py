@@ -18,6 +18,8 @@ async def test_the_public_surface_is_the_listed_one(planner):
 def as_far_as(found, then):
     """`found`, less any field that answers have gained since."""
     if isinstance(found, dict) and isinstance(then, dict):
+        if then.get("kind") == "event" and then.get("duration_ms", 0) is None:
+            found = found | {"duration_ms": None}  # An event has gained a value for this one.
         return {name: as_far_as(found[name], then[name]) for name in then if name in found}
     if isinstance(found, list) and isinstance(then, list) and len(found) == len(then):
         return list(map(as_far_as, found, then))
