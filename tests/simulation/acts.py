@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 from tests.planner.connector import iso
 from tests.simulation.model import EVENT_LENGTH, Met, Thing
-from tests.simulation.rules import Every, Once, Wall, local
+from tests.simulation.rules import Every, MonthDay, NthWeekday, Once, Wall, Weekdays, local
 from tests.story import DAY, HOUR, MINUTE, SECOND, refused
 
 ZONES = [
@@ -16,6 +16,13 @@ ZONES = [
     )
 ]
 _MOST_THINGS = 8
+_FORMS = {
+    "alarm": ["daily", "weekly", "floating"],
+    "reminder": ["daily", "weekly", "monthly", "hourly", "once"],
+    "todo": ["weekly", "monthly", "once", "once"],
+    "event": ["daily", "weekly", "monthly", "once", "once"],
+    "timer": ["once"],
+}
 
 
 def _span(w, most_days):
@@ -44,26 +51,38 @@ def _event_times(start):
 def _plan(w, kind):
     """A rule, and the fields that ask for it."""
     now, zone, wall = w.model.now, w.model.zone, _wall(w)
-    form = w.random.choice({"alarm": "dwf", "reminder": "dweo", "todo": "wo"}.get(kind, "o"))
+    form = w.random.choice(_FORMS[kind])
     at = now + _span(w, 20)
-    if form == "o":
+    if form == "once":
         return Once(at), {"at": at}
-    if form == "e":
+    if form == "hourly":
         hours = w.random.choice([5, 17, 36])
         return Every(at, hours * HOUR), {"at": at, "repeat": {"every": "hour", "interval": hours}}
     fields = {"wall": f"{wall:%H:%M}"}
-    if form == "f":
+    if form == "floating":
         day = local(at + 2 * DAY, zone).date()
         return Wall(wall, None, only=day), fields | {"date": day.isoformat()}
     rule = Wall(wall, None if kind == "alarm" else zone)
-    if form == "d":
-        return rule, fields | {"repeat": {"every": "day"}}
-    days = w.random.sample(range(7), w.random.randint(1, 3))
-    return rule._replace(weekdays=days), fields | {"repeat": {"every": "week", "days": days}}
+    days, repeat = _days(w, form)
+    return rule._replace(days=days), fields | {"repeat": repeat}
+
+
+def _days(w, form):
+    """The days of a rule, and the `repeat` that asks for them."""
+    if form == "daily":
+        return Weekdays(), {"every": "day"}
+    if form == "weekly":
+        days = w.random.sample(range(7), w.random.randint(1, 3))
+        return Weekdays(days), {"every": "week", "days": days}
+    if w.random.random() < 0.5:
+        day = w.random.choice([1, 15, 29, 30, 31])
+        return MonthDay(day), {"every": "month", "day": day}
+    nth, weekday = w.random.choice([1, 2, 4, 5, -1]), w.random.randrange(7)
+    return NthWeekday(nth, weekday), {"every": "month", "nth": nth, "days": [weekday]}
 
 
 def _round_after(w, series, ms):
-    return Once(next(series.rounds(ms, ms + 8 * DAY, w.model.zone))[1])
+    return Once(next(series.rounds(ms, ms + 200 * DAY, w.model.zone))[1])
 
 
 async def add(w):
@@ -72,7 +91,7 @@ async def add(w):
     now, kind = w.model.now, w.random.choice(["alarm", "reminder", "timer", "todo", "event"])
     rule, fields = _plan(w, kind)
     series = None
-    if kind == "event" and w.random.random() < 0.7:
+    if kind == "event" and isinstance(rule, Once) and w.random.random() < 0.7:
         data = {"title": kind, "calendar": "team", **_event_times(rule.at)}
         made = await w.call("records.create", type="event", data=data)
     elif kind == "reminder" and isinstance(rule, Once) and w.random.random() < 0.5:
@@ -83,7 +102,10 @@ async def add(w):
     if kind == "todo" and "repeat" in fields:
         series, rule = rule, _round_after(w, rule, now)
     thing = w.model.things[made["id"]] = Thing(made["id"], kind, rule, now, series=series)
-    thing.known = now * (kind == "event")
+    if kind == "event":
+        thing.known, thing.lead = now, w.model.settings.lead
+        if thing.repeats:
+            thing.rule = rule._replace(first=local(_round_after(w, rule, now).at, rule.zone).date())
     if not thing.repeats:
         thing.since = now - 3 * DAY
 
@@ -122,10 +144,12 @@ async def snooze(w):
 async def answer_ahead(w):
     now = w.model.now
     if thing := _pick(w, lambda t: t.repeats and not t.snooze):
-        ahead = [one for one in w.model.unmet(thing, now + 3 * DAY) if one[1] > now]
+        ahead = [one for one in w.model.unmet(thing, now + 3 * DAY) if one[1] - thing.lead > now]
         if ahead:
             name, at = w.random.choice(ahead)
-            assert (await w.call("planner.done", key=_key(thing, at)))["firing"]["unrung"]
+            assert (await w.call("planner.done", key=_key(thing, at - thing.lead)))["firing"][
+                "unrung"
+            ]
             thing.met[name] = Met(at, now, False)
 
 
@@ -165,7 +189,9 @@ async def rename(w):
 
 async def delete(w):
     if thing := _pick(w, lambda t: True):
-        if thing.kind == "event" or (thing.kind != "todo" and w.random.random() < 0.5):
+        if (thing.kind == "event" and not thing.repeats) or (
+            thing.kind != "todo" and w.random.random() < 0.5
+        ):
             type = "event" if thing.kind == "event" else "reminder"
             await w.call("records.delete", type=type, id=thing.id)
         else:
@@ -178,7 +204,7 @@ async def pause_or_resume(w):
     if thing := _pick(w, lambda t: True, "paused"):
         await w.call("planner.update", item=thing.id, paused=False)
         thing.state, thing.since = "open", w.model.now
-    elif thing := _pick(w, lambda t: t.repeats):
+    elif thing := _pick(w, lambda t: t.repeats and t.kind != "event"):
         await w.call("planner.update", item=thing.id, paused=True)
         thing.state = "paused"
         thing.silence()

@@ -5,10 +5,18 @@ from datetime import time, timedelta
 from typing import NamedTuple
 
 from tests.simulation.rules import Once, Wall, instant, local
-from tests.story import DAY, HOUR, MINUTE
+from tests.story import HOUR, MINUTE
 
-GAP, RINGS, STALE, LEAD, EVENT_LENGTH = 5 * MINUTE, 2, DAY, 10 * MINUTE, HOUR
-QUIET = time(22), time(7)
+EVENT_LENGTH = HOUR
+
+
+class Settings(NamedTuple):
+    gap: int
+    """Between the rings of one firing."""
+    rings: int
+    stale: int
+    lead: int
+    quiet: tuple[time, time] | None
 
 
 class Told(NamedTuple):
@@ -59,10 +67,8 @@ class Thing:
     held: tuple[int, int] | None = None
     met: dict = field(default_factory=dict)
     looked_to: int = 0
-
-    @property
-    def lead(self):
-        return LEAD if self.kind == "event" else 0
+    lead: int = 0
+    """How long before its time it rings."""
 
     @property
     def repeats(self):
@@ -73,8 +79,8 @@ class Thing:
 
 
 class Model:
-    def __init__(self, now, zone, quiet):
-        self.now, self.zone, self.quiet = now, zone, quiet
+    def __init__(self, now, zone, settings):
+        self.now, self.zone, self.settings = now, zone, settings
         self.things, self.told = {}, []
 
     def open_things(self):
@@ -85,12 +91,12 @@ class Model:
         return ((name, at) for name, at in rounds if name not in thing.met)
 
     def release(self, thing, ms):
-        if not self.quiet or thing.kind not in ("reminder", "todo"):
+        if not self.settings.quiet or thing.kind not in ("reminder", "todo"):
             return ms
-        at = local(ms, self.zone)
-        if QUIET[1] <= at.time() < QUIET[0]:
+        at, (evening, morning) = local(ms, self.zone), self.settings.quiet
+        if morning <= at.time() < evening:
             return ms
-        return instant(at.date() + timedelta(at.time() >= QUIET[0]), QUIET[1], self.zone)
+        return instant(at.date() + timedelta(at.time() >= evening), morning, self.zone)
 
     def advance(self, to):
         while self.now < to:
@@ -102,7 +108,7 @@ class Model:
         rounds = thing.rule.rounds(self.now + thing.lead, to + thing.lead, self.zone)
         times.append(next((at - thing.lead for _, at in rounds), None))
         if ring := thing.ring:
-            times += [ring.ends, self.release(thing, max(ring.last + GAP, self.now))]
+            times += [ring.ends, self.release(thing, max(ring.last + self.settings.gap, self.now))]
         return min((at for at in times if at and at > self.now), default=to)
 
     def jump(self, to):
@@ -127,7 +133,7 @@ class Model:
             thing.held = None
         if thing.ring:
             thing.ring.last = min(thing.ring.last, now)
-            if thing.ring.due - now > STALE + MINUTE:
+            if thing.ring.due - now > self.settings.stale + MINUTE:
                 thing.ring = None
 
     def travel(self, zone):
@@ -160,8 +166,8 @@ class Model:
         soonest = max(self.release(thing, latest), thing.known)
         if thing.held and thing.held[0] == latest:
             soonest = min(thing.held[1], now)
-        start = latest + LEAD if thing.kind == "event" else float("inf")
-        stale = now - soonest >= STALE or start < now - MINUTE
+        start = latest + thing.lead if thing.kind == "event" else float("inf")
+        stale = now - soonest >= self.settings.stale or start < now - MINUTE
         if not stale and (until := self.release(thing, now)) > now:
             thing.held = latest, until
             return
@@ -175,7 +181,7 @@ class Model:
         late = not stale and now - soonest > MINUTE
         self.told.append(Told(now, thing.id, latest, 0 if stale else 1, late))
         if not stale:
-            ends = start + EVENT_LENGTH if thing.kind == "event" else soonest + STALE
+            ends = start + EVENT_LENGTH if thing.kind == "event" else soonest + self.settings.stale
             thing.ring = Ring(latest, now, ends, start)
 
     def _carry_on(self, thing, ring):
@@ -183,7 +189,10 @@ class Model:
         if now >= ring.ends:
             self.told.append(Told(now, thing.id, ring.due, 0))
             thing.ring = None
-        elif ring.count < RINGS and ring.last + GAP <= now == self.release(thing, now):
+        elif (
+            ring.count < self.settings.rings
+            and ring.last + self.settings.gap <= now == self.release(thing, now)
+        ):
             ring.last = now
             if now < ring.stops:
                 ring.count += 1

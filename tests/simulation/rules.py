@@ -32,21 +32,53 @@ class Every(NamedTuple):
         return ((at, at) for at in range(first, to + 1, self.step))
 
 
+class Weekdays(NamedTuple):
+    days: tuple[int, ...] = tuple(range(7))
+    """0 is Sunday."""
+
+    def has(self, day):
+        return day.isoweekday() % 7 in self.days
+
+
+class MonthDay(NamedTuple):
+    number: int
+    """A month that is too short has it on its last day."""
+
+    def has(self, day):
+        is_last = (day + timedelta(1)).day == 1
+        return day.day == self.number or (is_last and day.day < self.number)
+
+
+class NthWeekday(NamedTuple):
+    nth: int
+    """-1 is the last of its month."""
+    weekday: int
+
+    def has(self, day):
+        if day.isoweekday() % 7 != self.weekday:
+            return False
+        if self.nth == -1:
+            return (day + timedelta(7)).month != day.month
+        return (day.day + 6) // 7 == self.nth
+
+
 class Wall(NamedTuple):
     wall: time
     zone: ZoneInfo | None
     """None floats."""
-    weekdays: tuple[int, ...] = tuple(range(7))
-    """0 is Sunday."""
+    days: Weekdays | MonthDay | NthWeekday = Weekdays()
     only: date | None = None
+    first: date = date.min
+    last: date = date.max
 
     def rounds(self, after, to, zone):
         zone = self.zone or zone
         day, last = local(after, zone).date() - timedelta(1), local(to, zone).date()
         if self.only:
             day = last = self.only
+        day, last = max(day, self.first), min(last, self.last)
         while day <= last:
-            if day.isoweekday() % 7 in self.weekdays:
+            if self.days.has(day):
                 at = instant(day, self.wall, zone)
                 if after < at <= to:
                     yield day, at

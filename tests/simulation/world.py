@@ -1,13 +1,14 @@
 """One seeded life of a Space, held against the model after every act."""
 
 import logging
+from datetime import time
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
 from tests.simulation import acts, invariants
 from tests.simulation.disk import Disk
-from tests.simulation.model import RINGS, Model, Told
+from tests.simulation.model import Model, Settings, Told
 from tests.simulation.pager import Pagers
 from tests.story import DAY, MINUTE, Story
 
@@ -18,21 +19,30 @@ class World:
         zone, self.pagers = self.random.choice(acts.ZONES), Pagers(Random(seed))
         start = 1_798_761_600_000 + self.random.randrange(4 * 365 * 1440) * MINUTE
         self.story = Story(home, start, zone.key, modules=[self.pagers])
-        self.model = Model(start, zone, quiet=self.random.random() < 0.5)
+        self.model = Model(start, zone, _settings(self.random))
         self.delivers = self.random.random() < 0.3
         self.diary, self.seen, self.lived_ms, self.rings = [], 0, 0, 0
 
     async def call(self, tool, **fields):
         self.diary.append(f"    {tool} {fields}")
         answer = await self.story.call(tool, fields)
+        if tool in ("planner.add", "records.create"):
+            self.diary[-1] += f" is {answer['id']}"
         if not tool.startswith("planner.") and self.random.random() < 0.2:
             self.diary.append("    stop before the planner has followed it")
             await self.story.restart()
         return answer
 
     async def live(self, steps):
-        quiet = "22:00-07:00" if self.model.quiet else None
-        await self.call("planner.settings", escalate_max=RINGS - 1, quiet=quiet)
+        settings = self.model.settings
+        await self.call(
+            "planner.settings",
+            escalate_after=settings.gap // MINUTE,
+            escalate_max=settings.rings - 1,
+            stale_after=settings.stale // MINUTE,
+            event_lead=settings.lead // MINUTE,
+            quiet=settings.quiet and "{:%H:%M}-{:%H:%M}".format(*settings.quiet),
+        )
         if self.delivers:
             await self.call("notify.settings", enabled=True)
             await self.call("notify.channel.set", name="pager", type="pager", idempotent=True)
@@ -78,6 +88,16 @@ class World:
             )
 
 
+def _settings(random):
+    return Settings(
+        gap=random.choice([1, 5, 5, 45]) * MINUTE,
+        rings=random.choice([1, 2, 2, 4]),
+        stale=random.choice([30, 1440, 1440, 4000]) * MINUTE,
+        lead=random.choice([0, 10, 10, 90]) * MINUTE,
+        quiet=random.choice([None, None, (time(22), time(7)), (time(19, 30), time(11))]),
+    )
+
+
 def _told(event):
     ring = event["payload"]
     if event["type"] not in ("planner.fired", "planner.missed"):
@@ -95,7 +115,7 @@ async def simulate(seed, steps=150, longest_wait_days=10):
             await world.story.start()
             await world.live(steps)
         except Exception as error:
-            error.add_note("\n".join([*world.diary[-40:], f"Seed {seed} fails."]))
+            error.add_note("\n".join([*world.diary, f"Seed {seed} fails."]))
             raise
         finally:
             logging.disable(logging.NOTSET)
