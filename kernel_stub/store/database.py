@@ -1,4 +1,4 @@
-"""The one thread that touches SQLite. Whatever gathers while it commits goes in its next commit."""
+"""The one thread that writes to SQLite. Whatever gathers during a commit goes in the next."""
 
 import asyncio
 import logging
@@ -15,6 +15,7 @@ from kernel_stub.errors import KernelError
 from kernel_stub.store.batch import Batcher, Outcome
 from kernel_stub.store.file import connect, store_error, try_writing
 from kernel_stub.store.log import Feed
+from kernel_stub.store.long_reads import Read, briefly, on_a_snapshot
 from kernel_stub.store.rows import Event
 from kernel_stub.store.transaction import Transaction
 from kernel_stub.store.types import built_in_types
@@ -49,6 +50,7 @@ class Database:
         self._ended: asyncio.Future[None] = self._loop.create_future()
         self._open = False
         self._probing = asyncio.Lock()
+        self._long_read = asyncio.Lock()
 
     async def open(self) -> None:
         opened: asyncio.Future[int] = self._loop.create_future()
@@ -64,6 +66,19 @@ class Database:
 
     def run(self, work: Callable[[Batcher], T]) -> "asyncio.Future[T]":
         return self._submit(work)
+
+    async def read(self, read: Read[T]) -> T:
+        """Like `run`, for a query that may prove long."""
+        if brief := await self.run(lambda batcher: briefly(batcher.db, batcher.last_event, read)):
+            return brief[0]
+        try:
+            async with self._long_read:
+                result = await asyncio.to_thread(on_a_snapshot, self.path, read)
+        except Exception as error:
+            raise self._coded(error) from None
+        # The snapshot may hold a commit that the feed has yet to hear of.
+        await self.run(lambda batcher: None)
+        return result
 
     def commit(self, transactions: Sequence[Transaction]) -> "asyncio.Future[list[Outcome]]":
         return self._submit(transactions)

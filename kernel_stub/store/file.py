@@ -78,6 +78,10 @@ def _holds(text: object, folded: str) -> bool:
     return isinstance(text, str) and folded in text.casefold()
 
 
+def add_functions(db: sqlite3.Connection) -> None:
+    db.create_function("holds", 2, _holds, deterministic=True)
+
+
 def connect(path: Path) -> sqlite3.Connection:
     if path.exists():
         _vet(path)
@@ -91,7 +95,7 @@ def connect(path: Path) -> sqlite3.Connection:
         db.execute("PRAGMA temp_store = MEMORY")
         db.execute("PRAGMA cache_size = -16000")
         db.execute("PRAGMA wal_autocheckpoint = 4000")
-        db.create_function("holds", 2, _holds, deterministic=True)
+        add_functions(db)
         if not db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
             db.executescript(_SCHEMA)
         db.executescript("BEGIN IMMEDIATE; ROLLBACK")  # Find a foreign lock now, not at a ring.

@@ -1,5 +1,6 @@
 """The way to the store: the kernel's own, or a module's, held to its manifest."""
 
+import sqlite3
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
@@ -18,6 +19,8 @@ from kernel_stub.store.transaction import Transaction
 from kernel_stub.store.types import RecordType
 
 _KERNEL = Caller("kernel", "kernel")
+# Decoding holds the GIL, and so the event loop, until it is through.
+_ROWS_AT_ONCE = 1000
 
 
 class Gateway:
@@ -68,7 +71,7 @@ class Gateway:
 
     async def count(self, type: str, where: Json | None = None) -> int:
         query = queries.count_query(self._readable(type, where or {}), where or {})
-        row = await self._database.run(lambda batcher: batcher.db.execute(*query).fetchone())
+        row = await self._database.read(lambda db, _: db.execute(*query).fetchone())
         return int(row[0])
 
     async def calendar(self, from_ms: int, to_ms: int, limit: int | None = None) -> Page:
@@ -130,11 +133,15 @@ class Gateway:
         return type
 
     async def _page(self, *asked: queries.Query) -> Page:
-        def read(batcher: Batcher) -> Page:
-            found = [row for query in asked for row in batcher.db.execute(*query).fetchall()]
-            return Page(records_of(found), batcher.last_event)
+        def read(db: sqlite3.Connection, last_event: int) -> Page:
+            records: list[Record] = []
+            for query in asked:
+                cursor = db.execute(*query)
+                while found := cursor.fetchmany(_ROWS_AT_ONCE):
+                    records += records_of(found)
+            return Page(records, last_event)
 
-        page = await self._database.run(read)
+        page = await self._database.read(read)
         page.records = self._visible(page.records)
         return page
 

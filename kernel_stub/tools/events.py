@@ -8,6 +8,9 @@ from kernel_stub.space import Space
 from kernel_stub.store.rows import Json
 from kernel_stub.tools.table import Table
 
+# A long answer is made a page at a time, so that rings go on between the pages.
+_PAGE = 1000
+
 
 class Read(Strict):
     """Read events after a cursor, oldest first, 1,000 by default. `type` may end in `*`."""
@@ -19,8 +22,15 @@ class Read(Strict):
 
 async def _read(space: Space, given: Read, _: Caller) -> Json:
     types, limit = [given.type or "*"], given.limit or 1000
-    page = await space.gateway().events(given.after or 0, types, limit=limit)
-    return {"events": [event.public() for event in page.events], "last_event": page.last_event}
+    events: list[Json] = []
+    after = given.after or 0
+    while room := min(limit - len(events), _PAGE):
+        page = await space.gateway().events(after, types, limit=room)
+        events += (event.public() for event in page.events)
+        after = page.last_event
+        if len(page.events) < room:
+            break
+    return {"events": events, "last_event": after}
 
 
 TOOLS: Table = {"events.read": (Read, _read, "needs")}

@@ -1,0 +1,28 @@
+"""Heavy calls give way to rings."""
+
+import asyncio
+import threading
+
+from kernel_stub.store import long_reads
+
+
+async def test_a_long_read_holds_up_no_commit_and_sees_one_moment(planner, monkeypatch):
+    notes = [{"title": f"note {n}"} for n in range(1500)]
+    await asyncio.gather(*(planner.call("records.create", type="note", data=n) for n in notes))
+    await planner.titles()  # By now the planner has announced them all.
+    reading, written = threading.Event(), threading.Event()
+
+    def slow_functions(db):
+        db.create_function("holds", 2, lambda *_: reading.set() or written.wait(60))
+
+    monkeypatch.setattr(long_reads, "LONGEST_S", 0)
+    monkeypatch.setattr(long_reads, "add_functions", slow_functions)
+    before = (await planner.log())[-1]["id"]
+    search = {"type": "note", "where": {"title": {"contains": "note"}}, "limit": 2000}
+    read = asyncio.ensure_future(planner.call("records.list", search))
+    assert await asyncio.to_thread(reading.wait, 60)
+    await planner.call("records.create", type="note", data={"title": "note too late"})
+    assert not read.done()
+    written.set()
+    page = await read
+    assert (len(page["records"]), page["last_event"]) == (1500, before)
