@@ -12,6 +12,7 @@ from vyre_planner.runtime.write_queue import WriteQueue
 from vyre_planner.store.codec import FIRING, LIVE, of_firing
 from vyre_planner.store.repository import IS_TODO, PAGE, Position, position_of
 from vyre_planner.store.state import CLOCK, STATE
+from vyre_planner.when.wall import MIN_MS
 
 _TIMED: list[tuple[str, Json, str]] = [
     ("reminder", {"state": "open"}, "at"),
@@ -26,15 +27,18 @@ class Loader:
         context, self._repository, self._working, self._entries = memory
         self._queue, self._clock = queue, context.clock
         self._rang_to = NEVER
+        self._outdated: set[str] = set()
+        """Items in memory whose wakes were worked out under earlier settings."""
 
-    async def load(self) -> None:
+    async def load(self, afresh: bool) -> None:
+        """Unless `afresh`, what is in memory goes on ringing until its turn to be read again."""
         if self._queue.rings:
             clock = self._entries[CLOCK] or {"rang_to": NEVER}
             self._rang_to = min(clock["rang_to"], self._clock.now())
-        await self._queue.run_exclusive(self._load_under_way)
+        await self._queue.run_exclusive(partial(self._load_under_way, afresh))
         await self.slide()
 
-    async def _load_under_way(self) -> None:
+    async def _load_under_way(self, afresh: bool) -> None:
         """What is ringing or snoozed, however far off its own time is."""
         find, working = self._repository.gateway.find, self._working
         firings = map(of_firing, (await find(FIRING, {"state": "ringing"})).records)
@@ -49,14 +53,21 @@ class Loader:
             *(await self._repository.get(ids)).values(),
             *await self._repository.items_of(snoozed),
         ]
-        working.reset(ringing[item.id] for item in items if item.id in ringing)
+        if afresh:
+            working.reset(ringing[item.id] for item in items if item.id in ringing)
+        working.horizon.beyond = working.calendar.beyond = MIN_MS
+        self._outdated = set(working.items)
         self._keep(items)
 
     def _keep(self, items: Sequence[Item]) -> None:
         working, now = self._working, self._clock.now()
         for item in items:
-            if item.id not in working.items:
+            if self._needs_loading(item.id):
+                self._outdated.discard(item.id)
                 working.load(item, now)
+
+    def _needs_loading(self, id: str) -> bool:
+        return id not in self._working.items or id in self._outdated
 
     async def slide(self) -> None:
         for horizon, load in (
@@ -98,7 +109,7 @@ class Loader:
             # An event that came and went while we were down is still to be recorded as missed.
             back = min(self._clock.now() - CALENDAR_BACK_MS, max(start, self._rang_to))
             records: Sequence[Record] = (await self._repository.gateway.calendar(back, end)).records
-            new = [record for record in records if record.id not in self._working.items]
+            new = [record for record in records if self._needs_loading(record.id)]
             self._keep(await self._repository.items_of(new))
             await self._look_beyond(horizon, "event", {}, "starts_at", end)
 

@@ -62,8 +62,8 @@ class Maintenance:
     async def run(self) -> None:
         settings, went_back = self._working.settings, self._clock.now() < self._latest - MINUTE
         if self._loaded_for is not settings or went_back:
-            self._loaded_for = None
-            await self._loader.load()
+            afresh, self._loaded_for = went_back or self._loaded_for is None, None
+            await self._loader.load(afresh)
             if went_back:
                 await self._rewind()
             await self._replan(settings)

@@ -231,7 +231,17 @@ class UnitOfWork:
             behind = await firings({"item": id, "due": {"lte": due_s}}, 4)
             self._fetched[read, id, 0] = ahead + behind
         else:
-            page = await self._repository.gateway.find("task", {"parent": id})
+            await self._get_subtasks(id)
+
+    async def _get_subtasks(self, id: str) -> None:
+        """The whole tree, a level at a time: a rule that asks for children goes on to theirs."""
+        parents = [id]
+        while parents:
+            where = {"parent": parents if len(parents) > 1 else parents[0]}
+            page = await self._repository.gateway.find("task", where)
             children = await self._repository.items_of(page.records)
-            self._fetched |= {(_Read.ITEM, child.id, 0): child for child in children}
-            self._fetched[need] = [child.id for child in children]
+            self._fetched |= {(_Read.CHILDREN, parent, 0): [] for parent in parents}
+            for child in children:
+                self._fetched[_Read.ITEM, child.id, 0] = child
+                self._fetched[_Read.CHILDREN, child.parent or "", 0].append(child.id)
+            parents = [c.id for c in children if (_Read.CHILDREN, c.id, 0) not in self._fetched]

@@ -14,6 +14,7 @@ from collections import deque
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
+from time import perf_counter
 from typing import Any, NamedTuple, TypeVar
 
 from vyre_planner.engine import firings
@@ -40,7 +41,10 @@ T = TypeVar("T")
 
 RETRY_MS = 2 * SECOND
 # Each commit rewrites the index pages that it touches, so rings that are due together share few.
-_RINGS_A_BATCH, _REQUESTS_A_BATCH = 2000, 500
+_RINGS_A_BATCH = 2000
+# A ring waits for the batch under way and then for its own, so both are kept short.
+_REQUESTS_A_BATCH, _REQUESTS_BESIDE_RINGS = 128, 16
+_DECIDING_S = 0.025
 _MOST_RACES = 50
 _STRIKES = 3
 """How often an item's wake may come to nothing before the item is set aside."""
@@ -220,7 +224,7 @@ class WriteQueue:
     def _take_batch(self) -> list[Request]:
         due = self._working.take_due(self._clock.now(), _RINGS_A_BATCH) if self.rings else []
         batch = [Request(self._wake_rule(id), ring=id) for id in due]
-        count = min(len(self._requests), _REQUESTS_A_BATCH)
+        count = min(len(self._requests), _REQUESTS_BESIDE_RINGS if due else _REQUESTS_A_BATCH)
         return batch + [self._requests.popleft() for _ in range(count)]
 
     def _wake_rule(self, id: str) -> Rule:
@@ -272,7 +276,11 @@ class WriteQueue:
     ) -> list[tuple[Request, Exception]]:
         """Adds to `decided` those that have something to save. Gives those that were stopped."""
         stopped: list[tuple[Request, Exception]] = []
+        deadline = perf_counter() + _DECIDING_S
         for request in batch:
+            if request.answer and decided and perf_counter() > deadline:
+                stopped.append((request, Conflict()))  # Costly rules are spread over batches.
+                continue
             try:
                 decision = unit.decide(request.rule, request.actor, self._clock.now())
             except (NotLoaded, Conflict) as stop:

@@ -1,5 +1,6 @@
 """Reads from the store that give items and firings."""
 
+import asyncio
 from collections.abc import AsyncIterator, Sequence
 from datetime import date
 from typing import NamedTuple
@@ -13,7 +14,8 @@ from vyre_planner.store.codec import FIRING
 from vyre_planner.store.state import side_id
 from vyre_planner.when.wall import iso_ms
 
-PAGE = 1000
+PAGE = 250
+"""So many records are read into items between two turns of the event loop."""
 IS_TODO = {"form.planner": {"set": True}}
 
 _READ = {"reminder": codec.of_reminder, "note": codec.of_note, "task": codec.of_task}
@@ -26,6 +28,14 @@ class Repository:
 
     async def items_of(self, records: Sequence[Record]) -> list[Item]:
         """In order, less the records that are no item."""
+        items: list[Item] = []
+        for start in range(0, len(records), PAGE):
+            if start:
+                await asyncio.sleep(0)
+            items += await self._slice_of_items(records[start : start + PAGE])
+        return items
+
+    async def _slice_of_items(self, records: Sequence[Record]) -> list[Item]:
         wanted = [side_id(record.id) for record in records if record.type == "event"]
         sides = await self.gateway.get(wanted) if wanted else {}
         settings = self._working.settings
@@ -59,8 +69,6 @@ class Repository:
 Position = tuple[int | None, int, str]
 """The time (None sorts last), `created` and the id."""
 
-_PAGE = 1000
-
 
 class Stream(NamedTuple):
     type: str
@@ -78,7 +86,7 @@ class Stream(NamedTuple):
 
     async def pages(self, gateway: Gateway) -> AsyncIterator[Sequence[Record]]:
         after = None
-        while records := (await self.page(gateway, after, _PAGE)).records:
+        while records := (await self.page(gateway, after, PAGE)).records:
             yield records
             after = position_of(records[-1], self.order)
 
