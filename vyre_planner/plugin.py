@@ -3,6 +3,8 @@
 from functools import partial
 from typing import Any
 
+from msgspec.structs import replace
+
 from vyre_planner.errors import PlannerError
 from vyre_planner.host import Caller, Context, Json, hookimpl
 from vyre_planner.manifest import read_manifest
@@ -49,6 +51,8 @@ async def vyre_start(context: Context) -> None:
 
 async def _call(link: Link, name: str, serve: Serve, input: Any, caller: Caller) -> Any:
     actor = actor_of(link.scheduler.context, caller, input.as_)
+    if actor.is_agent and actor.agent_name in link.scheduler.settings.trusted_agents:
+        actor = replace(actor, is_trusted=True)
     if link.box:
         return await link.forward(link.box, name, input, actor)
     return await serve(link.scheduler, input, actor)

@@ -170,6 +170,7 @@ async def test_settings_have_defaults_and_outlast_a_restart(planner):
         "quiet": None,
         "todo_wall": None,
     }
+    defaults["trusted_agents"] = []
     assert await planner.call("planner.settings") == defaults
     with refused("bad_input", "1,440"):
         await planner.call("planner.settings", escalate_max=1, event_lead=1441)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.story import DAY, HOUR
+from tests.story import DAY, HOUR, refused
 
 KIT = "mcp:agent:kit"
 COMMANDS = {"person": ["tr", "a-z", "A-Z"], KIT: ["sed", "s/^/kit: /"], "mcp": ["false"]}
@@ -59,3 +59,51 @@ async def test_a_job_that_was_cut_off_is_not_run_again(open_planner):
     await planner.restart()
     assert (True, "a") not in await results(planner, HOUR)
     assert len(await planner.firings(job)) == 1
+
+
+async def test_a_job_knows_its_item_thread_and_project(open_planner):
+    command = ["printenv", "PLANNER_JOB_ITEM", "PLANNER_JOB_THREAD", "PLANNER_JOB_PROJECT"]
+    planner = await open_planner(config={"jobs": {"commands": {"person": command}}})
+    job = await planner.add(kind="task", title="go on", at="7am", thread="t1", project="roof")
+    assert await results(planner, HOUR) == [(True, f"{job['id']}\nt1\nroof")]
+
+
+@pytest.mark.parametrize("tool", ["planner.done", "tasks.complete"])
+async def test_a_job_runs_once_when_what_it_waits_on_is_done(planner, tool):
+    todo = await planner.add("todo sign the lease")
+    job = await planner.add("book the movers", waits_on=todo["id"])
+    assert (job["kind"], job["at"], await results(planner, DAY)) == ("task", None, [])
+    await planner.restart()
+    await planner.call(tool, {"item" if tool == "planner.done" else "id": todo["id"]})
+    await planner.get(todo)
+    assert await results(planner, 0) == [(True, "BOOK THE MOVERS")]
+    await planner.update(todo, state="open")
+    await planner.done(todo)
+    await planner.restart()
+    assert len(await results(planner, DAY)) == 1 and (await planner.get(job))["state"] == "done"
+
+
+async def test_a_job_catches_up_with_what_was_done_while_nothing_ran(planner):
+    todo = await planner.add("todo sign the lease")
+    first = await planner.add(kind="task", title="one", waits_on=todo["id"])
+    await planner.add(kind="task", title="two", waits_on=first["id"])
+    await planner.restart(passive=True)
+    await planner.done(todo)
+    await planner.restart(at=planner.clock.now() + 30 * DAY)
+    assert await results(planner, 0) == [(True, "ONE"), (True, "TWO")]
+
+
+async def test_a_job_has_a_time_or_waits_but_not_both(planner):
+    todo = await planner.add("todo sign the lease")
+    with refused("bad_input", "no time"):
+        await planner.add(kind="task", title="both", at="7am", waits_on=todo["id"])
+    with refused("not_found", "zzzz"):
+        await planner.add(kind="task", title="lost", waits_on="zzzz")
+    job = await planner.add(kind="task", title="later", at="7am")
+    assert (await planner.update(job, waits_on=todo["id"]))["at"] is None
+    with refused("bad_input", "never run"):
+        await planner.update(job, clear=["waits_on"])
+    await planner.update(todo, state="cancelled")
+    assert await results(planner, DAY) == []
+    assert (await planner.update(job, at="+1h"))["waits_on"] is None
+    assert await results(planner, HOUR) == [(True, "LATER")]

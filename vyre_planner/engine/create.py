@@ -1,6 +1,6 @@
 """Adding an item: once for each idempotency key, and no faster than an agent is allowed."""
 
-from vyre_planner.engine import lifecycle, schedule, update
+from vyre_planner.engine import lifecycle, schedule, update, waiting
 from vyre_planner.engine.change import Change
 from vyre_planner.errors import PlannerError, bad_input
 from vyre_planner.model.actor import Actor
@@ -21,6 +21,8 @@ def add(
     first = entry and change.facts.entry(entry)
     if first and (item := change.find(first["item"])):
         return item
+    if "waits_on" in patch and patch.kind is None:
+        patch = Patch.of(patch.values | {"kind": Kind.JOB})
     if text and text.strip():
         from vyre_planner.engine.phrases import with_words  # Building the grammar takes a while.
 
@@ -35,7 +37,7 @@ def add(
 
 def _new_item(change: Change, actor: Actor, patch: Patch) -> Item:
     kind = patch.kind or _kind_of(patch)
-    if kind is Kind.EVENT:
+    if kind is Kind.EVENT and not actor.is_trusted:
         actor.check_person("add an event; an invite goes through planner.calendar.create")
     item = Item(
         id=change.facts.new_id(),
@@ -51,7 +53,9 @@ def _new_item(change: Change, actor: Actor, patch: Patch) -> Item:
     change.add(item)
     update.set_fields(change, actor, item, patch, but="title")
     schedule.set_times(item, patch, change.settings, change.now)
-    if item.at is None and kind not in _TIMELESS_KINDS:
+    if item.waits_on:
+        waiting.check(change, item, patch)
+    elif item.at is None and kind not in _TIMELESS_KINDS:
         raise bad_input(f'This {kind} has no time. Give at, such as "tomorrow 9am", or a repeat.')
     if patch.state:
         lifecycle.set_state(change, item, patch.state)

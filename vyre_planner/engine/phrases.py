@@ -79,7 +79,7 @@ class _Words:
 
     def _lack_only_a_time(self) -> bool:
         """Whether a field gives all that the words lack, as a length does for the timer "pasta"."""
-        if not self._patch.kind or not self._patch.has_any((*WHEN, "duration_ms")):
+        if not self._patch.kind or not self._patch.has_any((*WHEN, "duration_ms", "waits_on")):
             return False
         return not (self._parse(self._text, Kind.TODO) or {}).get("ambiguous")
 

@@ -2,7 +2,15 @@
 
 from msgspec.structs import replace
 
-from vyre_planner.engine import firings, lifecycle, occurrences, recurrence, schedule, subtasks
+from vyre_planner.engine import (
+    firings,
+    lifecycle,
+    occurrences,
+    recurrence,
+    schedule,
+    subtasks,
+    waiting,
+)
 from vyre_planner.engine.change import Change, no_such_item
 from vyre_planner.engine.views import item_view
 from vyre_planner.errors import PlannerError, bad_input, quoted
@@ -45,6 +53,8 @@ def update(change: Change, actor: Actor, id: str, patch: Patch, once: bool = Fal
     set_fields(change, actor, item, patch)
     if moves:
         _move(change, item, times, once)
+    if item.kind is Kind.JOB:
+        waiting.check(change, item, patch)
     lifecycle.set_state(change, item, patch.state or item.state)
     change.announce(item)
     return item

@@ -3,7 +3,7 @@
 import msgspec
 
 from vyre_planner.errors import PlannerError, quoted
-from vyre_planner.model.item import Item
+from vyre_planner.model.item import Item, Kind
 
 PERSON = ("cli", "local", "deck", "capsule")
 
@@ -17,6 +17,15 @@ class Actor(msgspec.Struct, frozen=True):
     is_agent: bool
     by: str
     """Whom an answer is credited to."""
+    is_trusted: bool = False
+    """An agent that the setting `trusted_agents` names."""
+
+    @property
+    def agent_name(self) -> str | None:
+        """As `trusted_agents` would name it. The assistant is `mcp`, by whichever way it calls."""
+        if not self.is_agent:
+            return None
+        return self.source.removeprefix("agent:") if self.source.startswith("agent:") else "mcp"
 
     def check_person(self, act: str) -> None:
         if not self.is_person:
@@ -24,7 +33,9 @@ class Actor(msgspec.Struct, frozen=True):
 
     def check_owns(self, item: Item) -> None:
         assigned = item.assignee is not None and self.source == f"agent:{item.assignee}"
-        if not (self.is_person or assigned or item.source == self.source):
+        # A job runs with its author's rights, so even moving another's would borrow them.
+        trusted = self.is_trusted and item.kind is not Kind.JOB
+        if not (self.is_person or assigned or trusted or item.source == self.source):
             raise PlannerError(
                 "denied",
                 f"{quoted(item.title)} was added by {item.source}, so {self.source} may not "

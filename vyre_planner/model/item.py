@@ -182,6 +182,9 @@ class Item(msgspec.Struct, kw_only=True, gc=False):
             person_only="assign a todo",
         ),
     ] = None
+    waits_on: Annotated[
+        str | None, Field(values.ID, "A job runs when this item is done.", kinds=(Kind.JOB,))
+    ] = None
     run_count: Annotated[int | None, _own(values.COUNT, announced=True)] = None
     last_result: Annotated[str | None, _own(values.ANY_TEXT, announced=True)] = None
 

@@ -17,6 +17,16 @@ ESCALATE_MAX = Field(values.whole(0, 10), "Rings after the first, 0 to 10.")
 STALE_AFTER = Field(values.whole(1, 525_600), "Minutes until it is too late to ring.")
 
 _CHANGED_AT = Field(values.COUNT, set_by=SetBy.PLANNER, shown=False)
+_NAMES = values.names(50, 80)
+
+
+def _agents(name: str, value: object) -> tuple[str, ...]:
+    """Agents' names, each once. The assistant's is `mcp`."""
+    found = (values.AGENT.parse(name, word) for word in _NAMES.parse(name, value) or ())
+    return tuple(dict.fromkeys(filter(None, found)))
+
+
+_AGENTS = _NAMES._replace(parse=_agents, load=_agents)
 
 
 class Settings(msgspec.Struct, frozen=True):
@@ -33,6 +43,9 @@ class Settings(msgspec.Struct, frozen=True):
     todo_wall: Annotated[
         time | None, Field(values.WALL_MINUTE, 'When date-only todos ring, such as "09:00".')
     ] = None
+    trusted_agents: Annotated[
+        tuple[str, ...], Field(_AGENTS, "Agents that may change the person's items.")
+    ] = ()
 
     # When each was last changed: a change makes no ring late, and wakes no overdue todo.
     event_lead_since: Annotated[int, _CHANGED_AT] = 0

@@ -37,12 +37,23 @@ class Jobs:
             whole = item.body and item.body.startswith(item.title.removesuffix("…"))
             text = item.body if whole else "\n\n".join(filter(None, (item.title, item.body)))
             job = {"key": firing.key, "text": text, "caller": item.author or caller_of(item.source)}
-            self._context.spawn(self._run(item.id, job))
+            about = {"item": item.id, "thread": item.thread, "project": item.project}
+            self._context.spawn(self._run(item.id, job, about))
 
-    async def _run(self, id: str, job: Json) -> None:
+    async def _call(self, job: Json, about: Json) -> Json:
+        try:
+            outcome: Json = await self._context.call("agents.job", job | about)
+        except Exception as error:
+            if code_of(error) != "bad_input":
+                raise
+            # An older host refuses the fields that it does not know, before it runs anything.
+            outcome = await self._context.call("agents.job", job)
+        return outcome
+
+    async def _run(self, id: str, job: Json, about: Json) -> None:
         async with self._slots:
             try:
-                outcome = await self._context.call("agents.job", job)
+                outcome = await self._call(job, about)
             except Exception as error:
                 if code_of(error) is None:
                     raise

@@ -14,9 +14,11 @@ from vyre_planner.model.settings import Settings
 from vyre_planner.runtime.jobs import Jobs
 from vyre_planner.runtime.maintenance import Maintenance
 from vyre_planner.runtime.unit_of_work import Memory
+from vyre_planner.runtime.waiting import WaitingJobs
 from vyre_planner.runtime.write_queue import RETRY_MS, WriteQueue
 from vyre_planner.store import state
 from vyre_planner.store.repository import Repository
+from vyre_planner.store.search import SearchIndex
 from vyre_planner.when.wall import HOUR, MINUTE, SECOND
 
 log = logging.getLogger(__name__)
@@ -38,6 +40,7 @@ class Scheduler:
         self.now = self.context.clock.now
         self.queue = WriteQueue(memory, self._arm, lambda change: self._jobs.run(change))
         self._jobs: Jobs = Jobs(self.context, self.queue)
+        self.index = SearchIndex(self.repository)
         self._maintenance = Maintenance(memory, self.queue)
         self._maintaining = asyncio.Lock()
         self._maintenance_retries_at = 0
@@ -61,6 +64,8 @@ class Scheduler:
         self.context.add_health(self._problem)
         await self._maintain()
         await self.queue.caught_up()
+        if not self.context.passive:
+            await WaitingJobs(self.context, self.repository, self.decide).start()
 
     async def _stop(self) -> None:
         self._stopped = True

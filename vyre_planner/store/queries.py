@@ -4,9 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from typing import TypeVar
 
-import msgspec
-
-from vyre_planner.engine.views import shown_time
+from vyre_planner.engine.filters import Filter, Summary, summary_of
 from vyre_planner.engine.working_set import NEVER
 from vyre_planner.host import Json, Page
 from vyre_planner.model.item import Item, Kind
@@ -18,41 +16,10 @@ from vyre_planner.when.wall import DAY
 T = TypeVar("T")
 
 _TASK_STATES: dict[str, list[str]] = {"open": LIVE, "done": ["done"], "cancelled": ["skipped"]}
-_TEXT = {"reminder": "body", "note": "body", "task": "note", "event": "notes"}
+_OWN_TYPE = (None, Kind.TODO, Kind.NOTE, Kind.EVENT)
 _TRIES = 5
 MAX_ENTRIES = 10_000
 """The most rows of one kind in an answer."""
-
-
-class Filter(msgspec.Struct, frozen=True):
-    state: str = "open"
-    deleted: bool = False
-    kind: Kind | None = None
-    list: str | None = None
-    project: str | None = None
-    thread: str | None = None
-    tag: str | None = None
-    pinned: bool | None = None
-    parent: str | None = None
-    source: str | None = None
-    assignee: str | None = None
-    search: str | None = None
-
-    def passes(self, item: Item, end: int | None, now: int) -> bool:
-        exact = ("kind", "project", "thread", "pinned", "parent", "source", "assignee")
-        over = item.kind is Kind.EVENT and end is not None and end < now
-        return (
-            all(getattr(self, name) in (None, getattr(item, name)) for name in exact)
-            and self.state in ("all", item.state)
-            and self.deleted == (item.deleted_at is not None)
-            and not (over and self.hides_past_events)
-            and (not self.list or self.list.casefold() == (item.list or "").casefold())
-            and (not self.tag or self.tag.casefold() in map(str.casefold, item.tags))
-        )
-
-    @property
-    def hides_past_events(self) -> bool:
-        return self.kind is None and self.state == "open" and not self.search
 
 
 async def at_one_event(
@@ -68,36 +35,40 @@ async def at_one_event(
     return [found for found, _ in results], min(events, default=0)
 
 
+def store_can_serve(wanted: Filter) -> bool:
+    """Whether the store's own indexes lead to the matches. If not, the search index does."""
+    is_plain = wanted == Filter(wanted.state, kind=wanted.kind) and wanted.kind in _OWN_TYPE
+    return is_plain or wanted.deleted or wanted.parent is not None
+
+
 async def list_items(
     repository: Repository,
+    wanted: Filter,
     settings: Settings,
     now: int,
-    wanted: Filter,
-    after: Item | None,
+    after: Summary | None,
     limit: int,
 ) -> tuple[list[Item], int]:
-    def rank(item: Item) -> tuple[int, int, str]:
-        at = shown_time(item, settings, now)
-        return NEVER if at is None else at, item.stored.created, item.id
+    """A page, and the event that it is current to."""
+    tests, ranks = wanted.tests(settings, now), {}
+    last = (after.time, after.created, after.id) if after else None
 
     def passes(item: Item) -> bool:
-        end = item.at
-        if item.kind is Kind.EVENT and item.at is not None:
-            end = rank(item)[0] + item.length_ms
-        return wanted.passes(item, end, now) and (after is None or rank(item) > rank(after))
+        summary = summary_of(item, settings, now, with_words=bool(wanted.search))
+        ranks[item.id] = rank = summary.time, summary.created, summary.id
+        return (
+            (last is None or rank > last)
+            and wanted.deleted == (item.deleted_at is not None)
+            and all(test(summary) for test in tests)
+        )
 
-    start = (shown_time(after, settings, now), after.stored.created, after.id) if after else None
-    streams = [
-        stream.narrowed(source | text)
-        for stream in _streams(wanted, now)
-        for source in _sources(stream, wanted)
-        for text in _texts(stream, wanted)
-    ]
+    start = (None, *last[1:]) if last and last[0] == NEVER else last
     pages, last_event = await at_one_event(
-        lambda: [_take(repository, stream, start, limit, passes) for stream in streams]
+        lambda: [_take(repository, one, start, limit, passes) for one in _streams(wanted, now)]
     )
     found = {item.id: item for page in pages for item in page}
-    return sorted(found.values(), key=rank)[:limit], last_event or repository.gateway.last_event
+    items = [found[id] for id in sorted(found, key=ranks.__getitem__)[:limit]]
+    return items, last_event or repository.gateway.last_event
 
 
 async def _take(
@@ -124,68 +95,38 @@ async def _take(
 
 
 def _streams(wanted: Filter, now: int) -> Iterator[Stream]:
-    kind, states = wanted.kind, list(_TASK_STATES) if wanted.state == "all" else [wanted.state]
+    states = list(_TASK_STATES) if wanted.state == "all" else [wanted.state]
+    for stream in streams_of(wanted.kind, states, deleted=wanted.deleted):
+        if stream.type != "event":
+            yield stream.narrowed({"parent": wanted.parent} if wanted.parent else {})
+        elif wanted.hides_past_events and not stream.where["rrule"]:
+            yield stream.narrowed({"starts_at": {"gte": now - 62 * DAY}})
+        else:
+            yield stream
+
+
+def streams_of(kind: Kind | None, states: list[str], *, deleted: bool = False) -> Iterator[Stream]:
+    """Between them, they hold all such items. An event's record does not say its state."""
     if kind in (None, Kind.TODO):
-        yield from _todos(wanted, states)
-    if wanted.assignee:
-        return
+        yield from _todos(states, deleted)
     for type in ("note", "reminder"):
         if kind is None or type == type_of(kind):
-            where = _narrowing(wanted, "") | (
-                {"kind": str(kind)} if kind and type != "note" else {}
-            )
-            if wanted.deleted:
-                yield Stream(type, where, "at", deleted=True)
+            if deleted:
+                yield Stream(type, {}, "at", deleted=True)
             else:
-                yield from (Stream(type, {**where, "state": state}, "at") for state in states)
+                yield from (Stream(type, {"state": state}, "at") for state in states)
     if kind in (None, Kind.EVENT):
-        own: Json = {"calendar": None}
-        recent = {"starts_at": {"gte": now - 62 * DAY}} if wanted.hides_past_events else {}
-        yield Stream("event", own | {"rrule": None} | recent, "starts_at", wanted.deleted)
-        yield Stream("event", own | {"rrule": {"set": True}}, "starts_at", wanted.deleted)
+        for rrule in (None, {"set": True}):
+            yield Stream("event", {"calendar": None, "rrule": rrule}, "starts_at", deleted)
 
 
-def _todos(wanted: Filter, states: list[str]) -> Iterator[Stream]:
-    where = _narrowing(wanted, "form.planner.") | IS_TODO
-    if wanted.assignee:
-        where["doer"] = f"agent:{wanted.assignee}"
-    if wanted.deleted:
-        yield Stream("task", where | {"form.planner.deleted_at": {"set": True}}, "due")
+def _todos(states: list[str], deleted: bool) -> Iterator[Stream]:
+    if deleted:
+        yield Stream("task", IS_TODO | {"form.planner.deleted_at": {"set": True}}, "due")
         return
     for state in states:
         first, *rare = _TASK_STATES[state]
-        yield from (Stream("task", where | {"state": one}, "due") for one in (first, rare) if one)
-
-
-def _narrowing(wanted: Filter, prefix: str) -> Json:
-    """Conditions that let the store pass over most of what `Filter.passes` would refuse."""
-    where: Json = {
-        prefix + name: value
-        for name in ("project", "thread", "pinned")
-        if (value := getattr(wanted, name))
-    }
-    if wanted.parent:
-        where["parent"] = wanted.parent
-    if wanted.list:
-        where[f"{prefix}list"] = {"contains": wanted.list}
-    # Tags are searched as JSON text, where a quote or a backslash is spelt another way.
-    if wanted.tag and wanted.tag.isprintable() and not {'"', "\\"} & set(wanted.tag):
-        where[f"{prefix}tags"] = {"contains": wanted.tag}
-    return where
-
-
-def _sources(stream: Stream, wanted: Filter) -> list[Json]:
-    """A record made from outside has no source written in it, and may be anyone's."""
-    if not wanted.source or stream.type == "event":
-        return [{}]
-    field = "form.planner.source" if stream.type == "task" else "source"
-    return [{field: wanted.source}, {field: None}]
-
-
-def _texts(stream: Stream, wanted: Filter) -> list[Json]:
-    if not wanted.search:
-        return [{}]
-    return [{field: {"contains": wanted.search}} for field in ("title", _TEXT[stream.type])]
+        yield from (Stream("task", IS_TODO | {"state": one}, "due") for one in (first, rare) if one)
 
 
 # One more than an answer holds, to tell that it was cut, and room for the days at each edge.

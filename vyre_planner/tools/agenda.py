@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from vyre_planner.engine import agenda as days
+from vyre_planner.engine import free_time
 from vyre_planner.engine.firings import ring_of
 from vyre_planner.engine.timespec import local_text, read_time
 from vyre_planner.engine.upcoming import entries
@@ -59,13 +60,21 @@ async def upcoming(scheduler: Scheduler, input: inputs.Upcoming, actor: Actor) -
 async def agenda(scheduler: Scheduler, input: inputs.Agenda, actor: Actor) -> Json:
     await scheduler.ready()
     now, settings, spans = scheduler.now(), scheduler.settings, Spans(scheduler.repository)
+    if sum((input.busy, input.next is not None, input.free is not None)) > 1:
+        raise bad_input("busy, free and next are different forms of the agenda. Give only one.")
     if input.next is not None:
         return await _next(spans, input, input.next, settings, now)
     from_ms, to_ms = _span(input, settings, now)
     head = {"tz": settings.timezone, "from": from_ms, "to": to_ms}
-    if input.busy:
+    if input.busy or input.free:
         found = days.in_span(await spans.events(from_ms, to_ms), settings, now, from_ms, to_ms)
-        return head | _capped(busy=days.busy(islice(found, 10 * MAX_ENTRIES), from_ms, to_ms))
+        busy = days.busy(islice(found, 10 * MAX_ENTRIES), from_ms, to_ms)
+        if not input.free:
+            return head | _capped(busy=busy)
+        if unread := next(found, None):  # Nothing is known to be free from here on.
+            to_ms, head = unread.start, head | {"truncated": True}
+        gaps = free_time.free(busy, input.free, settings, max(from_ms, now), to_ms)
+        return head | _capped(free=gaps)
     items, last_event = await spans.agenda(from_ms, to_ms, now)
     timed = (item for item in items if item.kind is not Kind.TODO)
     found = days.in_span(timed, settings, now, from_ms, to_ms)
@@ -83,8 +92,6 @@ async def agenda(scheduler: Scheduler, input: inputs.Agenda, actor: Actor) -> Js
 async def _next(
     spans: Spans, input: inputs.Agenda, count: int, settings: Settings, now: int
 ) -> Json:
-    if input.busy:
-        raise bad_input("busy and next are different forms of the agenda. Drop one.")
     from_ms = now if input.from_ is None else _edge("from", input.from_, settings, now, 0)
     to_ms = MAX_MS if input.to is None else _edge("to", input.to, settings, now, 1)
     found = days.in_span(await spans.first(from_ms, count), settings, now, from_ms, to_ms)

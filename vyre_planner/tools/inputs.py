@@ -82,29 +82,10 @@ class Update(ItemFields):
     """Change an item's fields. null clears one, and state "open" reopens the item."""
 
     item: Annotated[str, _doc("The item's id.")]
-    once: Annotated[bool, _doc("Move only a repeat's next round.")] = False
-
-
-class List(Call):
-    """List items, soonest first; those with no time come last."""
-
-    kind: Annotated[str | None, _doc("alarm, timer, reminder, todo, note, event or task.")] = None
-    state: Annotated[str | None, _doc("open (the default), done, cancelled or all.")] = None
-    list: str | None = None
-    project: str | None = None
-    thread: str | None = None
-    tag: str | None = None
-    pinned: bool | None = None
-    parent: Annotated[str | None, _doc("Only the subtasks of this todo.")] = None
-    source: Annotated[str | None, _doc('Who added them, such as "cli" or "agent:kit".')] = None
-    assignee: str | None = None
-    search: Annotated[
-        str | None, Field(max_length=500, description="Text in the title or the body.")
+    once: Annotated[bool | None, _doc("Move only a repeat's next round.")] = None
+    clear: Annotated[
+        list[str] | None, _doc("Fields to unset. With it, a null is a field not given.")
     ] = None
-    deleted: Annotated[bool, _doc("List the deleted ones instead.")] = False
-    limit: Annotated[int, Field(ge=1, le=500)] = 100
-    after: Annotated[str | None, _doc("The id of the last item of the page before.")] = None
-    cursor: Annotated[bool, _doc("Answer with {items, last_event}.")] = False
 
 
 class Get(Call):
@@ -166,6 +147,9 @@ class Agenda(Call):
     )
     to: Annotated[Time, _doc("The end, at most 400 days on. A date is included.")] = None
     busy: Annotated[bool, _doc("Answer with busy times only.")] = False
+    free: Annotated[
+        int | None, Field(ge=1, le=1440, description="Answer with gaps of so many minutes.")
+    ] = None
     next: Annotated[
         int | None, Field(ge=1, le=100, description="Answer with the next so many entries.")
     ] = None

@@ -1,25 +1,22 @@
 """Adding, reading, changing and deleting items."""
 
-from typing import Any
+from collections.abc import Callable
 
 from vyre_planner.engine import answers, create, lifecycle, update
-from vyre_planner.engine.change import Change, no_such_item
+from vyre_planner.engine.change import Change
 from vyre_planner.engine.views import firing_view, item_view, next_times
-from vyre_planner.errors import PlannerError, bad_input
+from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.host import Json
-from vyre_planner.model import values
 from vyre_planner.model.actor import Actor
-from vyre_planner.model.item import FIELDS, Item, Kind, State
+from vyre_planner.model.item import FIELDS, Item, Kind
 from vyre_planner.model.patch import Patch
 from vyre_planner.runtime.scheduler import Scheduler
-from vyre_planner.store.queries import Filter, list_items
 from vyre_planner.tools import inputs
 from vyre_planner.tools.answers import target_of, tidy_id
 from vyre_planner.tools.inputs import given_in
 
 _FIRINGS = 100
 _NOT_FIELDS = ("text", "idempotency_key", "duration", "next", "repeat_text", "ambiguous", "reason")
-_STATE_FILTER = values.one_of(*map(str, State), "all")
 
 
 def shown(scheduler: Scheduler, item: Item) -> Json:
@@ -58,11 +55,31 @@ async def add(scheduler: Scheduler, input: inputs.Add, actor: Actor) -> Json:
 
 
 async def update_(scheduler: Scheduler, input: inputs.Update, actor: Actor) -> Json:
-    id, patch = tidy_id(input.item), Patch.parse(given_in(input, "item", "once"))
-    item = await scheduler.decide(
-        lambda change: update.update(change, actor, id, patch, input.once), actor
-    )
-    return shown(scheduler, item)
+    id, edit = tidy_id(input.item), edit_of(input, actor)
+    return shown(scheduler, await scheduler.decide(lambda change: edit(change, id), actor))
+
+
+def edit_of(input: inputs.Update, actor: Actor) -> Callable[[Change, str], Item]:
+    """The update, as a rule that takes an item's id. `planner.bulk` applies it to many."""
+    patch = Patch.parse(_with_cleared(input, given_in(input, "item", "once", "clear")))
+    return lambda change, id: update.update(change, actor, id, patch, bool(input.once))
+
+
+def _with_cleared(input: inputs.Update, given: Json) -> Json:
+    """Some clients send a null for each field left out, so beside `clear` a null means nothing."""
+    if "clear" not in input.model_fields_set:
+        return given
+    given = {name: value for name, value in given.items() if value is not None}
+    for name in (name.strip().lower() for name in input.clear or ()):
+        if name not in FIELDS and name != "due":
+            raise bad_input(
+                f'clear cannot name {quoted(name)}. Give fields, such as "due" or "tags".'
+            )
+        if name not in inputs.Update.model_fields or given.get(name) is not None:
+            why = "is given too" if name in given else "is set only by the planner"
+            raise bad_input(f"clear names {name}, which {why}. Leave it out.")
+        given[name] = None
+    return given
 
 
 async def delete(scheduler: Scheduler, input: inputs.Delete, actor: Actor) -> Json:
@@ -86,23 +103,3 @@ async def get(scheduler: Scheduler, input: inputs.Get, actor: Actor) -> Json:
         "firings": [firing_view(one) for one in firings],
     }
     return found if target.item else found | {"firing": firing and firing_view(firing)}
-
-
-async def list_(scheduler: Scheduler, input: inputs.List, actor: Actor) -> Any:
-    given = given_in(input, "limit", "after", "cursor", "state")
-    given = {name: value for name, value in FIELDS.parse(given).items() if value not in (None, "")}
-    if "tag" in given:
-        given["tag"] = given["tag"].strip().removeprefix("#")
-    state = _STATE_FILTER.parse("state", input.state or ("all" if input.deleted else "open"))
-    await scheduler.ready()
-    after = None
-    if input.after is not None:
-        after = (await scheduler.repository.get([tidy_id(input.after)])).get(tidy_id(input.after))
-        if after is None:
-            raise no_such_item(input.after)
-    settings, now, wanted = scheduler.settings, scheduler.now(), Filter(state, **given)
-    items, last_event = await list_items(
-        scheduler.repository, settings, now, wanted, after, input.limit
-    )
-    views = [item_view(item, settings, now) for item in items]
-    return {"items": views, "last_event": last_event} if input.cursor else views

@@ -5,19 +5,32 @@ from typing import Any
 
 from vyre_planner.model.actor import Actor
 from vyre_planner.runtime.scheduler import Scheduler
-from vyre_planner.tools import agenda, answers, archive, calendar, inputs, items, settings
+from vyre_planner.tools import (
+    agenda,
+    answers,
+    archive,
+    bulk,
+    calendar,
+    inputs,
+    items,
+    lists,
+    settings,
+)
 
 Serve = Callable[[Scheduler, Any, Actor], Awaitable[Any]]
 
 TOOLS: dict[str, tuple[type[inputs.Call], Serve]] = {
     "planner.add": (inputs.Add, items.add),
-    "planner.list": (inputs.List, items.list_),
+    "planner.list": (lists.List, lists.list_),
+    "planner.lists": (lists.Lists, lists.lists),
+    "planner.lists.rename": (lists.Rename, lists.rename),
     "planner.get": (inputs.Get, items.get),
     "planner.update": (inputs.Update, items.update_),
     "planner.done": (inputs.Done, answers.done),
     "planner.snooze": (inputs.Snooze, answers.snooze),
     "planner.dismiss": (inputs.Dismiss, answers.dismiss),
     "planner.delete": (inputs.Delete, items.delete),
+    "planner.bulk": (bulk.Bulk, bulk.bulk),
     "planner.ringing": (inputs.Ringing, agenda.ringing),
     "planner.upcoming": (inputs.Upcoming, agenda.upcoming),
     "planner.agenda": (inputs.Agenda, agenda.agenda),

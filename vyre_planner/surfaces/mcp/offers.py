@@ -31,6 +31,16 @@ OFFERS = {
         "by `kind`, `list`, `tag` or `search`. For the next page, pass the last id as `after`. For "
         "what a day holds, use planner_agenda.",
     ),
+    "planner.lists": Offer(
+        "Lists and tags", "reads", "Name the lists and tags, with their counts."
+    ),
+    "planner.lists.rename": Offer("Rename a list", "destroys", "Rename a list, or merge two."),
+    "planner.bulk": Offer(
+        "Change many items",
+        "destroys",
+        'Act on many items, all or none. `postpone` with `fields: {to: "tomorrow"}` keeps each '
+        "time of day, and moves only a repeat's present round.",
+    ),
     "planner.get": Offer(
         "Read an item",
         "reads",
@@ -39,7 +49,7 @@ OFFERS = {
     "planner.update": Offer(
         "Change an item",
         "destroys",
-        "Change the given fields of an item that you added or were assigned; null clears one. `at` "
+        "Change the given fields of an item; `clear` unsets some. `at` "
         "takes words. `once: true` moves only a repeat's next round, `paused` stops its rings, and "
         '`state: "open"` reopens it.',
     ),
@@ -65,8 +75,7 @@ OFFERS = {
     "planner.delete": Offer(
         "Delete an item",
         "destroys",
-        "Delete an item that you added, with all its later rounds. For 30 days, `restore: true` "
-        "brings it back.",
+        "Delete an item, with all its later rounds. For 30 days, `restore: true` brings it back.",
     ),
     "planner.ringing": Offer(
         "What is ringing", "reads", "List the rings that have gone off and are still unanswered."
@@ -82,7 +91,7 @@ OFFERS = {
         "reads",
         "What the person has on: events from all their calendars, alarms, reminders, and todos due "
         "or overdue. Today by default, else `from` and `to`. `busy: true` gives only the busy "
-        "spans, for finding a free slot; `next: N` gives the next N entries.",
+        "spans, and `free: MINUTES` the free slots; `next: N` gives the next N entries.",
     ),
     "planner.parse": Offer(
         "Preview words",

@@ -1,0 +1,165 @@
+"""The search index: every item's summary, in memory and in list order.
+
+A host can index only a few fields, and no words, so any other filter would have it read every
+record. The index is built when it is first asked, a page at a time, and finished items and
+connected calendars only when they are asked for. It costs a write nothing: each search first reads
+the event log from where the last one stopped, and takes the items named there afresh.
+"""
+
+import asyncio
+from bisect import bisect_left, bisect_right, insort
+from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum, auto
+from heapq import merge
+from itertools import islice
+
+from vyre_planner.engine.filters import Filter, Summary, passing, summary_of
+from vyre_planner.model.item import Item, Kind, State
+from vyre_planner.model.settings import Settings
+from vyre_planner.store.queries import at_one_event, streams_of
+from vyre_planner.store.repository import Repository, Stream
+
+# An event's list and tags are in its side record, of which only the planner's own events tell.
+_EVENT_TYPES = ("reminder.*", "note.*", "task.*", "event.*", "planner.changed")
+_MOST_EVENTS_BEHIND = 200_000
+"""Any further behind, and building afresh is quicker than reading the log."""
+_LONG_BODY = 2000
+
+
+class _Section(Enum):
+    OPEN = auto()
+    FINISHED = auto()
+    CONNECTED = auto()
+
+
+def _section_of(item: Item) -> _Section | None:
+    if item.deleted_at is not None:
+        return None
+    if item.stored.account:
+        return _Section.CONNECTED
+    return _Section.OPEN if item.state is State.OPEN else _Section.FINISHED
+
+
+def _sections_for(wanted: Filter) -> Iterator[_Section]:
+    if wanted.state in ("open", "all"):
+        yield _Section.OPEN
+        if wanted.search and wanted.kind in (None, Kind.EVENT):
+            yield _Section.CONNECTED
+    if wanted.state != "open":
+        yield _Section.FINISHED
+
+
+def _streams(section: _Section) -> Iterable[Stream]:
+    if section is _Section.CONNECTED:
+        return [Stream("event", {"calendar": {"set": True}}, "starts_at")]
+    return streams_of(None, ["open"] if section is _Section.OPEN else ["done", "cancelled"])
+
+
+class _Sorted:
+    """One section. `_order` holds the values of `_by_id`, sorted.
+
+    A repeating event moves up a list as time passes, so it is kept whole, outside that order.
+    """
+
+    def __init__(self) -> None:
+        self._by_id: dict[str, Summary] = {}
+        self._order: list[Summary] = []
+        self._repeating_events: dict[str, Item] = {}
+
+    def put(self, item: Item, settings: Settings, now: int) -> None:
+        self.remove(item.id)
+        if item.kind is Kind.EVENT and item.repeat:
+            self._repeating_events[item.id] = item
+        else:
+            self._by_id[item.id] = summary = summary_of(item, settings, now)
+            insort(self._order, summary)
+
+    def remove(self, id: str) -> None:
+        self._repeating_events.pop(id, None)
+        if summary := self._by_id.pop(id, None):
+            del self._order[bisect_left(self._order, summary)]
+
+    def runs(self, after: Summary | None, settings: Settings, now: int) -> list[Iterable[Summary]]:
+        """What follows `after`, as runs that are each in order."""
+        events = sorted(summary_of(one, settings, now) for one in self._repeating_events.values())
+        return [_following(self._order, after), _following(events, after)]
+
+
+def _following(summaries: list[Summary], after: Summary | None) -> Iterable[Summary]:
+    if after is None:
+        return summaries
+    place = after.time, after.created, after.id
+    start = bisect_right(summaries, place, key=lambda one: (one.time, one.created, one.id))
+    return islice(summaries, start, None)
+
+
+class SearchIndex:
+    """Each of `_sections` holds all its items, as they were at the event `_cursor` or later."""
+
+    def __init__(self, repository: Repository) -> None:
+        self._repository, self._gateway = repository, repository.gateway
+        self._sections: dict[_Section, _Sorted] = {}
+        self._cursor = 0
+        self._updating = asyncio.Lock()
+
+    async def summaries(
+        self, wanted: Filter, settings: Settings, now: int, after: Summary | None = None
+    ) -> Iterator[Summary]:
+        """Those that pass the filter, in order. Take what is needed before the next `await`."""
+        sections = list(_sections_for(wanted))
+        async with self._updating:
+            await self._update(sections, settings, now)
+        tests = wanted.tests(settings, now)
+        runs = [run for name in sections for run in self._sections[name].runs(after, settings, now)]
+        return merge(*(passing(run, tests) for run in runs))
+
+    async def items(
+        self, wanted: Filter, settings: Settings, now: int, after: Summary | None, limit: int
+    ) -> tuple[list[Item], int]:
+        """A page, and the event that it is current to."""
+
+        async def read() -> tuple[list[Item], set[int]]:
+            found = await self.summaries(wanted, settings, now, after)
+            ids, cursor = [summary.id for summary in islice(found, limit)], self._cursor
+            items = await self._repository.get(ids)
+            return [items[id] for id in ids if id in items], {cursor, self._gateway.last_event}
+
+        (page,), last_event = await at_one_event(lambda: [read()])
+        return page, last_event
+
+    async def _update(self, sections: Sequence[_Section], settings: Settings, now: int) -> None:
+        if not self._sections or self._gateway.last_event - self._cursor > _MOST_EVENTS_BEHIND:
+            self._sections, self._cursor = {}, self._gateway.last_event
+        for name in sections:
+            if name not in self._sections:
+                self._sections[name] = await self._built(name, settings, now)
+        newest = self._gateway.last_event
+        while self._cursor < newest:
+            page = await self._gateway.events(self._cursor, _EVENT_TYPES)
+            payloads = (event.payload for event in page.events)
+            await self._reread({one.get("id") or one["item"] for one in payloads}, settings, now)
+            self._cursor = page.last_event
+
+    async def _built(self, name: _Section, settings: Settings, now: int) -> _Sorted:
+        section = _Sorted()
+        for stream in _streams(name):
+            async for records in stream.pages(self._gateway):
+                for item in await self._repository.items_of(records):
+                    if _section_of(item) is name:
+                        await _put(section, item, settings, now)
+        return section
+
+    async def _reread(self, ids: set[str], settings: Settings, now: int) -> None:
+        items = await self._repository.get(list(ids)) if ids else {}
+        for id in ids:
+            for name, section in self._sections.items():
+                if id in items and _section_of(items[id]) is name:
+                    await _put(section, items[id], settings, now)
+                else:
+                    section.remove(id)
+
+
+async def _put(section: _Sorted, item: Item, settings: Settings, now: int) -> None:
+    section.put(item, settings, now)
+    if len(item.body or "") > _LONG_BODY:
+        await asyncio.sleep(0)  # A page of long notes takes long enough to delay a ring.
