@@ -5,7 +5,7 @@ import logging
 import sqlite3
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, TypeVar
@@ -15,7 +15,7 @@ from kernel_stub.errors import KernelError
 from kernel_stub.store.batch import Batcher, Outcome
 from kernel_stub.store.file import connect, store_error, try_writing
 from kernel_stub.store.log import Feed
-from kernel_stub.store.long_reads import Read, briefly, on_a_snapshot
+from kernel_stub.store.long_reads import BriefRead, Read, on_a_snapshot
 from kernel_stub.store.rows import Event
 from kernel_stub.store.transaction import Transaction
 from kernel_stub.store.types import built_in_types
@@ -69,8 +69,9 @@ class Database:
 
     async def read(self, read: Read[T]) -> T:
         """Like `run`, for a query that may prove long."""
-        if brief := await self.run(lambda batcher: briefly(batcher.db, batcher.last_event, read)):
-            return brief[0]
+        with closing(BriefRead(read)) as brief:
+            if found := await self.run(brief.run):
+                return found[0]
         try:
             async with self._long_read:
                 result = await asyncio.to_thread(on_a_snapshot, self.path, read)

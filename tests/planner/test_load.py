@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+import time
 
 from kernel_stub.store import long_reads
 
@@ -15,7 +16,10 @@ async def test_a_long_read_holds_up_no_commit_and_sees_one_moment(planner, monke
     def slow_functions(db):
         db.create_function("holds", 2, lambda *_: reading.set() or written.wait(60))
 
-    monkeypatch.setattr(long_reads, "LONGEST_S", 0)
+    def slow_at_first(batcher):
+        batcher.db.create_function("holds", 2, lambda *_: time.sleep(0.05) or True)
+
+    await planner.kernel._space.database.run(slow_at_first)
     monkeypatch.setattr(long_reads, "add_functions", slow_functions)
     before = (await planner.log())[-1]["id"]
     search = {"type": "note", "where": {"title": {"contains": "note"}}, "limit": 2000}
