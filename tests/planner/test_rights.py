@@ -96,3 +96,34 @@ async def test_an_assignee_is_the_doer_and_may_finish(planner):
     await planner.done(todo, caller=KIT)
     [successor] = await planner.call("planner.list", assignee="kit")
     assert successor["series"] == todo["series"] and successor["id"] != todo["id"]
+
+
+@pytest.mark.parametrize("source", ["cli", "local", "module:notify"])
+async def test_the_deck_cannot_call_as_one_that_it_could_get_no_token_for(planner, source):
+    job = {"kind": "task", "title": "tidy up", "at": "+1h", "as": {"source": source}}
+    with refused("denied", f"deck may not call as {source}"):
+        await planner.call("planner.add", job, caller="deck")
+
+
+@pytest.mark.parametrize("claim", [{"author": "cli"}, {"source": "cli"}, {}])
+@pytest.mark.parametrize("importer", ["deck", "local"])
+async def test_only_the_command_line_imports_a_job_in_its_name(open_planner, claim, importer):
+    commands = {"cli": "echo as cli", "deck": "echo as deck"}
+    planner = await open_planner(config={"jobs": {"commands": commands}})
+    row = {"id": "a" * 12, "kind": "task", "title": "tidy up", "at": planner.ms("Mon 07:00")}
+    await planner.call("archive.import", format=1, items=[row | claim], caller=importer)
+    await planner.run_until("Mon 07:00")
+    await planner.kernel.idle()
+    assert (await planner.get(row))["last_result"] == (
+        "as deck" if importer == "deck" else "as cli"
+    )
+
+
+async def test_a_job_written_as_a_record_runs_as_its_writer(open_planner):
+    commands = {"cli": "echo as cli", "deck": "echo as deck"}
+    planner = await open_planner(config={"jobs": {"commands": commands}})
+    data = {"kind": "task", "title": "x", "at": "2027-01-04T06:00:00Z", "author": "cli"}
+    job = await planner.call("records.create", type="reminder", data=data, caller="deck")
+    await planner.run_until("Mon 07:00")
+    await planner.kernel.idle()
+    assert (await planner.get(job))["last_result"] == "as deck"

@@ -6,6 +6,7 @@ from vyre_planner.errors import PlannerError, quoted
 from vyre_planner.model.item import Item, Kind
 
 PERSON = ("cli", "local", "deck", "capsule")
+_AT_THE_MACHINE = ("cli", "local")
 
 
 class Actor(msgspec.Struct, frozen=True):
@@ -30,6 +31,15 @@ class Actor(msgspec.Struct, frozen=True):
     def check_person(self, act: str) -> None:
         if not self.is_person:
             raise PlannerError("denied", f"{self.source} may not {act}. Ask the person to.")
+
+    def may_stand_for(self, caller: str) -> bool:
+        """Whether it may put that caller's name to an act, and so to a job that runs as it.
+
+        These are the callers for which the host would give it a token.
+        """
+        if caller == self.name or self.name in _AT_THE_MACHINE:
+            return True
+        return self.is_person and not (caller in _AT_THE_MACHINE or caller.startswith("module:"))
 
     def check_owns(self, item: Item) -> None:
         assigned = item.assignee is not None and self.source == f"agent:{item.assignee}"

@@ -13,7 +13,7 @@ from vyre_planner.engine.timespec import read_time
 from vyre_planner.errors import PlannerError, bad_input, code_of, quoted
 from vyre_planner.host import Json
 from vyre_planner.model import values
-from vyre_planner.model.actor import Actor
+from vyre_planner.model.actor import Actor, caller_of
 from vyre_planner.model.item import FIELDS, UTC, Item, Kind, Stored
 from vyre_planner.runtime.scheduler import Scheduler
 from vyre_planner.store.codec import fields_of, item_from
@@ -83,7 +83,10 @@ async def import_(scheduler: Scheduler, input: Import, actor: Actor) -> Json:
             f"This export has format {input.format}, not {FORMAT}. Upgrade the planner."
         )
     await scheduler.ready()
-    rules = [scheduler.queue.decide(partial(_take_in, row=row), actor) for row in input.items]
+    rules = [
+        scheduler.queue.decide(partial(_take_in, actor=actor, row=row), actor)
+        for row in input.items
+    ]
     skipped = []
     for row, error in zip(
         input.items, await asyncio.gather(*rules, return_exceptions=True), strict=True
@@ -97,8 +100,10 @@ async def import_(scheduler: Scheduler, input: Import, actor: Actor) -> Json:
     return {"added": len(input.items) - len(skipped), "skipped": skipped}
 
 
-def _take_in(change: Change, row: Any) -> None:
+def _take_in(change: Change, actor: Actor, row: Any) -> None:
     item = _item_of(row, change)
+    if item.kind is Kind.JOB and not actor.may_stand_for(item.author or caller_of(item.source)):
+        item.author = actor.name
     if change.find(item.id):
         raise PlannerError("version_conflict", "It is here already.")
     change.items[item.id], change.keeps_stamps = item, True

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from vyre_planner.errors import bad_input, code_of, quoted
+from vyre_planner.errors import PlannerError, bad_input, code_of, quoted
 from vyre_planner.host import Caller, Context
 from vyre_planner.model.actor import Actor, caller_of
 from vyre_planner.tools.inputs import As
@@ -20,6 +20,9 @@ def actor_of(context: Context, caller: Caller, acting_as: As | None) -> Actor:
             raise
         message = f'as.source cannot be {quoted(acting_as.source)}. Try "mcp" or "agent:NAME".'
         raise bad_input(message) from None
+    if not actor.may_stand_for(agent.name):
+        message = f"{actor.name} may not call as {agent.name}. Leave as out, or name an agent."
+        raise PlannerError("denied", message)
     named = "name" in acting_as.model_fields_set and agent.label is not None
     return replace(agent, label=acting_as.name) if named else agent
 
