@@ -1,6 +1,7 @@
 """Every tool is called from its own schema with edge values, and then the Space must still ring.
 
 A call answers or refuses quickly: it is never `unavailable`, logs no traceback and never hangs.
+At the end, all that was stored must survive an export and an import.
 New tools and fields are found from the schemas. It runs as a process, so that a hang can be ended,
 in a folder of its own and with no network.
 """
@@ -10,6 +11,7 @@ import asyncio
 import json
 import logging
 import os
+import re
 import reprlib
 import signal
 import sys
@@ -24,6 +26,7 @@ from unittest.mock import patch
 from kernel_stub import KernelError
 from tests.simulation.disk import Disk
 from tests.simulation.inputs import Inputs
+from tests.simulation.round_trip import round_trip
 from tests.story import DAY, HOUR, MINUTE, Story
 
 CPU_S_EACH, WALL_S_EACH = 5, 180
@@ -87,8 +90,8 @@ class Fuzz(logging.Handler):
         self.inputs.learn(tool, input, answer)
         return answer
 
-    def deadline(self):
-        signal.setitimer(signal.ITIMER_PROF, CPU_S_EACH)
+    def deadline(self, calls=1):
+        signal.setitimer(signal.ITIMER_PROF, CPU_S_EACH * calls)
         return asyncio.timeout(WALL_S_EACH)
 
     def hung(self, number, frame):
@@ -117,6 +120,21 @@ class Fuzz(logging.Handler):
             await self.story.restart()
         await self.ring_and_read()
         await self.call("ical.export", {}, must_answer=True)
+        await self.export_and_import()
+
+    async def export_and_import(self):
+        """Whatever was stored comes back whole, in a Space that rings nothing meanwhile."""
+        await self.story.restart(passive=True)
+        await self.call("planner.settings", {"timezone": self.story.zone.key})
+        other = Story(self.story.home.with_name("other"), self.story.clock.now())
+        await other.start(passive=True)
+        try:
+            self.diary.append("export and import")
+            async with self.deadline(10):
+                for id, difference in await round_trip(self.story, other):
+                    self.fault(re.sub(r"\W|\d", "", difference)[:24], f"{id}: {difference}")
+        finally:
+            await other.stop()
 
     async def ring_and_read(self):
         """Whatever was stored, a new timer rings on time and every list can be read."""

@@ -14,11 +14,12 @@ from vyre_planner.errors import PlannerError, bad_input, code_of, quoted
 from vyre_planner.host import Json
 from vyre_planner.model import values
 from vyre_planner.model.actor import Actor, caller_of
-from vyre_planner.model.item import FIELDS, UTC, Item, Kind, Stored
+from vyre_planner.model.item import FIELDS, UTC, Item, Kind, Stored, day_ms
 from vyre_planner.runtime.scheduler import Scheduler
 from vyre_planner.store.codec import fields_of, item_from
 from vyre_planner.store.repository import IS_TODO
 from vyre_planner.tools.inputs import Call
+from vyre_planner.when.wall import DAY
 
 FORMAT = 1
 
@@ -95,7 +96,10 @@ async def import_(scheduler: Scheduler, input: Import, actor: Actor) -> Json:
             raise error
         if error:
             id = row.get("id") if isinstance(row, dict) else None
-            skipped.append({"id": id, "reason": str(error)})
+            is_plain = isinstance(id, str) and id.isprintable()
+            skipped.append(
+                {"id": id if is_plain or id is None else quoted(id), "reason": str(error)}
+            )
     await scheduler.ready()
     return {"added": len(input.items) - len(skipped), "skipped": skipped}
 
@@ -138,15 +142,31 @@ def _item_of(row: Any, change: Change) -> Item:
     item, faults = item_from(stored["id"].strip().lower(), kind, stored["title"], stored)
     if faults:
         raise bad_input(" ".join(faults.values()))
-    created = values.COUNT.load("created", stored.get("created") or change.now)
-    updated = values.COUNT.load("updated", stored.get("updated") or created)
-    times = {"created": created, "updated": updated, "deleted_at": item.deleted_at}
-    for name, ms in (times if kind is Kind.EVENT else times | {"at": item.at}).items():
-        if ms:
-            read_time(name, ms, kind, UTC, change.now, past=True)  # Refuses epoch seconds.
+    created = _stamp(stored, "created", change.now)
+    updated = _stamp(stored, "updated", created)
+    _check_not_seconds(item, updated, "updated" in stored, change.now)
     item.tz, item.source = item.tz or change.settings.timezone, item.source or "cli"
     has_bad_rule = item.repeat and not item.progress.broken and occurrences.rounds(item) is None
     if has_bad_rule or (kind is Kind.EVENT and item.at is None):
         raise bad_input("Its times are not whole. Export it again.")
     item.stored = Stored(created=created, updated=updated)
     return item
+
+
+def _stamp(stored: Json, name: str, default: int) -> int:
+    if stored.get(name) is None:
+        return default
+    ms: int = values.INSTANT.load(name, values.COUNT.load(name, stored[name]))
+    return ms
+
+
+def _check_not_seconds(item: Item, updated: int, is_exported: bool, now: int) -> None:
+    """Epoch seconds read as a time in 1970-73. An export can bear out that such a time is meant."""
+    doubted = {"updated": updated, "deleted_at": item.deleted_at}
+    if item.at is not None and item.kind is not Kind.EVENT:
+        date_agrees = item.date is None or abs(item.at - day_ms(item.date)) < 2 * DAY
+        if not (is_exported and date_agrees):
+            doubted["at"] = item.at
+    for name, ms in doubted.items():
+        if ms is not None:
+            read_time(name, ms, item.kind, UTC, now, past=True)

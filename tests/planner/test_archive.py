@@ -1,0 +1,23 @@
+"""Whatever can be stored comes back whole. The fuzzer holds this for every field."""
+
+import pytest
+
+from tests.simulation.round_trip import round_trip
+from vyre_planner.tools import archive
+
+
+@pytest.mark.parametrize("at", ["1971-06-01T12:00", "1970-01-01T00:00:00Z", "1973-01-01T09:00"])
+@pytest.mark.parametrize("kind", ["note", "todo", "event"])
+async def test_a_time_near_1970_comes_back(open_planner, kind, at):
+    first, second = await open_planner(), await open_planner()
+    item = await first.add(kind=kind, title="Moon", at=at)
+    assert await round_trip(first, second) == []
+    assert (await second.get(item))["at"] == item["at"] == first.ms(at)
+
+
+async def test_a_field_that_an_import_drops_is_noticed(open_planner, monkeypatch):
+    first, second = await open_planner(), await open_planner()
+    await first.add("alarm 7am", list="Work")
+    read = archive._stored_in
+    monkeypatch.setattr(archive, "_stored_in", lambda row: read(row) | {"list": None})
+    assert "list was 'Work', is None" in (await round_trip(first, second))[0][1]
