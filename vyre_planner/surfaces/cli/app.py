@@ -11,12 +11,13 @@ COMMANDS = {
     "Add": {"add": "add alarm timer remind todo note event later"},
     "Look": {
         "items": "list show parse",
+        "lists": "lists",
         "agenda": "agenda upcoming ringing",
         "watch": "watch",
     },
     "Answer and change": {
         "answers": "done skip snooze dismiss",
-        "edit": "edit delete restore reopen",
+        "edit": "edit postpone delete restore reopen",
     },
     "Run": {
         "serve": "serve",

@@ -17,6 +17,10 @@ _COLOURS = {"alarm": "red", "timer": "yellow", "reminder": "cyan", "todo": "gree
             "event": "magenta", "task": "blue"}  # fmt: skip
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
 def kind_cell(kind: str) -> Cell:
     return "Job" if kind == "task" else kind.capitalize(), _COLOURS.get(kind, "dim")
 
@@ -47,6 +51,8 @@ def when_cell(item: Json, local: Local) -> Cell:
         return "paused" if paused is True else f"paused until {paused}", "dim"
     if item.get("snooze_until"):
         return f"snoozed until {local.when(item['snooze_until'])}"
+    if item.get("waits_on") and item["at"] is None:
+        return f"when {short(item['waits_on'])} is done"
     if item["kind"] == "event" and (item.get("all_day") or item.get("end")):
         return _event_time(item, local)
     if item.get("at") is not None:
@@ -76,6 +82,7 @@ def _details(item: Json, local: Local) -> str:
         "pinned" if item.get("pinned") else "",
         f"[{item['list']}]" if item.get("list") else "",
         *(f"#{tag}" for tag in item.get("tags") or ()),
+        item.get("account") or "",
         repeat_text(item) if item.get("repeat") and not item.get("problem") else "",
         f"({item['wall']} {item['tz']})" if is_elsewhere else "",
         f"at {item['where']}" if item.get("where") else "",
@@ -168,6 +175,15 @@ def echo_saved(session: Session, item: Json, lead: str = "") -> None:
     if item.get("warning"):
         session.note(item["warning"])
     if item.get("next_fire") or (item.get("at") and item.get("state") == "open"):
+        warn_if_not_running(session)
+
+
+def echo_all_saved(session: Session, items: Sequence[Json], lead: str) -> None:
+    if session.json:
+        session.emit(*items)
+    else:
+        session.table([(lead, "bold"), *item_cells(item, session.local)] for item in items)
+    if any(item["next_fire"] for item in items):
         warn_if_not_running(session)
 
 

@@ -1,6 +1,6 @@
 """Ids as people type them: any prefix that names one thing."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.surfaces.client.space import Json, Space
@@ -39,32 +39,47 @@ def one_of(prefix: str, ids: Iterable[str], what: str, see: str) -> str:
     return found[0]
 
 
-def item_id(space: Space, prefix: str, also: Iterable[str] = ()) -> str:
-    """An item's whole id, be it open, finished or deleted."""
-    start = _clean(prefix)
-    if len(start) >= _FULL:
-        return start
-    found = _starting(start, also)
+def item_ids(space: Space, prefixes: Sequence[str], also: Collection[str] = ()) -> list[str]:
+    """Each item's whole id, be it open, finished or deleted. `also` are more ids to choose from."""
+    starts = [_clean(prefix) for prefix in prefixes]
+    found = {start: _starting(start, also) for start in starts if len(start) < _FULL}
+    unsure = list(found)
     for scope in (_OPEN, _ALL, DELETED):
-        found += _starting(start, (item["id"] for item in items(space, scope)))
+        known = [item["id"] for item in items(space, scope)] if unsure else []
+        for start in unsure:
+            found[start] += _starting(start, known)
         # Four letters rarely start two ids, so one match is enough: skip the finished items.
-        if found and len(start) >= SHORT:
-            break
-    return one_of(prefix, found, "item", "planner list --all")
+        unsure = [start for start in unsure if not found[start] or len(start) < SHORT]
+    see = "planner list --all"
+    return [one_of(one, found[one], "item", see) if one in found else one for one in starts]
+
+
+def item_id(space: Space, prefix: str, also: Collection[str] = ()) -> str:
+    return item_ids(space, [prefix], also)[0]
+
+
+def targets(space: Space, given: Sequence[str]) -> list[Json]:
+    """For each, `{item}`, `{firing}` or `{key}`, whichever was typed."""
+    starts = [_clean(one) for one in given]
+    prefixes = [one for one in starts if len(one) < _FULL and not one.startswith("planner-")]
+    rings = space.call("planner.ringing") if prefixes else []
+    firings = [ring["firing"] for ring in rings]
+    # A connected calendar's event rings, but is in no list of items.
+    whole = item_ids(space, prefixes, [*firings, *(ring["item"] for ring in rings)])
+    id_of = dict(zip(prefixes, whole, strict=True))
+
+    def target_of(start: str) -> Json:
+        if start.startswith("planner-"):
+            return {"key": start}
+        if start in id_of:
+            return {"firing" if id_of[start] in firings else "item": id_of[start]}
+        return {"firing" if _is_firing(space, start) else "item": start}
+
+    return [target_of(start) for start in starts]
 
 
 def target(space: Space, given: str) -> Json:
-    """`{item}`, `{firing}` or `{key}`, whichever was typed."""
-    start = _clean(given)
-    if start.startswith("planner-"):
-        return {"key": start}
-    if len(start) >= _FULL:
-        return {"firing" if _is_firing(space, start) else "item": start}
-    rings = space.call("planner.ringing")
-    firings = [ring["firing"] for ring in rings]
-    # A connected calendar's event rings, but is in no list of items.
-    id = item_id(space, given, [*firings, *(ring["item"] for ring in rings)])
-    return {"firing" if id in firings else "item": id}
+    return targets(space, [given])[0]
 
 
 def _is_firing(space: Space, id: str) -> bool:

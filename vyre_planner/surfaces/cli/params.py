@@ -78,7 +78,7 @@ def kind(text: str) -> str:
     return name
 
 
-def _priority(text: str) -> int:
+def priority(text: str) -> int:
     level = int(text) if is_number(text) else _PRIORITIES.get(text.strip().lower())
     if level is None:
         raise ValueError(f"{quoted(text)} is no priority. Use 0 to 3, low, medium or high.")
@@ -119,12 +119,13 @@ _FLAGS: list[Callable[[Any], Any]] = [
     _flag("--repeat", "RULE", 'Words ("every weekday"), an RRULE or JSON.', type=_repeat),
     _flag("--tz", "ZONE", "Such as Europe/Lisbon."),
     _flag("--floating/--fixed", None, "Follow the timezone setting, or stay in --tz."),
-    _flag("--priority", "LEVEL", "0 to 3, low, medium or high.", type=_priority),
+    _flag("--priority", "LEVEL", "0 to 3, low, medium or high.", type=priority),
     _flag("--list", "NAME", "The list that it is on."),
     _flag("--tag --tags tags", "NAMES", "With commas, or again.", multiple=True, callback=_names),
     _flag("--pinned/--unpinned", None, "Keep it in sight."),
     _flag("--parent", "ID", "Make it a subtask.", shell_complete=complete_items),
     _flag("--assignee", "AGENT", "The agent that is to do a todo."),
+    _flag("--waits-on", "ID", "Run a job when this is done.", shell_complete=complete_items),
     _flag("--project", "NAME", "The project that it belongs to."),
     _flag("--thread", "NAME", "The conversation that it belongs to."),
     _flag("--quiet", "WINDOW", 'Its own quiet hours: "22:00-07:00" or "off".'),
@@ -143,6 +144,6 @@ def item_flags(body: Body) -> Body:
 
 def given_fields(space: Space, flags: Json) -> Json:
     fields = {name: value for name, value in flags.items() if value is not None}
-    if "parent" in fields:
-        fields["parent"] = item_id(space, fields["parent"])
+    for name in fields.keys() & {"parent", "series", "waits_on"}:
+        fields[name] = item_id(space, fields[name])
     return fields

@@ -170,6 +170,7 @@ def _days(local: Local, words: str, days: int | None) -> Json:
         "planner agenda tomorrow",
         "planner agenda week",
         "planner agenda monday --days 5 --busy",
+        "planner agenda tomorrow --free 90m",
         "planner agenda --next 3",
     ],
 )
@@ -179,6 +180,7 @@ def _days(local: Local, words: str, days: int | None) -> Json:
 @click.option("--to", type=params.moment, metavar="TIME", help="Instead of --days.")
 @click.option("--next", type=int, metavar="COUNT", help="The next entries, however far off.")
 @click.option("--busy", is_flag=True, default=None, help="Only when you are busy.")
+@click.option("--free", type=params.minutes, metavar="LENGTH", help="Only gaps this long or more.")
 def agenda(session: Session, words: tuple[str, ...], days: int | None, **flags: object) -> None:
     """Show today, another day or several."""
     wanted = params.given_fields(session.space, flags)
@@ -190,7 +192,9 @@ def agenda(session: Session, words: tuple[str, ...], days: int | None, **flags: 
         wanted = _days(session.local, day, days) | wanted
     found = session.call("planner.agenda", wanted)
     if "busy" in found:
-        session.rows(found["busy"], lambda span: _busy_cells(span, session.local), "You are free.")
+        session.rows(found["busy"], lambda span: _span_cells(span, session.local), "You are free.")
+    elif "free" in found:
+        session.rows(found["free"], lambda gap: _span_cells(gap, session.local), "There is no gap.")
     elif session.json:
         _emit_agenda(session, found)
     elif found["entries"] or found.get("todos"):
@@ -201,7 +205,7 @@ def agenda(session: Session, words: tuple[str, ...], days: int | None, **flags: 
         session.note("There is more than one answer can hold. Ask for fewer days.")
 
 
-def _busy_cells(span: Json, local: Local) -> list[Cell]:
+def _span_cells(span: Json, local: Local) -> list[Cell]:
     return [
         local.range(span["start"], span["end"]),
         (span_text(span["end"] - span["start"]), "dim"),

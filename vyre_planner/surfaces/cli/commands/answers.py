@@ -44,7 +44,7 @@ def _answer_each(
     session: Session, tool: str, given: tuple[str, ...], lead: str, by: str | None
 ) -> None:
     # All are looked up first, so that one mistyped id changes nothing.
-    targets = [ids.target(session.space, id) for id in given]
+    targets = ids.targets(session.space, given)
     for target in targets or [_the_one(session.call("planner.ringing"))]:
         _answer(session, tool, target, lead, by)
 

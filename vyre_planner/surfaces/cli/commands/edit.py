@@ -6,32 +6,39 @@ import click
 
 from vyre_planner.surfaces.cli import ids, params
 from vyre_planner.surfaces.cli.command import command
-from vyre_planner.surfaces.cli.format import echo_saved
+from vyre_planner.surfaces.cli.format import echo_all_saved, echo_saved
 from vyre_planner.surfaces.cli.params import complete_items, completer
 from vyre_planner.surfaces.cli.session import Session
+from vyre_planner.surfaces.client.space import Json
 
 _FIELD_OF = {"tag": "tags", "duration": "duration_ms"}
+_MOST_AT_ONCE = 500
 
 
 @command(
     "edit",
     examples=[
         'planner edit k3f9 --at "tomorrow 8am" --priority high',
+        "planner edit k3f9 x7q2 --list home",
         "planner edit k3f9 --at 9am --once",
         "planner edit k3f9 --clear repeat --clear tags",
         "planner edit k3f9 --pause-until 2027-08-16",
     ],
 )
-@click.argument("id", shell_complete=complete_items)
+@click.argument("given", metavar="ID...", nargs=-1, required=True, shell_complete=complete_items)
 @params.item_flags
 @click.option("--pause/--resume", "paused", default=None, help="Stop it ringing, or go on.")
 @click.option("--pause-until", metavar="DATE", help="Pause, and resume on this date.")
 @click.option("--once", is_flag=True, default=None, help="Move only a repeat's next round.")
 @click.option("--clear", metavar="FIELD", multiple=True, help="Unset a field.")
 def edit(
-    session: Session, id: str, pause_until: str | None, clear: tuple[str, ...], **flags: Any
+    session: Session,
+    given: tuple[str, ...],
+    pause_until: str | None,
+    clear: tuple[str, ...],
+    **flags: Any,
 ) -> None:
-    """Change an item's fields."""
+    """Change the fields of one item, or of several at once."""
     names = [name.strip().lower().replace("-", "_") for some in clear for name in some.split(",")]
     changes = dict.fromkeys(_FIELD_OF.get(name, name) for name in names)
     changes |= params.given_fields(
@@ -39,25 +46,65 @@ def edit(
     )
     if not changes:
         raise click.UsageError("Say what to change, such as --title or --at.")
-    echo_saved(
-        session, session.call("planner.update", changes | {"item": ids.item_id(session.space, id)})
-    )
+    items = _each(session, given)
+    if len(items) == 1:
+        echo_saved(session, session.call("planner.update", changes | {"item": items[0]}))
+    else:
+        echo_all_saved(session, _bulk(session, items, "update", changes), "")
 
 
 def _each(session: Session, given: tuple[str, ...]) -> list[str]:
-    return list(dict.fromkeys(ids.item_id(session.space, id) for id in given))
+    return list(dict.fromkeys(ids.item_ids(session.space, given)))
 
 
-@command("delete", examples=["planner delete k3f9"])
+def _bulk(session: Session, items: list[str], action: str, fields: Json) -> list[Json]:
+    answer = session.call("planner.bulk", {"items": items, "action": action, "fields": fields})
+    return list(answer["items"])
+
+
+@command(
+    "postpone",
+    examples=[
+        "planner postpone --overdue --to tomorrow",
+        "planner postpone --overdue --list work --to monday",
+        'planner postpone k3f9 x7q2 --to "friday 9am"',
+    ],
+)
+@click.argument("given", metavar="[ID]...", nargs=-1, shell_complete=complete_items)
+@click.option("--overdue", is_flag=True, help="Every late todo and unanswered reminder.")
+@click.option("--list", metavar="NAME", help="With --overdue: only on this list.")
+@click.option("--tag", metavar="NAME", help="With --overdue: only with this tag.")
+@click.option("--to", type=params.moment, metavar="TIME", default="tomorrow", show_default=True)
+def postpone(
+    session: Session, given: tuple[str, ...], overdue: bool, to: int | str, **filters: Any
+) -> None:
+    """Move items to another day.
+
+    Each keeps its time of day, unless you give one. A repeat's later rounds stay where they are.
+    """
+    if not (given or overdue) or (any(filters.values()) and not overdue):
+        raise click.UsageError("Say which: give ids, or --overdue.")
+    items = _each(session, given)
+    if overdue:
+        late = ids.items(session.space, filters | {"overdue": True})
+        items += [one["id"] for one in late if one["kind"] != "timer" and one["id"] not in items]
+    if not items:
+        session.say(("Nothing is overdue.", "dim"))
+    for start in range(0, len(items), _MOST_AT_ONCE):
+        moved = _bulk(session, items[start : start + _MOST_AT_ONCE], "postpone", {"to": to})
+        echo_all_saved(session, moved, "Moved")
+
+
+@command("delete", examples=["planner delete k3f9 x7q2"])
 @click.argument("given", metavar="ID...", nargs=-1, required=True, shell_complete=complete_items)
 def delete(session: Session, given: tuple[str, ...]) -> None:
     """Delete items. They can be restored for 30 days."""
-    for id in _each(session, given):
-        title = "" if session.json else session.call("planner.get", {"item": id})["item"]["title"]
-        undo = f" To undo: planner restore {ids.short(id)}"
-        session.answer(
-            session.call("planner.delete", {"item": id}), ("Deleted", "bold"), title, (undo, "dim")
-        )
+    # All are read first, so that one mistyped id changes nothing.
+    items = [session.call("planner.get", {"item": id})["item"] for id in _each(session, given)]
+    for item in items:
+        undo = f" To undo: planner restore {ids.short(item['id'])}"
+        answer = session.call("planner.delete", {"item": item["id"]})
+        session.answer(answer, ("Deleted", "bold"), item["title"], (undo, "dim"))
 
 
 @command("restore", examples=["planner list --deleted", "planner restore k3f9"])

@@ -10,7 +10,6 @@ from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.surfaces.cli import format, ids, params
 from vyre_planner.surfaces.cli.command import command
 from vyre_planner.surfaces.cli.format import echo
-from vyre_planner.surfaces.cli.ids import items
 from vyre_planner.surfaces.cli.params import complete_items
 from vyre_planner.surfaces.cli.session import Session
 from vyre_planner.surfaces.cli.terminal import Cell
@@ -18,18 +17,18 @@ from vyre_planner.surfaces.client.space import Json
 from vyre_planner.surfaces.readable import MOMENTS, Local, span_text
 
 LIMIT = 100
+_SAID_ELSEWHERE = ("kind", "title", "body", "wall", "date")
+_HISTORY = 10
 
 
 def show_list(session: Session, wanted: Json, limit: int = LIMIT) -> None:
-    found = list(items(session.space, wanted, limit + 1 if limit else None))
+    found = list(ids.items(session.space, wanted, limit + 1 if limit else None))
     shown = found[: limit or None]
     if session.json:
         session.space.close()
         session.emit(*shown)
     elif shown:
-        from vyre_planner.surfaces.cli.format import item_rows
-
-        rows = item_rows(shown, session.local)
+        rows = format.item_rows(shown, session.local)
         session.space.close()
         session.table(rows)
     else:
@@ -39,16 +38,15 @@ def show_list(session: Session, wanted: Json, limit: int = LIMIT) -> None:
         session.note(f"These are the first {limit}. For them all, add --limit 0.")
 
 
-_SAID_ELSEWHERE = ("kind", "title", "body", "wall", "date")
-_HISTORY = 10
-
-
 @command(
     "list",
     examples=[
         "planner list",
         "planner list todos --list shopping",
-        "planner list --all --search printer",
+        "planner list --overdue",
+        "planner list --due-before monday --priority high",
+        "planner list --done-since yesterday",
+        'planner list --all --search "passport tickets"',
     ],
 )
 @click.argument("only", metavar="[KIND]", type=params.kind, required=False)
@@ -56,7 +54,13 @@ _HISTORY = 10
 @click.option("--state", help="open (the default), done, cancelled or all.", type=str.lower)
 @click.option("--all", "everything", is_flag=True, help="Finished items too.")
 @click.option("--deleted", is_flag=True, default=None, help="What can be restored.")
-@click.option("--search", metavar="WORDS", help="In the title or the body.")
+@click.option("--search", metavar="WORDS", help="All of them, in any order.")
+@click.option("--overdue", is_flag=True, default=None, help="Late todos and unanswered rings.")
+@click.option("--due-before", type=params.moment, metavar="TIME", help="Earlier than this.")
+@click.option("--due-after", type=params.moment, metavar="TIME", help="Later than this.")
+@click.option("--priority", type=params.priority, metavar="LEVEL", help="At least this.")
+@click.option("--done-since", type=params.moment, metavar="TIME", help="Finished since then.")
+@click.option("--series", metavar="ID", shell_complete=complete_items, help="A todo's rounds.")
 @click.option("--list", metavar="NAME", help="On this list.")
 @click.option("--tag", metavar="NAME", help="With this tag.")
 @click.option("--pinned", is_flag=True, default=None, help="Only what is pinned.")
