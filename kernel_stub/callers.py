@@ -23,6 +23,8 @@ class Caller(msgspec.Struct):
     label: str | None = None
     module: str | None = None
     approval: str | None = None
+    trusted_by: tuple[str, ...] = ()
+    """The modules that let this agent work on the Tasks which carry their form."""
 
     @property
     def party(self) -> str:

@@ -54,6 +54,14 @@ class Context:
     def add_health(self, problem: Callable[[], str | None]) -> None:
         self._parts.health.append(problem)
 
+    def trust_agents(self, is_trusted: Callable[[Caller], bool]) -> None:
+        self._parts.trusts = is_trusted
+
+    def share_events(
+        self, choose: Callable[[Caller, Sequence[Any]], Awaitable[Sequence[Any]]]
+    ) -> None:
+        self._parts.shares = choose
+
     def on_stop(self, stop: Callable[[], Awaitable[None]]) -> None:
         self._parts.stops.append(stop)
 

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from kernel_stub.callers import Caller, caller_named
 from kernel_stub.clock import Clock
 from kernel_stub.config import Config
@@ -14,6 +16,7 @@ from kernel_stub.errors import KernelError
 from kernel_stub.registry import Registry
 from kernel_stub.store.database import Database
 from kernel_stub.store.gateway import Gateway
+from kernel_stub.store.rows import Event
 from kernel_stub.tokens import Tokens
 
 log = logging.getLogger(__name__)
@@ -26,6 +29,8 @@ class Parts:
     routes: list[Callable[[], Sequence[Any]]] = field(default_factory=list)
     health: list[Callable[[], str | None]] = field(default_factory=list)
     stops: list[Callable[[], Awaitable[None]]] = field(default_factory=list)
+    trusts: Callable[[Caller], bool] | None = None
+    shares: Callable[[Caller, Sequence[Event]], Awaitable[Sequence[Any]]] | None = None
     work: set["asyncio.Task[Any]"] = field(default_factory=set)
 
     def spawn(self, work: Coroutine[Any, Any, Any]) -> "asyncio.Task[Any]":
@@ -69,7 +74,23 @@ class Space:
     opened_at_event: int = 0
 
     def caller(self, name: str) -> Caller:
-        return caller_named(str(name), self.config.assistant)
+        caller = caller_named(str(name), self.config.assistant)
+        if not caller.is_agent:
+            return caller
+        trusting = (n for n, parts in self.modules.items() if parts.trusts and parts.trusts(caller))
+        return replace(caller, trusted_by=tuple(trusting))
+
+    def shares_events_with(self, caller: Caller) -> bool:
+        return caller.is_agent and any(parts.shares for parts in self.modules.values())
+
+    async def shared_events(self, caller: Caller, events: Sequence[Event]) -> list[Event]:
+        """Those that the module which emitted them lets this agent see, in order."""
+        shared: set[int] = set()
+        for name, parts in self.modules.items():
+            own = [event for event in events if event.type.startswith(f"{name}.")]
+            if own and parts.shares:
+                shared.update(event.id for event in await parts.shares(caller, own))
+        return [event for event in events if event.id in shared]
 
     @property
     def store(self) -> Database:

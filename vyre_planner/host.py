@@ -7,7 +7,7 @@ exception from a module in the same way. Times are UTC ms. `docs/hosts.md` is th
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, runtime_checkable
 
 import pluggy
 
@@ -254,3 +254,18 @@ class Context(Protocol):
 
     def runs_jobs(self, caller: str) -> bool:
         """Whether `agents.job` has anything to run for this caller."""
+
+
+@runtime_checkable
+class AgentAccess(Protocol):
+    """What a host's `Context` may also have. A module asks with `isinstance`, and does without."""
+
+    def trust_agents(self, is_trusted: Callable[[Caller], bool]) -> None:
+        """These agents may edit and move the Tasks that carry this module's form, in their own
+        names. They may not change a doer, check a Task, or touch one with an outward act."""
+
+    def share_events(
+        self, choose: Callable[[Caller, Sequence[Event]], Awaitable[Sequence[Event]]]
+    ) -> None:
+        """Open the event stream to agents. Each is sent those of this module's own events that
+        `choose` gives for it."""

@@ -9,7 +9,7 @@ from vyre_planner.errors import PlannerError
 from vyre_planner.host import Caller, Context, Json, hookimpl
 from vyre_planner.manifest import read_manifest
 from vyre_planner.runtime.scheduler import Scheduler
-from vyre_planner.tools import inputs, pairing
+from vyre_planner.tools import agents, inputs, pairing
 from vyre_planner.tools.callers import actor_of
 from vyre_planner.tools.forwarding import Link
 from vyre_planner.tools.parsing import parsed
@@ -45,13 +45,14 @@ async def vyre_start(context: Context) -> None:
         context.add_tool(name, model, partial(_call, link, name, serve))
     for name, (model, run) in pairing.TOOLS.items():
         context.add_tool(name, model, partial(run, link))
+    agents.grant_access(scheduler)
     await link.load()
     await scheduler.start()
 
 
 async def _call(link: Link, name: str, serve: Serve, input: Any, caller: Caller) -> Any:
     actor = actor_of(link.scheduler.context, caller, input.as_)
-    if actor.is_agent and actor.agent_name in link.scheduler.settings.trusted_agents:
+    if actor.is_agent and agents.is_trusted(link.scheduler, actor.source):
         actor = replace(actor, is_trusted=True)
     if link.box:
         return await link.forward(link.box, name, input, actor)

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -105,7 +106,11 @@ class Api:
         return _json({"data": await self._space.registry.call(name, input, caller)})
 
     async def _stream(self, request: Request, caller: Caller) -> Response:
-        self._space.registry.check("events.read", caller)
+        choose = None
+        if self._space.shares_events_with(caller):
+            choose = partial(self._space.shared_events, caller)
+        else:
+            self._space.registry.check("events.read", caller)
         gateway, token = self._space.gateway(), _token_of(request)
         cursor = (
             request.headers.get("last-event-id") or request.query_params.get("after", "")
@@ -115,5 +120,5 @@ class Api:
         after = min(int(cursor), gateway.last_event) if cursor else gateway.last_event
         types = request.query_params.get("type", "*").split(",")[:32]
         return self._streams.response(
-            gateway, after, types, lambda: self._space.tokens.caller_of(token) is not None
+            gateway, after, types, lambda: self._space.tokens.caller_of(token) is not None, choose
         )

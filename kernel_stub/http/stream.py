@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 
 from sse_starlette import EventSourceResponse
 from starlette.types import Receive, Scope, Send
@@ -19,6 +19,9 @@ SEND_S = 15.0
 
 HangUp = Callable[[object], None]
 """Ends the connection with the client at this address, whatever is still unsent."""
+
+Choose = Callable[[Sequence[Event]], Awaitable[Sequence[Event]]]
+"""Picks the events that a client may see, if it may not see them all."""
 
 
 class Stream(EventSourceResponse):
@@ -52,12 +55,22 @@ class Streams:
             news.set()
 
     def response(
-        self, gateway: Gateway, after: int, types: list[str], allowed: Callable[[], bool]
+        self,
+        gateway: Gateway,
+        after: int,
+        types: list[str],
+        allowed: Callable[[], bool],
+        choose: Choose | None,
     ) -> Stream:
-        return Stream(self._frames(gateway, after, types, allowed), self._hang_up)
+        return Stream(self._frames(gateway, after, types, allowed, choose), self._hang_up)
 
     async def _frames(
-        self, gateway: Gateway, after: int, types: list[str], allowed: Callable[[], bool]
+        self,
+        gateway: Gateway,
+        after: int,
+        types: list[str],
+        allowed: Callable[[], bool],
+        choose: Choose | None,
     ) -> AsyncIterator[bytes]:
         news = asyncio.Event()
         self._open.add(news)
@@ -68,8 +81,8 @@ class Streams:
                 news.clear()
                 page = await gateway.events(after, types, limit=500)
                 after = page.last_event
-                if page.events:
-                    yield b"".join(map(_frame, page.events))
+                if events := await choose(page.events) if choose else page.events:
+                    yield b"".join(map(_frame, events))
                 if after >= gateway.last_event:
                     await news.wait()
         finally:

@@ -34,9 +34,15 @@ def _keeps(task: Json, caller: Caller) -> bool:
     return caller.module is not None and caller.module in task.get("form", ())
 
 
+def _is_trusted(task: Json, caller: Caller) -> bool:
+    return not task.get("outward") and any(m in task.get("form", ()) for m in caller.trusted_by)
+
+
 def _check_party(task: Json, caller: Caller, act: str, parties: tuple[str, ...]) -> None:
     names = (caller.source, caller.name)
     if caller.is_person or any(task.get(party) in names for party in parties):
+        return
+    if "checker" not in parties and _is_trusted(task, caller):
         return
     if act == "complete" or not _keeps(task, caller):
         who = " or ".join(f"its {party} ({task.get(party)})" for party in parties)

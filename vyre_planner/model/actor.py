@@ -21,13 +21,6 @@ class Actor(msgspec.Struct, frozen=True):
     is_trusted: bool = False
     """An agent that the setting `trusted_agents` names."""
 
-    @property
-    def agent_name(self) -> str | None:
-        """As `trusted_agents` would name it. The assistant is `mcp`, by whichever way it calls."""
-        if not self.is_agent:
-            return None
-        return self.source.removeprefix("agent:") if self.source.startswith("agent:") else "mcp"
-
     def check_person(self, act: str) -> None:
         if not self.is_person:
             raise PlannerError("denied", f"{self.source} may not {act}. Ask the person to.")
@@ -42,15 +35,26 @@ class Actor(msgspec.Struct, frozen=True):
         return self.is_person and not (caller in _AT_THE_MACHINE or caller.startswith("module:"))
 
     def check_owns(self, item: Item) -> None:
-        assigned = item.assignee is not None and self.source == f"agent:{item.assignee}"
         # A job runs with its author's rights, so even moving another's would borrow them.
         trusted = self.is_trusted and item.kind is not Kind.JOB
-        if not (self.is_person or assigned or trusted or item.source == self.source):
+        if not (self.is_person or trusted or is_own(item, self.source)):
             raise PlannerError(
                 "denied",
                 f"{quoted(item.title)} was added by {item.source}, so {self.source} may not "
                 "change or answer it. Ask the person to.",
             )
+
+
+def is_own(item: Item, source: str) -> bool:
+    """Whether that source added the item or was assigned it."""
+    return item.source == source or (bool(item.assignee) and source == f"agent:{item.assignee}")
+
+
+def agent_name(source: str) -> str:
+    """As `trusted_agents` names an agent. `mcp` is the assistant, and no agent of that name."""
+    if not source.startswith("agent:"):
+        return "mcp"
+    return source if source == "agent:mcp" else source.removeprefix("agent:")
 
 
 def source_of(caller: str) -> str:

@@ -61,7 +61,8 @@ async def _synced(context: Context, connector: str) -> Json:
 
 
 async def create_event(scheduler: Scheduler, input: inputs.CreateEvent, actor: Actor) -> Json:
-    if not ((input.account and input.attendees) or actor.is_trusted):
+    is_an_invite = input.account and input.attendees
+    if not (is_an_invite or (actor.is_trusted and not input.account)):
         actor.check_person("create an event that is not an invite, with an account and attendees")
     given = given_in(input, "start", "attendees", "account", "why", "rrule")
     given |= {"at": input.start, "repeat": {"rrule": input.rrule} if input.rrule else None}

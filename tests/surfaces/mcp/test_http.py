@@ -93,3 +93,15 @@ async def test_a_cut_agenda_says_where_to_go_on_from(served):
         following = first["entries"][-1]["at"] + 300_000
         assert f"from: {following}" in first["more"]
         assert (await agent("agenda", **{"from": following}))["entries"][0]["at"] == following
+
+
+async def test_a_trusted_agent_is_told_so_and_plans_the_day(served):
+    todo = await served.kernel.call("planner.add", {"text": "todo write the report"})
+    await served.kernel.call("planner.settings", {"trusted_agents": ["mcp"]})
+    async with served.agent() as agent:
+        assert "trusts you" in agent.client.instructions
+        [gap] = (await agent("agenda", free=90, **{"from": "2040-03-01"}))["free"]
+        assert gap["start_local"] == "Thu 2040-03-01 00:00 CET"
+        assert (await agent("add", kind="event", title="Writing", at=gap["start"]))["end_local"]
+        [done] = (await agent("bulk", items=[todo["id"]], action="done"))["items"]
+        assert done["state"] == "done"

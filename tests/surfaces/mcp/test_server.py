@@ -38,7 +38,7 @@ async def answer(client, tool, **input):
 async def test_the_assistant_gets_the_tools_and_readable_answers_with_no_daemon(home):
     async with connected(home) as client:
         offered = {tool.name: tool for tool in (await client.list_tools()).tools}
-        assert "only what you added, and" in client.instructions
+        assert "only what you added, but" in client.instructions
         alarm = await answer(client, "planner_add", text="alarm 7am every day")
         assert (alarm["source"], alarm["added_by"]) == ("mcp", None)
         assert (alarm["timezone"], "planner serve" in alarm["warning"]) == ("Europe/Berlin", True)

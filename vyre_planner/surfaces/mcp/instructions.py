@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from vyre_planner.host import Caller
+from vyre_planner.model.actor import agent_name
 
 _INTRODUCTION = """\
 The person's planner: alarms, timers, reminders, todos, notes and their calendar. It rings on \
@@ -25,8 +26,9 @@ _TRUSTED = (
 )
 _UNTRUSTED = (
     "You may read the person's items, and add any kind but an event. You may change, answer and "
-    "delete only {own}, and may not change settings. An invite waits for the person's approval. "
-    "If they want you to manage their items too, they can add {name} to the setting trusted_agents."
+    "delete only {own}, but a todo that you add for the person is theirs to finish. You may not "
+    "change settings. An invite waits for the person's approval. If they"
+    " want you to manage their items too, they can add {name} to the setting trusted_agents."
 )
 
 
@@ -38,7 +40,7 @@ def _rights(caller: Caller, trusted_agents: Sequence[str]) -> str:
     if not caller.is_agent:
         return _AS_THE_PERSON
     is_named = caller.source.startswith("agent:")
-    name = caller.source.removeprefix("agent:") if is_named else "mcp"
+    name = agent_name(caller.source)
     if name in trusted_agents:
         return _TRUSTED
     # A todo can be assigned only to an agent that has a name.

@@ -103,8 +103,8 @@ def _delivery_rows(delivery: Json) -> Iterator[tuple[str, Cell]]:
 def settings(session: Session, words: tuple[str, ...]) -> None:
     """Show or change the settings.
 
-    They are timezone, quiet, todo_wall, escalate_max and, in minutes, escalate_after, event_lead
-    and stale_after.
+    They are timezone, quiet, todo_wall, trusted_agents, escalate_max and, in minutes,
+    escalate_after, event_lead and stale_after.
     """
     parts = [part for word in words for part in word.split("=", 1)]
     if len(parts) % 2:
@@ -131,4 +131,6 @@ def _value(name: str, text: str) -> object:
 
 
 def _text(name: str, value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(value) or "none"
     return "none" if value is None else f"{value} min" if name in _MINUTES else str(value)
