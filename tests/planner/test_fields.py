@@ -18,6 +18,8 @@ SAMPLES = {
     "end": 1_803_900_000_000,
     "duration_ms": 2 * HOUR,
     "repeat": {"every": "day"},
+    "alerts": [60],
+    "hidden_until": "2027-02-01",
 }
 ANY = {str: "word", int: 2, bool: True, list: ["word"], dict: {"a": 1}}
 # These need another item, or mean nothing for the kind, and have tests of their own.

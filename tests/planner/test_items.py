@@ -25,6 +25,8 @@ async def test_an_item_has_every_field_and_unset_ones_are_null(planner):
         "source": "cli",
         "created": now,
         "updated": now,
+        "exceptions": [],
+        "revision": 1,
     }
     assert {"body", "repeat", "snooze_until", "done_at", "added_by", "series"} <= item.keys()
     added = {"item": item["id"], "kind": "alarm", "title": "Alarm", "at": at}
@@ -77,7 +79,7 @@ async def test_a_note_keeps_its_markdown_and_never_rings(planner):
         ({"tags": ["x" * 41]}, ["40"]),
         ({"priority": 4}, ["0 to 3"]),
         ({"at": "9am", "quiet": "late"}, ['"late"']),
-        ({"at": "9am", "escalate_after": 121}, ["120"]),
+        ({"at": "9am", "escalate_after": 1441}, ["1,440"]),
         ({"titel": "x"}, ["titel", "title"]),
         ({"source": "deck"}, ["source"]),
         ({"next_fire": 1}, ["next_fire"]),

@@ -63,7 +63,8 @@ async def contents(story):
     items += await story.call("planner.list", deleted=True)
     found["items"] = [await story.call("planner.get", item=item["id"]) for item in items]
     found["plants"] = (await story.call("records.list", type="plant"))["records"]
-    found["agenda"] = (await story.call("planner.agenda", to="2027-01-06"))["entries"]
+    entries = (await story.call("planner.agenda", to="2027-01-06"))["entries"]
+    found["agenda"] = [entry for entry in entries if not entry.get("snoozed")]
     found["events"] = len(await story.log("planner.*"))
     await story.restart(passive=False)
     await story.run_until("Wed 12:00")

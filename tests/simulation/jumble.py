@@ -136,7 +136,7 @@ async def jumble(seed, steps=120):
                 if step % 40 == 0:
                     await invariants.the_working_set_equals_a_fresh_load(story)
             await invariants.the_log_replays_to_the_store(story, await story.log())
-            assert not logged.buffer
+            assert not logged.buffer, [(one.getMessage(), one.exc_info) for one in logged.buffer]
             return len(await story.rings())
         except Exception as error:
             error.add_note("\n".join([*world.diary, f"Seed {seed} fails."]))

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from heapq import merge
+from itertools import chain, takewhile
 from typing import NamedTuple
 
-from vyre_planner.engine import occurrences
-from vyre_planner.engine.occurrences import local_midnight
+from vyre_planner.engine import occurrences, rounds
+from vyre_planner.engine.answers import is_overdue
+from vyre_planner.engine.rounds import local_midnight
 from vyre_planner.model.fields import Json
 from vyre_planner.model.item import Item, Kind, State
 from vyre_planner.model.settings import Settings
@@ -16,13 +18,22 @@ class Occurrence(NamedTuple):
     start: int
     end: int | None
     item: Item
+    round: int | None = None
+    """The original time of its round."""
+    snoozed: bool = False
 
 
 def in_span(
-    items: Iterable[Item], settings: Settings, now: int, from_ms: int, to_ms: int
+    items: Iterable[Item],
+    settings: Settings,
+    now: int,
+    from_ms: int,
+    to_ms: int,
+    snoozed: Iterable[Item] = (),
 ) -> Iterator[Occurrence]:
-    """Those that overlap the span, by start."""
+    """The rounds of `items` that overlap the span, and the snoozes of `snoozed`, by start."""
     each = [_of_item(item, settings, now, from_ms, to_ms) for item in items]
+    each += [_snooze_of(item, from_ms, to_ms) for item in snoozed]
     return merge(*each, key=lambda one: (one.start, not one.item.all_day, one.item.stored.created))
 
 
@@ -32,26 +43,42 @@ def _of_item(
     is_event = item.kind is Kind.EVENT
     if item.state is State.CANCELLED or not (is_event or occurrences.can_ring(item)):
         return
-    length = None if item.end is None or item.at is None else item.end - item.at
-    after = from_ms - (length or 0) - DAY * item.all_day - 1
+    after = from_ms - rounds.longest_ms(item) - DAY * item.all_day - 1
     if item.has_rounds and not is_event:
         after = max(after, item.rounds_from)
-    resumes = occurrences.resumes_at(item)
-    for at in occurrences.times_after(item, settings, after):
-        start, end = at, None if length is None else at + length
+    resumes = rounds.BEFORE_ALL if is_event else occurrences.resumes_at(item)
+    found = rounds.after(item, after)
+    if resumes > now:  # The rounds of a pause are leapt over, however many they are.
+        past = takewhile(lambda one: one.start <= now, found)
+        found = chain(past, rounds.after(item, max(after, resumes - 1)))
+    for at, original in found:
+        start, end = at, None if item.end is None else at + rounds.length_ms(item, original)
         if item.all_day:
-            start, end = local_midnight(at, settings), local_midnight(end or at + DAY, settings)
+            start = local_midnight(at, settings)
+            end = local_midnight(at + DAY if end is None else end, settings)
         if start >= to_ms:
             return
-        passed_over = (
-            at > now and not is_event and (at < resumes or at // 1000 in item.progress.spent_s)
-        )
-        if (start >= from_ms or (end or start) > from_ms) and not passed_over:
-            yield Occurrence(start, end, item)
+        is_answered = at > now and not is_event and at // 1000 in item.progress.spent_s
+        if (start >= from_ms or (end is not None and end > from_ms)) and not is_answered:
+            yield Occurrence(start, end, item, original)
+
+
+def _snooze_of(item: Item, from_ms: int, to_ms: int) -> Iterator[Occurrence]:
+    snooze = occurrences.snooze_of(item) if occurrences.can_ring(item) else None
+    if snooze and from_ms <= snooze.due_ms < to_ms:
+        yield Occurrence(snooze.due_ms, None, item, snooze.round, snoozed=True)
+
+
+def overdue(items: Iterable[Item], settings: Settings, now: int) -> Iterator[Occurrence]:
+    """The one-offs whose time has come, and that no one has answered or snoozed."""
+    for item in items:
+        own = rounds.own_round(item) if item.kind is not Kind.TODO else None
+        if own and item.snooze_until is None and is_overdue(item, settings, now):
+            yield Occurrence(own.start, None, item, own.original)
 
 
 def entry(one: Occurrence, settings: Settings) -> Json:
-    item = one.item
+    item = rounds.as_in(one.item, one.round)
     found = {
         "source": item.stored.account or "planner",
         "item": item.id,
@@ -64,7 +91,11 @@ def entry(one: Occurrence, settings: Settings) -> Json:
         "where": item.where,
         "url": item.url,
     }
-    if item.all_day:
+    if item.repeat and one.round is not None:
+        found["round"] = one.round
+    if one.snoozed:
+        found |= {"snoozed": True, "all_day": False}
+    elif item.all_day:
         found["date"] = local_of(one.start, settings.zone).date().isoformat()
     if item.stored.account:
         found |= {"account": item.stored.account, "event": item.stored.external_id or item.id}
@@ -73,7 +104,7 @@ def entry(one: Occurrence, settings: Settings) -> Json:
 
 def busy(found: Iterable[Occurrence], from_ms: int, to_ms: int) -> list[Json]:
     spans: list[Json] = []
-    for start, end, item in found:
+    for start, end, item, *_ in found:
         if item.stored.busy and end is not None and end > start:
             start, end = max(start, from_ms), min(end, to_ms)
             if spans and start <= spans[-1]["end"]:
@@ -84,7 +115,10 @@ def busy(found: Iterable[Occurrence], from_ms: int, to_ms: int) -> list[Json]:
 
 
 def is_wanted(todo: Item, settings: Settings, now: int, from_ms: int, to_ms: int) -> bool:
-    """Due in the span, or overdue."""
+    """Due in the span or overdue, and not hidden for all of the span."""
+    hidden_until = todo.hidden_ms(settings.zone)
+    if hidden_until is not None and hidden_until > max(now, to_ms - 1):
+        return False
     if todo.at is not None:
         return todo.at < now or from_ms <= todo.at < to_ms
     day = todo.sort_time or 0

@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 
 from msgspec.structs import replace
 
-from vyre_planner.engine import floating, occurrences
+from vyre_planner.engine import floating, occurrences, wakes
 from vyre_planner.errors import PlannerError, quoted
 from vyre_planner.model import events
 from vyre_planner.model.actor import Actor
@@ -19,6 +19,9 @@ from vyre_planner.model.item import ANNOUNCED, FIELDS, Item, Kind, Stored
 from vyre_planner.model.settings import Settings
 
 _ANNOUNCED = frozenset(ANNOUNCED)
+# Ringing changes these too, so they alone do not make an edit.
+_EDITS = (_ANNOUNCED | {"deleted_at"}) - {"snooze_until", "run_count", "last_result"}
+_EDITS_OF_A_REPEAT = _EDITS - {"at", "date"}
 
 
 class Facts(Protocol):
@@ -26,7 +29,7 @@ class Facts(Protocol):
 
     def item(self, id: str) -> Item | None: ...
 
-    def ringing(self, item: str) -> Firing | None: ...
+    def ringing(self, item: str) -> Sequence[Firing]: ...
 
     def firing(self, id: str) -> Firing | None: ...
 
@@ -60,7 +63,7 @@ class Change:
     __slots__ = (
         *("facts", "settings", "now", "actor", "before", "items", "firings", "firings_before"),
         *("forgotten", "events", "entries", "jobs", "announced", "as_planner", "keeps_stamps"),
-        "outcomes",
+        *("warnings", "outcomes"),
     )
 
     def __init__(self, facts: Facts, settings: Settings, now: int, actor: Actor | None) -> None:
@@ -82,6 +85,8 @@ class Change:
         """Items that are written in the planner's name, whoever set the change off."""
         self.keeps_stamps = False
         """New items keep the timestamps that they came with, as an import's do."""
+        self.warnings: tuple[str, ...] = ()
+        """What the caller should know of, though the change was made."""
         self.outcomes: list[Outcome] = []
 
     @property
@@ -110,16 +115,24 @@ class Change:
         item.stored = Stored(created=self.now, updated=self.now)
         self.items[item.id] = item
 
-    def ringing(self, item: Item) -> Firing | None:
-        """The item's one ringing firing, as this change has it so far."""
-        saved = self.facts.ringing(item.id)
-        if saved and saved.id not in self.firings:
+    def all_ringing(self, item: Item) -> list[Firing]:
+        """The item's ringing firings, as this change has them so far: an own and an early one."""
+        for saved in self.facts.ringing(item.id):
+            self.edit_firing(saved)
+        return [one for one in self.firings.values() if one.item == item.id and one.is_ringing]
+
+    def ringing(self, item: Item, early: bool = False) -> Firing | None:
+        return next((one for one in self.all_ringing(item) if one.early == early), None)
+
+    def edit_firing(self, saved: Firing) -> Firing:
+        if saved.id not in self.firings:
+            # The working set's copy is the newer, if the firing is ringing.
+            saved = next(
+                (one for one in self.facts.ringing(saved.item) if one.id == saved.id), saved
+            )
             self.firings_before[saved.id] = saved
             self.firings[saved.id] = replace(saved)
-        for firing in self.firings.values():
-            if firing.item == item.id and firing.is_ringing:
-                return firing
-        return None
+        return self.firings[saved.id]
 
     def new_firing(self, item: Item, due_s: int) -> Firing:
         firing = Firing(id=self.facts.new_id(), item=item.id, kind=item.kind, due=due_s)
@@ -136,20 +149,18 @@ class Change:
     def close(self) -> None:
         """Work out, once for each item, what differs and when it next needs the engine."""
         settings, now, announced = self.settings, self.now, set(self.announced)
+        ringing: dict[str, list[Firing]] = {}
         for firing in self.firings.values():
-            item = self.items[firing.item]
-            firing.next_ring = (
-                occurrences.next_ring(item, firing, settings) if firing.is_ringing else None
-            )
-        ringing = {firing.item: firing for firing in self.firings.values() if firing.is_ringing}
+            firing.next_ring = None
+            if firing.is_ringing:
+                firing.next_ring = occurrences.next_ring(self.items[firing.item], firing, settings)
+                ringing.setdefault(firing.item, []).append(firing)
         for id, item in self.items.items():
-            occurrences.show_next_round(item, settings, now)
-            old, due = self.before.get(id), occurrences.next_due(item, settings, now)
-            wake = occurrences.wake_at(
-                item, due, ringing.get(id) or self._unread(id), settings, now
-            )
-            differing = FIELDS.differing(old, item) if old else ()
-            self.outcomes.append(Outcome(item, old, differing, due, wake))
+            old, dues = self.before.get(id), wakes.refresh(item, settings, now)
+            unread = [saved for saved in self.facts.ringing(id) if saved.id not in self.firings]
+            wake = wakes.wake_at(item, dues, ringing.get(id, []) + unread, settings, now)
+            differing = _differing(old, item, id in announced) if old else ()
+            self.outcomes.append(Outcome(item, old, differing, dues.first, wake))
             if old is None or id in announced:
                 self._announce(old, item, differing)
 
@@ -159,11 +170,6 @@ class Change:
             item.id == id and wake is not None and wake <= self.now and not differing
             for item, _, differing, _, wake in self.outcomes
         )
-
-    def _unread(self, id: str) -> Firing | None:
-        """The item's ringing firing, if no rule has asked for it."""
-        saved = self.facts.ringing(id)
-        return None if saved is None or saved.id in self.firings else saved
 
     def _announce(self, old: Item | None, new: Item, differing: Sequence[str]) -> None:
         was_there = old is not None and old.deleted_at is None
@@ -176,6 +182,17 @@ class Change:
             if new.kind is Kind.TODO and "date" in fields:
                 fields.append("due")
             self.emit(events.Changed(new.id, new.kind, fields))
+
+
+def _differing(old: Item, item: Item, is_announced: bool) -> list[str]:
+    """The attributes to write. A write that is no edit is counted, so the revision stays."""
+    differing = FIELDS.differing(old, item)
+    edits = _EDITS_OF_A_REPEAT if item.has_rounds else _EDITS
+    if differing and (not is_announced or edits.isdisjoint(differing)):
+        item.progress.own_writes += 1
+        if "progress" not in differing:
+            differing.append("progress")
+    return differing
 
 
 def added(item: Item) -> events.Added:

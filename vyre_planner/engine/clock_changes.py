@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from vyre_planner.engine import firings, floating, occurrences
 from vyre_planner.engine.change import Change
-from vyre_planner.engine.firings import Step
-from vyre_planner.model.firing import Action, Firing
+from vyre_planner.model.firing import Firing
 from vyre_planner.model.item import Item
 from vyre_planner.when.wall import DAY
 from vyre_planner.when.zones import zone_of
@@ -17,14 +16,24 @@ def rewind(change: Change, id: str) -> None:
         return
     # What rang in a zone further east may be up to 26 hours later in this one.
     history = change.facts.firings_around(id, (now - 2 * DAY * item.floating) // 1000)
+    _arm_alerts_again(item, [firing for firing in history if firing.ends is not None], now)
+    history = [firing for firing in history if firing.ends is None]
     if any(firing.created > now for firing in history) or (item.progress.last_s or 0) > now // 1000:
         _arm_again(change, item, history)
     if item.progress.since is not None and item.progress.since > now:
         item.progress.since = now
     if item.progress.held and item.progress.held[0] > now // 1000:
         item.progress.held = None
-    if firing_now := change.ringing(item):
-        _bring_back(change, item, firing_now)
+    for firing in change.all_ringing(item):
+        _bring_back(change, item, firing)
+
+
+def _arm_alerts_again(item: Item, alerted: Sequence[Firing], now: int) -> None:
+    progress = item.progress
+    if progress.alerted_to is not None and progress.alerted_to > now:
+        progress.alerted_to = now
+        rung = (firing.due for firing in alerted if firing.due >= now // 1000)
+        progress.alerts_spent_s = tuple(sorted({*progress.alerts_spent_s, *rung}))
 
 
 def _arm_again(change: Change, item: Item, history: Sequence[Firing]) -> None:
@@ -45,7 +54,8 @@ def _arm_again(change: Change, item: Item, history: Sequence[Firing]) -> None:
     )
     for firing in undone:
         if firing.snooze and item.is_open:
-            item.snooze_until = item.snooze_until or firing.due * 1000
+            if item.snooze_until is None:
+                item.snooze_until, item.progress.snoozed_round = firing.due * 1000, firing.round
         elif item.floating and item.is_open:
             floating.follow_wall(item)  # While it was used up, no change of zone moved it.
 
@@ -62,6 +72,6 @@ def _bring_back(change: Change, item: Item, firing: Firing) -> None:
     """A ring of the false future is dropped. A true one goes on, counted from the new now."""
     now = change.now
     if firing.due * 1000 - now - occurrences.LATE_MS > occurrences.stale_ms(item, change.settings):
-        firings.end(change, firing, Step.CANCEL, Action.DISMISS, "planner")
+        firings.cancel(change, firing, "planner")
     else:
         firing.rung_at = min(firing.last_ring, now)

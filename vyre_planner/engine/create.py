@@ -1,5 +1,9 @@
 """Adding an item: once for each idempotency key, and no faster than an agent is allowed."""
 
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
 from vyre_planner.engine import lifecycle, schedule, update, waiting
 from vyre_planner.engine.change import Change
 from vyre_planner.errors import PlannerError, bad_input
@@ -14,8 +18,23 @@ _DEFAULT_TITLES = {Kind.ALARM: "Alarm", Kind.TIMER: "Timer", Kind.REMINDER: "Rem
 _TIMELESS_KINDS = (Kind.TODO, Kind.NOTE)
 
 
+class Stamps(NamedTuple):
+    """The dates that an item had in the place that it comes from."""
+
+    created: int | None = None
+    done_at: int | None = None
+
+
+NO_STAMPS = Stamps()
+
+
 def add(
-    change: Change, actor: Actor, patch: Patch, text: str | None = None, key: str | None = None
+    change: Change,
+    actor: Actor,
+    patch: Patch,
+    text: str | None = None,
+    key: str | None = None,
+    stamps: Stamps = NO_STAMPS,
 ) -> Item:
     entry = None if key is None else f"add:{actor.source}:{key}"
     first = entry and change.facts.entry(entry)
@@ -27,7 +46,7 @@ def add(
         from vyre_planner.engine.phrases import with_words  # Building the grammar takes a while.
 
         patch = with_words(patch, text, change.settings, change.now)
-    item = _new_item(change, actor, patch)
+    item = _new_item(change, actor, patch, stamps)
     if actor.is_agent:
         _count_add(change, actor)
     if entry:
@@ -35,7 +54,7 @@ def add(
     return item
 
 
-def _new_item(change: Change, actor: Actor, patch: Patch) -> Item:
+def _new_item(change: Change, actor: Actor, patch: Patch, stamps: Stamps) -> Item:
     kind = patch.kind or _kind_of(patch)
     if kind is Kind.EVENT and not actor.is_trusted:
         actor.check_person("add an event; an invite goes through planner.calendar.create")
@@ -57,8 +76,11 @@ def _new_item(change: Change, actor: Actor, patch: Patch) -> Item:
         waiting.check(change, item, patch)
     elif item.at is None and kind not in _TIMELESS_KINDS:
         raise bad_input(f'This {kind} has no time. Give at, such as "tomorrow 9am", or a repeat.')
+    update.finish_times(change, item, patch)
     if patch.state:
-        lifecycle.set_state(change, item, patch.state)
+        lifecycle.set_state(change, item, patch.state, stamps.done_at)
+    if stamps.created is not None:
+        item.stored, change.keeps_stamps = replace(item.stored, created=stamps.created), True
     return item
 
 

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from vyre_planner.engine import firings, occurrences, schedule, series
+from vyre_planner.engine import alerts, firings, occurrences, rounds, schedule, series, timers
 from vyre_planner.engine.change import Change, added
 from vyre_planner.errors import PlannerError
 from vyre_planner.model import events
@@ -45,8 +45,15 @@ def follow(change: Change, write: ExternalWrite) -> None:
         item.author = write.author
     if item.kind is Kind.TODO:
         _follow_series(change, item, write)
-    if item.has_rounds and (write.restored or {"paused", "state"} & write.fields):
-        item.progress.since = min(write.at, change.now)
+    written_at = min(write.at, change.now)
+    resumed = write.restored or not {"paused", "state"}.isdisjoint(write.fields)
+    if item.has_rounds and resumed:
+        item.progress.since = written_at
+    if (moved or resumed or "alerts" in write.fields) and not item.stored.account:
+        alerts.rearm(item, written_at)
+    if "paused" in write.fields:
+        timers.thaw(item, was_paused=not moved, now=written_at)
+        timers.freeze(item, written_at)
     if moved or not occurrences.can_ring(item) or occurrences.is_paused(item, change.now):
         firings.silence(change, item, write.by)
         if "snooze_until" not in write.fields and not write.created:
@@ -58,9 +65,12 @@ def follow(change: Change, write: ExternalWrite) -> None:
 
 def _still_starts(change: Change, item: Item) -> bool:
     """Whether the start that an event rings for has survived an edit."""
-    firing = change.ringing(item)
-    start = firing.start if firing else None
-    return start is not None and occurrences.latest_time(item, change.settings, start) == start
+    for firing in change.all_ringing(item):
+        start = firing.round if firing.all_day else firing.start
+        round = None if start is None else rounds.latest(item, start)
+        if round and round.start == start:
+            return True
+    return False
 
 
 def moves_calendar(change: Change, write: ExternalWrite) -> bool:

@@ -51,6 +51,7 @@ class Summary(msgspec.Struct, order=True, gc=False):
     can_be_overdue: bool
     end: int | None
     done_at: int | None
+    hidden_until: int | None
     priority: int
     pinned: bool
     list: str | None
@@ -78,6 +79,7 @@ def summary_of(item: Item, settings: Settings, now: int, *, with_words: bool = T
         can_be_overdue=item.kind is Kind.TODO or (item.kind in _ONE_OFFS and is_waiting),
         end=time + item.length_ms if item.kind is Kind.EVENT and time is not None else None,
         done_at=item.done_at,
+        hidden_until=item.hidden_ms(settings.zone),
         priority=item.priority,
         pinned=item.pinned,
         list=item.list and intern(item.list),
@@ -127,6 +129,7 @@ class Filter(msgspec.Struct, frozen=True):
     priority: int = 0
     done_since: int | None = None
     series: str | None = None
+    hidden: bool | None = None
 
     @property
     def hides_past_events(self) -> bool:
@@ -163,6 +166,11 @@ class Filter(msgspec.Struct, frozen=True):
         if self.overdue:
             yield _is_before(Bound(now, day_ms(local_of(now, settings.zone).date())))
             yield lambda one: one.can_be_overdue and one.state is State.OPEN
+        looks_everywhere = self.search or self.parent or self.series or self.deleted
+        if self.hidden:
+            yield lambda one: one.hidden_until is not None and one.hidden_until > now
+        elif self.hidden is False or (self.state == "open" and not looks_everywhere):
+            yield lambda one: one.hidden_until is None or one.hidden_until <= now
         if self.hides_past_events:
             yield lambda one: one.end is None or one.end >= now
         if self.state != "all":

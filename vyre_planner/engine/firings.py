@@ -7,13 +7,16 @@ row of `TRANSITIONS`, which also says what is announced. No step leads out of an
 from collections.abc import Callable
 from enum import Enum, auto
 
-from vyre_planner.engine import floating, occurrences
+from vyre_planner.engine import alerts, floating, occurrences, rounds
+from vyre_planner.engine.alerts import Alert
 from vyre_planner.engine.change import Change
 from vyre_planner.engine.occurrences import LATE_MS, Moment
 from vyre_planner.model import events
 from vyre_planner.model.firing import Action, Firing, FiringState, key_of
 from vyre_planner.model.item import Item, Kind, State
 from vyre_planner.model.quiet import release
+
+_MOST_SPENT = 100
 
 
 class Step(Enum):
@@ -28,15 +31,21 @@ class Step(Enum):
 
 def ring_of(item: Item, firing: Firing) -> events.Fired:
     """As `planner.fired` and `planner.ringing` give it."""
+    title = rounds.as_in(item, firing.round).title
     ring = events.Fired(
-        *_naming(firing), item.kind, item.title, firing.ring, firing.missed, ["done", "snooze"]
+        *_naming(firing), item.kind, title, firing.ring, firing.missed, ["done", "snooze"]
     )
-    ring.added_by = item.added_by
+    ring.added_by, ring.start = item.added_by, firing.start
+    ring.early, ring.all_day = firing.early, firing.all_day
+    if item.repeat:
+        ring.round = firing.round
     if firing.step and item.escalate_to:
         ring.role = item.escalate_to[: firing.step][-1]
     if item.kind is Kind.EVENT:
-        ring.start = item.at if firing.start is None else firing.start
         ring.account = item.stored.account
+        if ring.start is None:  # A snooze that has run past the start.
+            round = None if firing.round is None else rounds.named(item, firing.round)
+            ring.start, ring.all_day = round.start if round else item.at, item.all_day
     return ring
 
 
@@ -85,16 +94,46 @@ def _miss(change: Change, firing: Firing) -> None:
     _take(change, firing, Step.MISS)
 
 
+def cancel(change: Change, firing: Firing, by: str | None = None) -> None:
+    end(change, firing, Step.CANCEL, Action.DISMISS, by or change.by)
+
+
+def _supersede(change: Change, firing: Firing) -> None:
+    end(change, firing, Step.SUPERSEDE, Action.DISMISS, "planner")
+
+
 def wake(change: Change, id: str) -> None:
     """Do what has fallen due for one item. Start-up, a suspend and a clock jump all come here."""
     item = change.find(id)
     if item is None:
         return
+    # An alert gives way to an own ring, so it is chosen while that is still to come.
+    alert = alerts.take_due(item, change.settings, change.now)
     if moment := occurrences.due_now(item, change.settings, change.now):
         _fire(change, item, moment)
-    firing = change.ringing(item)
-    if firing and firing.version:
-        _escalate(change, item, firing)
+    if alert:
+        _fire_alert(change, item, alert)
+    for firing in change.all_ringing(item):
+        if firing.version:
+            _escalate(change, item, firing)
+
+
+def _fire_alert(change: Change, item: Item, alert: Alert) -> None:
+    if earlier := change.ringing(item, early=alert.early):
+        _supersede(change, earlier)
+    if not alert.early:
+        end_warnings(change, item, alert.round.original)
+    firing = _firing_for(change, item, alert)
+    firing.fired_at, firing.ring = change.now, 1
+    firing.missed = change.now - release(item, change.settings, alert.due_ms) > LATE_MS
+    _take(change, firing, Step.RING)
+
+
+def end_warnings(change: Change, item: Item, round: int) -> None:
+    """A round's own ring has come or is answered, which ends the warning of it or of one before."""
+    warning = change.ringing(item, early=True)
+    if warning and warning.round is not None and warning.round <= round:
+        _supersede(change, warning)
 
 
 def _fire(change: Change, item: Item, moment: Moment) -> None:
@@ -123,15 +162,19 @@ def _fire(change: Change, item: Item, moment: Moment) -> None:
         return
     if earlier := change.ringing(item):
         _take_over_ladder(change, item, earlier, firing)
-        end(change, earlier, Step.SUPERSEDE, Action.DISMISS, "planner")
+        _supersede(change, earlier)
+    if moment.round is not None:
+        end_warnings(change, item, moment.round)
     firing.ring = 1
     _take(change, firing, Step.RING)
 
 
 def _has_fired_before(change: Change, item: Item, moment: Moment) -> bool:
-    """A new zone can put a round on a second that a snooze has had. The two are one firing."""
-    may_have = moment.due_ms < change.now - LATE_MS and floating.follows_the_wall(item)
-    return may_have and change.facts.firing_at(item.id, moment.due_s) is not None
+    """A new zone or new alerts can put a round on a second that has rung. The two are one."""
+    alerted_to = item.progress.alerted_to
+    was_alerted = alerted_to is not None and moment.due_ms <= alerted_to
+    is_behind = moment.due_ms < change.now - LATE_MS and floating.follows_the_wall(item)
+    return (was_alerted or is_behind) and change.facts.firing_at(item.id, moment.due_s) is not None
 
 
 def _defer(change: Change, item: Item, moment: Moment, until: int) -> None:
@@ -145,19 +188,41 @@ def _consume(change: Change, item: Item, moment: Moment) -> None:
     """Only one moment rings, so all the others that have fallen due are used up with it."""
     snooze, now = item.snooze_until, change.now
     if snooze is not None and snooze <= now and snooze // 1000 != moment.due_s:
-        _take(change, _firing_for(change, item, Moment(snooze, None)), Step.SUPERSEDE)
+        _take(
+            change,
+            _firing_for(change, item, Moment(snooze, None, item.progress.snoozed_round)),
+            Step.SUPERSEDE,
+        )
         occurrences.drop_snooze(item)
-    occurrences.spend(item, moment)
-    # An event that began under a minute ago may still ring.
-    through = now - LATE_MS - 1 if item.kind is Kind.EVENT else now
-    occurrences.spend_through(item, change.settings, through)
+    occurrences.spend(item, moment, change.settings)
+    occurrences.spend_through(item, change.settings, _consumed_to(change, item))
     item.progress.held = None
 
 
-def _firing_for(change: Change, item: Item, moment: Moment) -> Firing:
-    firing = change.new_firing(item, moment.due_s)
-    firing.snooze = moment.time_ms is None
-    if item.has_rounds and floating.follows_the_wall(item):
+def _consumed_to(change: Change, item: Item) -> int:
+    settings, now = change.settings, change.now
+    if item.kind is not Kind.EVENT:
+        return now
+    if item.alerts and item.repeat:
+        # A long lead can hold many rounds at once. The first rings for them all.
+        more = next(occurrences.pending(item, settings, now, now), None)
+        if (more and more.due_ms <= now) or len(item.progress.spent_s) > _MOST_SPENT:
+            return occurrences.last_time_due(item, settings, now)
+    return now - LATE_MS - 1  # One that began under a minute ago may still ring.
+
+
+def _firing_for(change: Change, item: Item, moment: Moment | Alert) -> Firing:
+    firing, settings = change.new_firing(item, moment.due_s), change.settings
+    if isinstance(moment, Alert):
+        firing.round, firing.start = (
+            moment.round.original,
+            rounds.begins(item, moment.round, settings),
+        )
+        firing.early, firing.all_day = moment.early, rounds.is_date(item, moment.round)
+        firing.ends = alerts.ends_at(item, moment, settings)
+        return firing
+    firing.round, firing.snooze = moment.round, moment.time_ms is None
+    if item.recurs and floating.follows_the_wall(item):
         firing.tz = item.tz
     if item.kind is Kind.EVENT:
         firing.start = _start_still_ahead(change, item) if firing.snooze else moment.time_ms
@@ -166,9 +231,9 @@ def _firing_for(change: Change, item: Item, moment: Moment) -> Firing:
 
 def _start_still_ahead(change: Change, item: Item) -> int | None:
     """The start that a snoozed event's ring is for, unless it has begun."""
-    lead = occurrences.lead_ms(item, change.settings)
-    start = next(occurrences.times_after(item, change.settings, change.now), None)
-    return start if start is not None and start - lead <= change.now else None
+    round = next(rounds.after(item, change.now), None)
+    moment = occurrences.moment_of(item, round, change.settings) if round else None
+    return moment.time_ms if moment and moment.due_ms <= change.now else None
 
 
 def _take_over_ladder(change: Change, item: Item, earlier: Firing, firing: Firing) -> None:
@@ -191,26 +256,51 @@ def _escalate(change: Change, item: Item, firing: Firing) -> None:
     if again is None or again > now or release(item, settings, now) > now:
         return
     firing.rung_at = now
-    if firing.start is None or now < firing.start:
+    if firing.rings_until is None or now < firing.rings_until:
         firing.ring += 1
-        firing.step = min(firing.step + 1, len(item.escalate_to or ()))
+        firing.step = min(firing.step + 1, len(occurrences.ladder(item, firing)))
         _take(change, firing, Step.RING)
 
 
 def silence(change: Change, item: Item, by: str | None = None) -> None:
-    """End the ring of an item that was finished, deleted, paused or moved."""
-    if firing := change.ringing(item):
-        is_done = item.state is State.DONE and item.deleted_at is None
-        step, action = (Step.ANSWER, Action.DONE) if is_done else (Step.CANCEL, Action.DISMISS)
-        end(change, firing, step, action, by or change.by)
-    item.progress.held = None
+    """End the rings of an item that was finished, deleted, paused or moved."""
+    for firing in change.all_ringing(item):
+        if item.state is State.DONE and item.deleted_at is None:
+            end(change, firing, Step.ANSWER, Action.DONE, by or change.by)
+        else:
+            cancel(change, firing, by)
+    item.progress.held = item.progress.alert_snooze = None
 
 
-def unrung(change: Change, item: Item, moment: Moment) -> Firing:
+def is_for(firing: Firing, original: int, start: int) -> bool:
+    """Whether it rings for this round. One that was stored with no round is told by its time."""
+    if firing.round is None:
+        return start in (firing.start, firing.due * 1000)
+    return firing.round == original
+
+
+def silence_round(change: Change, item: Item, original: int, start: int) -> None:
+    """End the rings and snoozes of one round, which was at `start` till it was moved or skipped."""
+    progress = item.progress
+    for firing in change.all_ringing(item):
+        if is_for(firing, original, start):
+            cancel(change, firing)
+    if progress.snoozed_round == original:
+        occurrences.drop_snooze(item)
+    if progress.alert_snooze and progress.alert_snooze[1] == original:
+        progress.alert_snooze = None
+    if progress.held and progress.held[0] == start // 1000:
+        progress.held = None
+
+
+def unrung(change: Change, item: Item, moment: Moment | Alert) -> Firing:
     """A firing for a moment that is about to be answered without our having rung it."""
     firing = _firing_for(change, item, moment)
     firing.unrung = True
-    occurrences.spend(item, moment)
+    if isinstance(moment, Alert):
+        alerts.spend(item, moment)
+    else:
+        occurrences.spend(item, moment, change.settings)
     return firing
 
 

@@ -1,10 +1,14 @@
 """A floating item keeps its wall times when the timezone setting changes."""
 
+from collections.abc import Callable
 from itertools import takewhile
 from zoneinfo import ZoneInfo
 
-from vyre_planner.engine import occurrences
+from msgspec.structs import replace
+
+from vyre_planner.engine import occurrences, rounds
 from vyre_planner.model.item import Item, Kind
+from vyre_planner.model.overrides import Override
 from vyre_planner.model.settings import Settings
 from vyre_planner.when.wall import MINUTE, instant_of, local_of
 
@@ -21,8 +25,7 @@ def follow_zone(item: Item, settings: Settings, now: int) -> None:
     if not item.floating or item.tz == settings.timezone:
         return
     old, new, progress = item.zone, settings.zone, item.progress
-    pending = occurrences.pending_times(item, settings, now)
-    has_rung = not item.has_rounds and next(pending, None) is None
+    has_rung = not item.recurs and next(occurrences.pending(item, settings, now), None) is None
     item.tz = settings.timezone
     if not follows_the_wall(item) or (has_rung and item.kind is not Kind.TODO):
         return
@@ -30,31 +33,39 @@ def follow_zone(item: Item, settings: Settings, now: int) -> None:
     def carried(ms: int) -> int:
         return carry(ms, item, old, new)
 
-    if item.has_rounds:
+    if progress.alerted_to is not None:
+        progress.alerted_to = carried(progress.alerted_to)
+    if item.recurs:
         if progress.since is not None:
             progress.since = carried(progress.since)
         if progress.last_s is not None:
             progress.last_s = carried(progress.last_s * 1000) // 1000
         progress.spent_s = tuple(carried(second * 1000) // 1000 for second in progress.spent_s)
-        progress.moved = tuple((carried(was), carried(to)) for was, to in progress.moved)
-        _arm_from_now(item, settings, now)
+        item.exceptions = tuple(_carried_override(one, carried) for one in item.exceptions)
     if item.at is not None:
         _shift(item, item.at, carried(item.at))
         if progress.slot is not None:
             progress.slot = carried(progress.slot)
         if has_rung:
             progress.spent_s = (*progress.spent_s, item.at // 1000)
-        elif not item.has_rounds:
+        elif not item.recurs:
             progress.since = progress.last_s = None
+    if item.recurs:
+        _arm_from_now(item, now)
 
 
-def _arm_from_now(item: Item, settings: Settings, now: int) -> None:
+def _carried_override(override: Override, carried: Callable[[int], int]) -> Override:
+    at, end = (None if ms is None else carried(ms) for ms in (override.at, override.end))
+    return replace(override, round=carried(override.round), at=at, end=end)
+
+
+def _arm_from_now(item: Item, now: int) -> None:
     """Going west can bring round a time from before the item was armed. That has never rung."""
     progress = item.progress
     if progress.since is None or progress.since <= now:
         return
     if (last_s := progress.last_s) is not None:
-        seconds = (at // 1000 for at in occurrences.times_after(item, settings, progress.since))
+        seconds = (round.start // 1000 for round in rounds.after(item, progress.since))
         progress.spent_s = (*takewhile(lambda s: s <= last_s, seconds), *progress.spent_s)
     progress.since, progress.last_s = now, None
 

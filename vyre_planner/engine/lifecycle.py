@@ -1,6 +1,6 @@
 """Finishing, reopening, deleting and restoring, with what each does to subtasks and a series."""
 
-from vyre_planner.engine import firings, floating, occurrences, series, subtasks
+from vyre_planner.engine import alerts, firings, floating, occurrences, series, subtasks
 from vyre_planner.engine.change import Change
 from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.model.item import Item, Kind, State
@@ -9,17 +9,17 @@ from vyre_planner.when.wall import DAY
 RESTORE_MS = 30 * DAY
 
 
-def set_state(change: Change, item: Item, state: State) -> None:
+def set_state(change: Change, item: Item, state: State, done_at: int | None = None) -> None:
     if state is item.state:
         return
     if item.state is not State.OPEN:
         reopen(change, item)
     if state is not State.OPEN:
-        finish(change, item, state)
+        finish(change, item, state, done_at)
 
 
-def finish(change: Change, item: Item, state: State) -> None:
-    item.state, item.done_at = state, change.now
+def finish(change: Change, item: Item, state: State, done_at: int | None = None) -> None:
+    item.state, item.done_at = state, change.now if done_at is None else done_at
     occurrences.drop_snooze(item)
     firings.silence(change, item)
     if item.kind is Kind.TODO and state is State.DONE:
@@ -33,6 +33,7 @@ def reopen(change: Change, item: Item) -> None:
     has_passed = item.at is not None and item.at < change.now
     from_now = item.has_rounds or item.kind is Kind.TODO or has_passed
     item.progress.since = change.now if from_now else None
+    alerts.rearm(item, change.now)
     if item.kind is Kind.TODO:
         series.take_back(change, item)
 
@@ -63,6 +64,7 @@ def restore(change: Change, item: Item) -> None:
         part.deleted_at = part.progress.closed_by = None
         if part.is_open:
             floating.follow_zone(part, change.settings, change.now)
-        if part.has_rounds:
+        if part.recurs:
             part.progress.since = change.now
+        alerts.rearm(part, change.now)
         change.announce(part)

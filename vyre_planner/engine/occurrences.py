@@ -1,82 +1,38 @@
-"""When an item rings: its times, which of them are used up, and when it next needs the engine.
+"""An item's own rings: which are still to come, which is due, and how long each goes on.
 
-A *time* is what the item is set for: a round of its rule, or an event's start. A *moment* is a
-time or a snooze that is to ring, with the second that names it in a key. An item's `progress`
-says which times are used up: all up to a watermark, and a few single ones after it.
+A *time* is when a round is to happen. A *moment* is a time or a snooze that is to ring, with the
+second that names it in a key. It is due at the time itself, or an event's lead before. An item's
+`progress` says which times are used up: all up to a watermark, and a few single ones after it.
 """
 
 from collections.abc import Iterator
-from datetime import date
-from heapq import merge
+from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from vyre_planner.errors import PlannerError
+from vyre_planner.engine import rounds
+from vyre_planner.engine.rounds import BEFORE_ALL, Round
 from vyre_planner.model.firing import Firing
 from vyre_planner.model.item import MIDNIGHT, TIME_FIELDS, UTC, Item, Kind, State
 from vyre_planner.model.quiet import release
 from vyre_planner.model.settings import Settings
-from vyre_planner.when.rounds import Rounds, rounds_of
-from vyre_planner.when.wall import MIN_MS, MINUTE, instant_of, local_of
+from vyre_planner.when.wall import DAY, HOUR, MAX_MS, MIN_MS, MINUTE, instant_of, local_of
 
 LATE_MS = MINUTE
 """A ring that is later than this counts as missed."""
-BEFORE_ALL = MIN_MS - 1
+
+_DAY_MIN = DAY // MINUTE
 
 
 class Moment(NamedTuple):
     due_ms: int
     time_ms: int | None
     """The time that it rings for. None for a snooze."""
+    round: int | None = None
+    """The original time of its round."""
 
     @property
     def due_s(self) -> int:
         return self.due_ms // 1000
-
-
-def rounds(item: Item) -> Rounds | None:
-    """None if there is no rule, or none that can be followed."""
-    try:
-        return rounds_of(item.repeat, *item.clock) if item.repeat else None
-    except PlannerError:
-        return None
-
-
-def _single_time(item: Item, settings: Settings) -> int | None:
-    if item.at is None and item.date and item.kind is Kind.TODO and settings.todo_wall:
-        return instant_of(item.date, settings.todo_wall, settings.zone)
-    return item.at
-
-
-def times_after(item: Item, settings: Settings, ms: int) -> Iterator[int]:
-    if not item.has_rounds:
-        at = _single_time(item, settings)
-        return iter(() if at is None or at <= ms else (at,))
-    series, moved = rounds(item), item.progress.moved
-    following = series.following(ms) if series else iter(())
-    if not moved:
-        return following
-    vacated = {old for old, _ in moved}
-    kept = (at for at in following if at not in vacated)
-    return merge(kept, sorted(new for _, new in moved if new > ms))
-
-
-def latest_time(item: Item, settings: Settings, ms: int) -> int | None:
-    """The last time at or before `ms`."""
-    if not item.has_rounds:
-        at = _single_time(item, settings)
-        return at if at is not None and at <= ms else None
-    series, moved = rounds(item), item.progress.moved
-    found = series.latest(ms) if series else None
-    vacated = {old for old, _ in moved}
-    while series and found is not None and found in vacated:
-        found = series.latest(found - 1)
-    times = [new for _, new in moved if new <= ms]
-    return max(times if found is None else [found, *times], default=None)
-
-
-def local_midnight(utc_midnight: int, settings: Settings) -> int:
-    """When a date, which is kept as its midnight in UTC, begins in the Space's zone."""
-    return instant_of(local_of(utc_midnight, UTC).date(), MIDNIGHT, settings.zone)
 
 
 def resumes_at(item: Item) -> int:
@@ -92,14 +48,78 @@ def is_paused(item: Item, now: int) -> bool:
 
 def can_ring(item: Item) -> bool:
     stored = item.stored
-    if stored.silent or not TIME_FIELDS.isdisjoint(stored.faults):
+    if stored.silent or item.progress.broken or not TIME_FIELDS.isdisjoint(stored.faults):
         return False
-    mute = item.kind is Kind.NOTE or item.all_day or item.progress.broken
-    return item.is_open and item.paused is not True and not mute
+    return item.is_open and item.paused is not True and item.kind is not Kind.NOTE
 
 
-def lead_ms(item: Item, settings: Settings) -> int:
-    return settings.event_lead * MINUTE if item.kind is Kind.EVENT else 0
+def before(item: Item, round: Round, minutes: int, settings: Settings) -> int:
+    """So many minutes before a round. From a date, and in whole days, it goes by the wall clock."""
+    elapsed = round.start - minutes * MINUTE
+    is_date = rounds.is_date(item, round)
+    if not MIN_MS < elapsed < MAX_MS or not (is_date or (minutes and minutes % _DAY_MIN == 0)):
+        return elapsed
+    local = local_of(round.start, UTC if is_date else item.zone)
+    wall = datetime.combine(local.date(), local.time()) - timedelta(minutes=minutes)
+    return instant_of(wall.date(), wall.time(), settings.zone if is_date else item.zone)
+
+
+def slack_ms(item: Item, minutes: int) -> int:
+    """How far `before` can be from plain subtraction, for any round of the item."""
+    if item.all_day or (item.kind is Kind.TODO and (item.at is None or item.wall is None)):
+        return DAY
+    return 2 * HOUR if minutes and minutes % _DAY_MIN == 0 else 0
+
+
+def _lead(item: Item, settings: Settings) -> tuple[int, int]:
+    """About how long before a round's start its moment is due, and by how much that can be off."""
+    if item.kind is not Kind.EVENT:
+        return 0, slack_ms(item, 0)
+    if item.alerts:
+        return item.alerts[-1] * MINUTE, slack_ms(item, item.alerts[-1])
+    return settings.event_lead * MINUTE, 0
+
+
+def moment_of(item: Item, round: Round, settings: Settings) -> Moment | None:
+    """A round's own ring, if it has one."""
+    at = round.start
+    if item.kind is Kind.EVENT:
+        if item.all_day or item.alerts == ():
+            return None
+        if item.alerts:
+            return Moment(before(item, round, item.alerts[-1], settings), at, round.original)
+        return Moment(at - settings.event_lead * MINUTE, at, round.original)
+    if rounds.is_date(item, round):
+        if settings.todo_wall is None:
+            return None
+        at = instant_of(local_of(at, UTC).date(), settings.todo_wall, settings.zone)
+    return Moment(at, at, round.original)
+
+
+def _moments_after(item: Item, settings: Settings, ms: int) -> Iterator[Moment]:
+    """The moments of all rounds whose time is after `ms`, used up or not. One for each time."""
+    for round in rounds.after(item, ms - 2 * slack_ms(item, 0)):
+        moment = moment_of(item, round, settings)
+        if moment is None and round.start != item.sort_time:
+            return  # Neither has any later round.
+        if moment and moment.time_ms is not None and moment.time_ms > ms:
+            ms = moment.time_ms
+            yield moment
+
+
+def latest_moment(item: Item, settings: Settings, ms: int) -> Moment | None:
+    """That of the last round whose time is at or before `ms`."""
+    round = rounds.latest(item, ms + slack_ms(item, 0))
+    while round:
+        moment = moment_of(item, round, settings)
+        if moment is None:
+            own = rounds.own_round(item)
+            round = own if own != round else None
+        elif moment.time_ms is not None and moment.time_ms <= ms:
+            return moment
+        else:
+            round = rounds.latest(item, round.start - 1)
+    return None
 
 
 def floor(item: Item, settings: Settings, now: int) -> int:
@@ -112,92 +132,109 @@ def floor(item: Item, settings: Settings, now: int) -> int:
         used = max(used, min(item.stored.updated, now) - LATE_MS - 1)
     elif item.at is None and item.kind is Kind.TODO:
         used = max(used, settings.todo_wall_since - 1, min(item.stored.created, now) - 1)
-    if item.paused and item.has_rounds:
+    if item.paused and item.recurs:
         used = max(used, resumes_at(item) - 1)
     return used
 
 
-def pending_times(
-    item: Item, settings: Settings, now: int, after: int = BEFORE_ALL
-) -> Iterator[int]:
+def is_spent(item: Item, time_ms: int, settings: Settings) -> bool:
+    """Whether this single time is used up, though it is after the watermark."""
     progress = item.progress
-    if progress.rang_on and item.at is None and progress.rang_on == item.date:
-        return iter(())
-    times = times_after(item, settings, max(after, floor(item, settings, now)))
-    return (at for at in times if at // 1000 not in progress.spent_s) if progress.spent_s else times
+    if time_ms // 1000 in progress.spent_s:
+        return True
+    is_dated = item.at is None and progress.rang_on is not None
+    return is_dated and local_of(time_ms, settings.zone).date() == progress.rang_on
 
 
-def moments_after(item: Item, settings: Settings, now: int, ms: int) -> Iterator[Moment]:
+def pending(item: Item, settings: Settings, now: int, after: int = BEFORE_ALL) -> Iterator[Moment]:
+    """The moments of the rounds that are still to ring, and whose time is after `after`."""
+    for moment in _moments_after(item, settings, max(after, floor(item, settings, now))):
+        if moment.time_ms is not None and not is_spent(item, moment.time_ms, settings):
+            yield moment
+
+
+def _pending_due_after(item: Item, settings: Settings, now: int, ms: int) -> Iterator[Moment]:
+    lead, slack = _lead(item, settings)
+    return (one for one in pending(item, settings, now, ms + lead - slack) if one.due_ms > ms)
+
+
+def snooze_of(item: Item) -> Moment | None:
+    until = item.snooze_until
+    return None if until is None else Moment(until, None, item.progress.snoozed_round)
+
+
+def coming(item: Item, settings: Settings, now: int, ms: int) -> Iterator[Moment]:
     """Those due after `ms`, soonest first. A snooze that shares a round's key is that round."""
-    lead, snooze = lead_ms(item, settings), item.snooze_until
-    for at in pending_times(item, settings, now, ms + lead):
-        if snooze is not None and snooze // 1000 <= (at - lead) // 1000:
-            if snooze > ms and snooze // 1000 < (at - lead) // 1000:
-                yield Moment(snooze, None)
+    snooze = snooze_of(item)
+    for moment in _pending_due_after(item, settings, now, ms):
+        if snooze and snooze.due_s <= moment.due_s:
+            if snooze.due_ms > ms and snooze.due_s < moment.due_s:
+                yield snooze
             snooze = None
-        yield Moment(at - lead, at)
-    if snooze is not None and snooze > ms:
-        yield Moment(snooze, None)
+        yield moment
+    if snooze and snooze.due_ms > ms:
+        yield snooze
 
 
 def next_due(item: Item, settings: Settings, now: int) -> int | None:
     """The due time of the first moment still to ring, which may have passed."""
     if not can_ring(item):
         return None
-    at, snooze = next(pending_times(item, settings, now), None), item.snooze_until
-    if at is None:
+    first, snooze = next(pending(item, settings, now), None), item.snooze_until
+    if first is None:
         return snooze
-    due = at - lead_ms(item, settings)
-    return due if snooze is None else min(due, snooze)
+    return first.due_ms if snooze is None else min(first.due_ms, snooze)
 
 
 def due_now(item: Item, settings: Settings, now: int) -> Moment | None:
-    """The one moment that rings for all that have fallen due."""
+    """The one moment that rings for all that have fallen due: the latest."""
     if not can_ring(item) or is_paused(item, now):
         return None
-    at, lead, snooze = _due_time(item, settings, now), lead_ms(item, settings), item.snooze_until
-    if snooze is not None and snooze <= now:
-        coming = next(pending_times(item, settings, now, snooze // 1000 * 1000 + lead - 1), None)
-        if coming is not None and (coming - lead) // 1000 == snooze // 1000 and at is None:
-            at = coming
-        if at is None or (at - lead) // 1000 < snooze // 1000:
-            return Moment(snooze, None)
-    return None if at is None else Moment(at - lead, at)
+    due, snooze = _due_round(item, settings, now), snooze_of(item)
+    if snooze is None or snooze.due_ms > now:
+        return due
+    if due is None:
+        # A round later in the snooze's own second has its key, so the two are one firing.
+        due = next(_pending_due_after(item, settings, now, snooze.due_s * 1000 - 1), None)
+        return due if due and due.due_s == snooze.due_s else snooze
+    return due if due.due_s >= snooze.due_s else snooze
 
 
-def _due_time(item: Item, settings: Settings, now: int) -> int | None:
-    first = next(pending_times(item, settings, now), None)
-    if first is None or first - lead_ms(item, settings) > now:
+def _due_round(item: Item, settings: Settings, now: int) -> Moment | None:
+    first = next(pending(item, settings, now), None)
+    if first is None or first.due_ms > now:
         return None
-    if not item.has_rounds:
+    if not item.recurs:
         return first
     if item.kind is Kind.EVENT:
-        coming = next(pending_times(item, settings, now, now - LATE_MS - 1), None)
-        if coming is not None and coming - lead_ms(item, settings) <= now:
-            return coming
-    at = latest_time(item, settings, now)
-    while at is not None and at // 1000 in item.progress.spent_s:
-        at = latest_time(item, settings, at - 1)
-    return at
+        still_ahead = next(pending(item, settings, now, now - LATE_MS - 1), None)
+        if still_ahead and still_ahead.due_ms <= now:
+            return still_ahead
+    last = latest_moment(item, settings, now)
+    while last and last.time_ms is not None and is_spent(item, last.time_ms, settings):
+        last = latest_moment(item, settings, last.time_ms - 1)
+    return last
 
 
 def moment_at(item: Item, settings: Settings, due_s: int) -> Moment | None:
     """The moment that a key names, if the item has it."""
-    lead = lead_ms(item, settings)
-    at = latest_time(item, settings, due_s * 1000 + 999 + lead)
-    if at is not None and (at - lead) // 1000 == due_s and item.kind is not Kind.NOTE:
-        too_early = item.has_rounds and item.kind is not Kind.EVENT and at < item.rounds_from
-        return None if too_early else Moment(at - lead, at)
-    if item.snooze_until is not None and item.snooze_until // 1000 == due_s:
-        return Moment(item.snooze_until, None)
-    return None
+    if item.kind is not Kind.NOTE:
+        lead, slack = _lead(item, settings)
+        after = due_s * 1000 - 1 + lead - slack
+        if item.has_rounds and item.kind is not Kind.EVENT:
+            after = max(after, item.rounds_from - 1)
+        found = next((m for m in _moments_after(item, settings, after) if m.due_s >= due_s), None)
+        if found and found.due_s == due_s:
+            return found
+    snooze = snooze_of(item)
+    return snooze if snooze and snooze.due_s == due_s else None
 
 
 def drop_snooze(item: Item) -> None:
-    item.snooze_until = item.progress.snoozed_at = None
+    item.snooze_until = item.progress.snoozed_at = item.progress.snoozed_round = None
 
 
-def spend(item: Item, moment: Moment) -> None:
+def spend(item: Item, moment: Moment, settings: Settings) -> None:
     """Use up this one moment, so that it never rings."""
     progress = item.progress
     if item.snooze_until is not None and item.snooze_until // 1000 == moment.due_s:
@@ -206,19 +243,33 @@ def spend(item: Item, moment: Moment) -> None:
         progress.held = None
     if moment.time_ms is not None:
         progress.spent_s = tuple(sorted({*progress.spent_s, moment.time_ms // 1000}))
-        if item.at is None and item.kind is Kind.TODO:
-            progress.rang_on = item.date
+        _note_date(item, moment.time_ms, settings)
 
 
 def spend_through(item: Item, settings: Settings, ms: int) -> None:
     """Use up every time up to `ms`."""
-    at, progress = latest_time(item, settings, ms), item.progress
-    if at is not None:
-        last_s = at // 1000 if progress.last_s is None else max(at // 1000, progress.last_s)
-        progress.last_s = last_s
+    last, progress = latest_moment(item, settings, ms), item.progress
+    if last and last.time_ms is not None:
+        second = last.time_ms // 1000
+        progress.last_s = last_s = (
+            second if progress.last_s is None else max(second, progress.last_s)
+        )
         progress.spent_s = tuple(second for second in progress.spent_s if second > last_s)
-        if item.at is None and item.kind is Kind.TODO:
-            progress.rang_on = item.date
+        _note_date(item, last.time_ms, settings)
+
+
+def _note_date(item: Item, time_ms: int, settings: Settings) -> None:
+    if item.at is None and item.kind is Kind.TODO:
+        item.progress.rang_on = local_of(time_ms, settings.zone).date()
+
+
+def last_time_due(item: Item, settings: Settings, now: int) -> int:
+    """The time of an event's last round whose moment is due by now."""
+    lead, slack = _lead(item, settings)
+    last = latest_moment(item, settings, now + lead + slack)
+    while last and last.time_ms is not None and last.due_ms > now:
+        last = latest_moment(item, settings, last.time_ms - 1)
+    return now if last is None or last.time_ms is None else last.time_ms
 
 
 def arm_at(item: Item, at: int | None, day: date | None, now: int) -> None:
@@ -236,9 +287,9 @@ def show_next_round(item: Item, settings: Settings, now: int) -> None:
     """A repeat's `at` and `date` are those of its next round."""
     moves_on = item.has_rounds and item.kind is not Kind.EVENT and item.state is State.OPEN
     if moves_on and not item.progress.broken:
-        after = now if item.paused is True else BEFORE_ALL
-        item.at = at = next(pending_times(item, settings, now, after), None)
-        item.date = None if at is None else local_of(at, item.zone).date()
+        first = next(pending(item, settings, now, now if item.paused is True else BEFORE_ALL), None)
+        item.at = first.time_ms if first else None
+        item.date = None if item.at is None else local_of(item.at, item.zone).date()
 
 
 def stale_ms(item: Item, settings: Settings) -> int:
@@ -259,13 +310,14 @@ def late_from(item: Item, moment: Moment, settings: Settings, now: int) -> int:
         if progress.snoozed_at is not None:
             soonest = max(soonest, min(progress.snoozed_at, now))
     elif item.kind is Kind.EVENT:
-        soonest = max(soonest, _known_since(item, settings, now))
+        soonest = max(soonest, known_since(item, settings, now))
     return release(item, settings, soonest)
 
 
-def _known_since(event: Item, settings: Settings, now: int) -> int:
+def known_since(event: Item, settings: Settings, now: int) -> int:
     """An event that turns up inside its lead could not have rung before this."""
-    return min(max(event.stored.updated, settings.event_lead_since), now)
+    edited = max(event.stored.updated, event.progress.edited_at or BEFORE_ALL)
+    return min(max(edited, settings.event_lead_since), now)
 
 
 def is_too_late(item: Item, moment: Moment, late_from: int, settings: Settings, now: int) -> bool:
@@ -274,54 +326,37 @@ def is_too_late(item: Item, moment: Moment, late_from: int, settings: Settings, 
     return now - late_from >= stale_ms(item, settings)
 
 
+def ladder(item: Item, firing: Firing) -> tuple[str, ...]:
+    """The roles that an unanswered firing climbs. A mere warning troubles no one else."""
+    return () if firing.early else item.escalate_to or ()
+
+
 def next_ring(item: Item, firing: Firing, settings: Settings) -> int | None:
     """When an unanswered firing rings again."""
     most = settings.escalate_max if item.escalate_max is None else item.escalate_max
-    if firing.ring > most and firing.step >= len(item.escalate_to or ()):
+    if firing.ring > most and firing.step >= len(ladder(item, firing)):
         return None
     at = release(item, settings, firing.last_ring + gap_ms(item, settings))
-    return None if firing.start is not None and at >= firing.start else at
+    return None if firing.rings_until is not None and at >= firing.rings_until else at
 
 
 def missed_at(item: Item, firing: Firing, settings: Settings) -> int:
     """When an unanswered firing is given up."""
+    first_ring = firing.fired_at or 0
+    if firing.ends is not None:
+        return min(firing.ends, first_ring + stale_ms(item, settings))
     if firing.start is not None:
-        return max(firing.start + item.length_ms, (firing.fired_at or 0) + MINUTE)
+        return max(firing.start + rounds.length_ms(item, firing.round), first_ring + MINUTE)
     since = firing.due * 1000 if firing.late_from is None else firing.late_from
-    return since + stale_ms(item, settings)
+    return since + max(stale_ms(item, settings), _nag_ms(item, settings))
 
 
-def wake_at(
-    item: Item, due: int | None, firing: Firing | None, settings: Settings, now: int
-) -> int | None:
-    """When the item next needs the engine: to ring, to ring again, or to be given up."""
-    wake = None if due is None else max(due, resumes_at(item))
-    if wake is not None and wake <= now and item.progress.held:
-        wake = _wake_while_held(item, settings, now)
-    if firing is None:
-        return wake
-    soonest = missed_at(item, firing, settings)
-    if (again := next_ring(item, firing, settings)) is not None:
-        soonest = min(soonest, release(item, settings, max(again, now)))
-    return soonest if wake is None else min(soonest, wake)
+def _nag_ms(item: Item, settings: Settings) -> int:
+    """How long a firing must last to make all its rings, if they are set to go on past a day.
 
-
-def _wake_while_held(item: Item, settings: Settings, now: int) -> int:
-    """At the end of the quiet hours, or sooner if a later moment is to replace the held one."""
-    moment, until = due_now(item, settings, now), release(item, settings, now)
-    if moment is None or item.progress.held != (moment.due_s, until):
-        return now
-    later = next(moments_after(item, settings, now, now), None)
-    return min(until, later.due_ms) if later else until
-
-
-def next_fire(item: Item, settings: Settings, now: int) -> int | None:
-    """When the item will next start to ring."""
-    due = next_due(item, settings, now)
-    if due is None:
-        return None
-    due = max(due, resumes_at(item))
-    if item.kind is Kind.EVENT:
-        due = max(due, _known_since(item, settings, now))
-    held = item.progress.held
-    return max(release(item, settings, due), held[1] if held else due)
+    `stale_after` is a day unless it is set, and that default must not cut such a nag short.
+    """
+    if item.stale_after is not None or settings.stale_after != _DAY_MIN:
+        return 0
+    most = settings.escalate_max if item.escalate_max is None else item.escalate_max
+    return (most + 1) * gap_ms(item, settings)

@@ -10,7 +10,7 @@ from vyre_planner.when.wall import wall_text
 
 MAX_WORDS = 2000
 
-_AS_PARSED = ("kind", "list", "priority", "tags")
+_AS_PARSED = ("kind", "list", "priority", "tags", "alerts", "hidden_until")
 _PROSE_KINDS = (Kind.NOTE, Kind.JOB)
 
 

@@ -18,4 +18,6 @@ def postpone(change: Change, actor: Actor, item: Item, to: TimeText) -> None:
     spec = read_time("to", to, Kind.TODO, item.zone, change.now, past=False)
     is_a_date = spec.at_ms is None and spec.day is not None
     times = {"date": str(spec.day)} if is_a_date else {"at": spec.at_ms}
-    update.update(change, actor, item.id, Patch.parse(times), once=item.repeat is not None)
+    update.update(
+        change, actor, item.id, Patch.parse(times), update.Options(once=item.repeat is not None)
+    )

@@ -5,28 +5,25 @@ The zone comes first, then the start, then the length. `recurrence` does the sta
 
 from datetime import time
 
-from msgspec.structs import replace
-
-from vyre_planner.engine import occurrences, recurrence, timespec
+from vyre_planner.engine import occurrences, recurrence, timers, timespec
 from vyre_planner.engine.timespec import NOTHING, TimeSpec, is_offset, local_text
 from vyre_planner.errors import bad_input, quoted
 from vyre_planner.model.item import DATED_KINDS, FLOATING_KINDS, MIDNIGHT, UTC, Item, Kind
-from vyre_planner.model.patch import Patch, TimeText
+from vyre_planner.model.patch import WHEN, Patch
 from vyre_planner.model.settings import Settings
-from vyre_planner.when.wall import DAY, HOUR, SECOND, instant_of
+from vyre_planner.when.wall import DAY, HOUR, instant_of
 
-_LONGEST_TIMER_MS = 30 * DAY
 _MAY_BE_PAST = DATED_KINDS | {Kind.NOTE}
 
 
 def set_times(item: Item, patch: Patch, settings: Settings, now: int, past: bool = False) -> None:
     """Lay the patch's time fields over the item. `past` lets an alarm or reminder be late."""
     past = past or item.kind in _MAY_BE_PAST
-    old = replace(item)
+    old = item.copy()
     _set_zone(item, patch, settings)
     spec = timespec.spec_in(item, patch, now, past)
     if item.kind is Kind.TIMER:
-        _set_timer(item, patch, spec, now, past)
+        timers.set_length(item, patch, spec, now, past)
         return
     if spec.tz and spec.tz != item.tz:
         item.tz, item.floating = spec.tz, False
@@ -37,6 +34,7 @@ def set_times(item: Item, patch: Patch, settings: Settings, now: int, past: bool
         _set_end(item, old, patch, now)
     elif "duration_ms" in patch:
         item.duration_ms = patch.duration_ms
+    recurrence.keep_rounds(item, old, settings, now)
     if not past and item.at != old.at and not item.has_rounds:
         timespec.check_ahead(item, item.at, now)
 
@@ -69,7 +67,8 @@ def _set_start(
         # A new date moves this round of a series alone. Its slot in the rule is remembered.
         if item.progress.slot is None and item.tz == old.tz:
             item.progress.slot = old.sort_time
-        recurrence.move_own_round(item, spec, had, now)
+        spec = timespec.completed(item, spec, had, now)
+        occurrences.arm_at(item, spec.at_ms, spec.day, now)
     else:
         recurrence.shift_rule(item, old, item.repeat, spec, had, settings, now)
 
@@ -94,7 +93,7 @@ def _kept_time(item: Item, old: Item, patch: Patch, spec: TimeSpec) -> TimeSpec:
 
 
 def _set_once(item: Item, old: Item, spec: TimeSpec, had: TimeSpec, now: int) -> None:
-    item.progress.moved, item.progress.slot = (), None
+    item.progress.slot = None
     if spec == NOTHING and item.at is not None and (old.tz == item.tz or not old.wall):
         if old.has_rounds:  # The repeat is taken off, and its next round stays as a one-off.
             item.progress.since = None
@@ -106,26 +105,19 @@ def _set_once(item: Item, old: Item, spec: TimeSpec, had: TimeSpec, now: int) ->
     occurrences.arm_at(item, spec.at_ms, spec.day if on_the_wall else None, now)
 
 
-def _set_timer(item: Item, patch: Patch, spec: TimeSpec, now: int, past: bool) -> None:
-    if patch.repeat:
-        raise bad_input('A timer cannot repeat. Add a reminder with repeat {"every": "minute"}.')
-    item.repeat = None
-    if spec != NOTHING:
-        given = timespec.completed(item, spec, timespec.own_time(item), now).at_ms
-        at = now if given is None else given
-        if not past and not spec.elapsed:
-            timespec.check_ahead(item, at, now)
-    elif patch.duration_ms is not None:
-        at = now + patch.duration_ms
-    elif item.at is None or patch.clears("at"):
-        raise bad_input('A timer needs a length. Say "timer 10 minutes", or give duration_ms.')
-    else:
+def move_own_round(item: Item, patch: Patch, now: int) -> None:
+    """Move the one round that a todo stands for. Its slot in the rule is remembered."""
+    if not patch.has_any(WHEN):
         return
-    length = patch.duration_ms or at - now
-    for ms in (at - now, length):
-        if not past and not SECOND <= ms <= _LONGEST_TIMER_MS:
-            raise bad_input(f"A timer cannot run for {ms:,} ms. Give 1 second to 30 days.")
-    item.at, item.duration_ms, item.progress.since = at, max(length, 0), None
+    spec, had = timespec.spec_in(item, patch, now, item.kind is Kind.TODO), timespec.own_time(item)
+    if spec == NOTHING:
+        raise bad_input("A round cannot be without a time. Give at, wall or date.")
+    if item.progress.slot is None:
+        item.progress.slot = item.sort_time
+    spec = timespec.completed(item, spec._replace(day=spec.day or had.day), had, now)
+    occurrences.arm_at(item, spec.at_ms, spec.day, now)
+    if item.kind is not Kind.TODO:
+        timespec.check_ahead(item, item.at, now)
 
 
 def _set_end(item: Item, old: Item, patch: Patch, now: int) -> None:
@@ -137,18 +129,13 @@ def _set_end(item: Item, old: Item, patch: Patch, now: int) -> None:
         raise bad_input('An event that is not all day needs a time of day. Give wall, as "09:00".')
     item.all_day, item.at = item.at is None, start
     if patch.end is not None:
-        end = _read_end(item, patch.end, start if _end_counts_from_start(patch) else now)
+        end = read_end(item, patch, start, now)
     elif patch.duration_ms:
         end = start + patch.duration_ms
     elif patch.clears("end") or old.at is None or old.end is None or old.all_day != item.all_day:
         end = start + (DAY if item.all_day else HOUR)
     else:
         end = start + old.length_ms
-    if end < start:
-        raise bad_input(
-            f"The end {local_text(end, item.zone)} is before the start "
-            f"{local_text(start, item.zone)}. Give a later end."
-        )
     item.end = max(end, start + DAY) if item.all_day else end
 
 
@@ -164,9 +151,19 @@ def _end_counts_from_start(patch: Patch) -> bool:
     return timespec.wall_in(end) is not None or parse_duration(end) is not None
 
 
-def _read_end(item: Item, value: TimeText, counted_from: int) -> int:
-    spec = timespec.read_time("end", value, Kind.EVENT, item.zone, counted_from, past=True)
+def read_end(item: Item, patch: Patch, start: int, now: int) -> int:
+    """The end that a patch gives to an event, or to one of its rounds, that begins at `start`."""
+    assert patch.end is not None
+    counted_from = start if _end_counts_from_start(patch) else now
+    spec = timespec.read_time("end", patch.end, Kind.EVENT, item.zone, counted_from, past=True)
     if spec.at_ms is not None and (not item.all_day or spec.at_ms % DAY == 0):
-        return spec.at_ms
-    assert spec.day is not None
-    return instant_of(spec.day, MIDNIGHT, UTC if item.all_day else item.zone)
+        end = spec.at_ms
+    else:
+        assert spec.day is not None
+        end = instant_of(spec.day, MIDNIGHT, UTC if item.all_day else item.zone)
+    if end < start:
+        raise bad_input(
+            f"The end {local_text(end, item.zone)} is before the start "
+            f"{local_text(start, item.zone)}. Give a later end."
+        )
+    return max(end, start + DAY) if item.all_day else end

@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.model.item import DATED_KINDS, Item, Kind
 from vyre_planner.model.patch import WHEN, Patch, TimeText
+from vyre_planner.model.settings import Settings
 from vyre_planner.when.wall import (
     DAY,
     HOUR,
@@ -197,3 +198,21 @@ def local_text(ms: int, zone: ZoneInfo) -> str:
     """An instant for a message."""
     moment = local_of(ms, zone)
     return f"{moment:%a %Y-%m-%d %H:%M:%S}" if moment.second else f"{moment:%a %Y-%m-%d %H:%M}"
+
+
+def read_period(
+    name: str, value: TimeText, zone: ZoneInfo, settings: Settings, now: int
+) -> tuple[int, int]:
+    """The span that a value names, from its first ms up to its end: a second, a minute or days."""
+    text = str(value).strip()
+    if _ISO_DATE.fullmatch(text):
+        day = read_date(text)
+        return instant_of(day, time(0), zone), instant_of(day + timedelta(days=1), time(0), zone)
+    if not isinstance(value, str) or _DIGITS.fullmatch(text):
+        second = _instant(name, float(text), now) // SECOND * SECOND
+        return second, second + SECOND
+    if (at_ms := read_iso(text, zone)) is not None:
+        return at_ms, at_ms + (SECOND if at_ms % MINUTE else MINUTE)
+    from vyre_planner.parser import parse_period
+
+    return parse_period(text, now=now, tz=zone.key)

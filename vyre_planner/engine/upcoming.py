@@ -5,40 +5,53 @@ from heapq import merge
 from itertools import chain, islice
 from operator import itemgetter
 
-from vyre_planner.engine import occurrences
+from vyre_planner.engine import alerts, occurrences, rounds
+from vyre_planner.engine.alerts import Alert
 from vyre_planner.engine.occurrences import Moment
+from vyre_planner.engine.rounds import BEFORE_ALL
 from vyre_planner.model.fields import Json
+from vyre_planner.model.firing import key_of
 from vyre_planner.model.item import Item, Kind
 from vyre_planner.model.quiet import release
 from vyre_planner.model.settings import Settings
-from vyre_planner.when.wall import MIN_MS
 
-Expected = tuple[int, Moment, Item]
+Expected = tuple[int, Moment | Alert, Item]
 """When it will ring, and for what."""
+
+_LOUD_KINDS = frozenset({Kind.ALARM, Kind.TIMER})
 
 
 def entries(items: Iterable[Item], settings: Settings, now: int, to: int, most: int) -> list[Json]:
+    # A repeat may have more rings than are wanted, so those are merged lazily.
     single: list[Expected] = []
     repeating: list[Iterator[Expected]] = []
     for item in items:
         if item.kind is Kind.JOB or not occurrences.can_ring(item):
             continue
-        if item.has_rounds:
-            repeating.append(_expected(item, settings, now, to))
+        streams = [_own_rings(item, settings, now, to)]
+        if item.alerts:
+            streams.append(_alerts(item, settings, now, to))
+        if item.recurs:
+            repeating += streams
         else:
-            single.extend(_expected(item, settings, now, to))
+            single += chain(*streams)
     single.sort(key=itemgetter(0))
-    return [_entry(*ring) for ring in islice(merge(single, *repeating, key=itemgetter(0)), most)]
+    expected = islice(merge(single, *repeating, key=itemgetter(0)), most)
+    return [_entry(at, ring, item, settings) for at, ring, item in expected]
 
 
-def _expected(item: Item, settings: Settings, now: int, to: int) -> Iterator[Expected]:
+def _alerts(item: Item, settings: Settings, now: int, to: int) -> Iterator[Expected]:
+    return ((at, alert, item) for at, alert in alerts.expected(item, settings, now, to))
+
+
+def _own_rings(item: Item, settings: Settings, now: int, to: int) -> Iterator[Expected]:
     soonest = max(now, occurrences.resumes_at(item))
-    coming = occurrences.moments_after(item, settings, now, MIN_MS if soonest > now else now)
+    coming = occurrences.coming(item, settings, now, BEFORE_ALL if soonest > now else now)
     if due := occurrences.due_now(item, settings, now):
         coming = chain([due], coming)
     held: Expected | None = None
     for moment in coming:
-        # Of the moments that one window holds, only the latest rings.
+        # Of the moments that one window of quiet hours holds, only the latest rings.
         if held and held[0] < moment.due_ms:
             yield held
         at = release(item, settings, max(moment.due_ms, soonest))
@@ -46,30 +59,42 @@ def _expected(item: Item, settings: Settings, now: int, to: int) -> Iterator[Exp
             return
         # Quiet hours keep a ring fresh, but they cannot hold back an event's start.
         met = at if item.kind is Kind.EVENT else soonest
-        too_late = met > moment.due_ms and occurrences.is_too_late(
-            item, moment, occurrences.late_from(item, moment, settings, met), settings, met
-        )
-        held = None if too_late else (at, moment, item)
+        held = None if _is_stale_by(item, moment, settings, met) else (at, moment, item)
     if held:
         yield held
 
 
-def _entry(at: int, moment: Moment, item: Item) -> Json:
-    due = moment.due_s
+def _is_stale_by(item: Item, moment: Moment, settings: Settings, ms: int) -> bool:
+    if ms <= moment.due_ms:
+        return False
+    late_from = occurrences.late_from(item, moment, settings, ms)
+    return occurrences.is_too_late(item, moment, late_from, settings, ms)
+
+
+def _entry(at: int, ring: Moment | Alert, item: Item, settings: Settings) -> Json:
+    due = ring.due_s
+    original = ring.round.original if isinstance(ring, Alert) else ring.round
     entry = {
-        "key": f"planner-{item.id}-{due}",
+        "key": key_of(item.id, due),
         "item": item.id,
         "kind": str(item.kind),
-        "title": item.title,
+        "title": rounds.as_in(item, original).title,
         "due": due,
         "due_ms": due * 1000,
         "at": at,
-        "loud": item.kind in (Kind.ALARM, Kind.TIMER),
+        "loud": item.kind in _LOUD_KINDS,
     }
-    if moment.time_ms is None:
-        entry["snoozed"] = True
-    if item.kind is Kind.EVENT:
-        entry["start"] = item.at if moment.time_ms is None else moment.time_ms
+    if isinstance(ring, Alert):
+        entry["start"] = rounds.begins(item, ring.round, settings)
+        flags = {"early": ring.early, "all_day": rounds.is_date(item, ring.round)}
+        entry |= {name: True for name, flag in (flags | {"snoozed": ring.snoozed}).items() if flag}
+    else:
+        if ring.time_ms is None:
+            entry["snoozed"] = True
+        if item.kind is Kind.EVENT:
+            entry["start"] = rounds.start_of(item, original, settings)
+    if item.repeat and original is not None:
+        entry["round"] = original
     if item.stored.account:
         entry["account"] = item.stored.account
     if item.added_by:

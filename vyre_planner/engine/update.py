@@ -1,23 +1,33 @@
 """Changing an item's fields."""
 
+from datetime import date
+from typing import NamedTuple
+
 from msgspec.structs import replace
 
 from vyre_planner.engine import (
+    alerts,
     firings,
     lifecycle,
     occurrences,
-    recurrence,
-    schedule,
+    rescheduling,
+    round_edits,
+    rounds,
+    splitting,
     subtasks,
+    timers,
+    timespec,
     waiting,
 )
 from vyre_planner.engine.change import Change, no_such_item
+from vyre_planner.engine.rounds import Round
 from vyre_planner.engine.views import item_view
 from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.model.actor import Actor
 from vyre_planner.model.fields import SetBy
 from vyre_planner.model.item import FIELDS, Item, Kind, State
-from vyre_planner.model.patch import SCHEDULING, Patch
+from vyre_planner.model.overrides import TEXT_FIELDS, in_order
+from vyre_planner.model.patch import SCHEDULING, Patch, TimeText
 from vyre_planner.when.wall import local_of, wall_text
 
 _PLAIN = frozenset(FIELDS.where(lambda field: field.set_by is SetBy.CALLER))
@@ -34,30 +44,129 @@ def editable(change: Change, actor: Actor, id: str) -> Item:
     return item
 
 
-def update(change: Change, actor: Actor, id: str, patch: Patch, once: bool = False) -> Item:
+class Options(NamedTuple):
+    """What an update is told beside its fields."""
+
+    round: TimeText | None = None
+    following: bool = False
+    reset: bool = False
+    once: bool = False
+    revision: int | None = None
+    extend_ms: int | None = None
+    done_at: int | None = None
+
+
+NO_OPTIONS = Options()
+
+
+def check_revision(item: Item, revision: int | None) -> None:
+    """Optimistic concurrency: the caller says which revision its edit was made on."""
+    if revision is not None and revision != item.revision:
+        raise PlannerError(
+            "version_conflict",
+            f"{quoted(item.title)} has changed since revision {revision}, and is now at "
+            f"{item.revision}. Nothing was saved. Read it again, and make the change on that.",
+        )
+
+
+def update(
+    change: Change, actor: Actor, id: str, patch: Patch, options: Options = NO_OPTIONS
+) -> Item:
+    """Gives the item, or with `following`, the one that carries on from the round."""
     item = editable(change, actor, id)
     if item.deleted_at is not None:
         raise no_such_item(id)
+    check_revision(item, options.revision)
+    round = _named_round(change, item, options)
+    if round and options.following:
+        item = splitting.from_round(change, item, round)
+    if round and not options.following:
+        _update_round(change, item, round, patch, options.reset)
+    else:
+        _update_whole(change, actor, item, patch, options)
+    change.announce(item)
+    return item
+
+
+def _named_round(change: Change, item: Item, options: Options) -> Round | None:
+    flags = [name for name in ("following", "reset", "once") if getattr(options, name)]
+    if options.round is None:
+        if options.following or options.reset:
+            raise bad_input(f"{flags[0]} needs to know which round. Give round.")
+        return None
+    if len(flags) > 1 or options.once:
+        raise bad_input(f"round cannot go with {' and '.join(flags)}. Drop {flags[-1]}.")
+    round = round_edits.find(item, options.round, change.settings, change.now)
+    if not options.reset:
+        round_edits.check_is_ahead_of_todo(item, round)
+    return round
+
+
+def _update_round(change: Change, item: Item, round: Round, patch: Patch, reset: bool) -> None:
+    for name, value in patch.values.items():
+        if value:
+            _check_kind_has(item.kind, name)
+        if name not in round_edits.ROUND_FIELDS and value != getattr(item, name):
+            raise bad_input(
+                f"One round cannot have its own {name}. Leave out round to change them all, "
+                "or give following to change this one and the later ones."
+            )
+    if reset:
+        if item.repeat and item.kind is not Kind.EVENT and round.original > change.now:
+            lifecycle.set_state(change, item, State.OPEN)  # Skipping the last round finished it.
+        round_edits.reset(change, item, round)
+        round = Round(round.original, round.original)
+    if patch.has_any(round_edits.ROUND_FIELDS):
+        round_edits.edit(change, item, round, patch)
+        alerts.check(item)
+
+
+def _update_whole(change: Change, actor: Actor, item: Item, patch: Patch, options: Options) -> None:
+    now = change.now
     _forget_faults(item, patch)
-    times = patch.only(SCHEDULING)
-    if item.kind is Kind.EVENT and times.duration_ms not in (None, item.length_ms):
-        shown_end = item_view(item, change.settings, change.now)["end"]
-        if times.end == shown_end:  # The end was only sent back, so the new length counts.
-            times = times.only(SCHEDULING - {"end"})
-    moves = _is_a_new_time(change, item, times)
+    patch = _less_own_rounds_words(item, patch)
+    times = _new_times(change, item, patch)
     if "kind" in patch:
         _set_kind(item, patch.kind)
     # Reopening comes first and finishing last, so that the other fields meet an open item.
     if patch.state is State.OPEN:
         lifecycle.set_state(change, item, State.OPEN)
+    timers.thaw(item, occurrences.is_paused(item, now), now)
     set_fields(change, actor, item, patch)
-    if moves:
-        _move(change, item, times, once)
+    if times and options.once and item.repeat:
+        rescheduling.move_next_round(change, item, times)
+    elif times:
+        rescheduling.move(change, item, times)
+    if options.extend_ms:
+        timers.extend(item, options.extend_ms, now)
+        occurrences.drop_snooze(item)
+        firings.silence(change, item)
+    finish_times(change, item, patch)
     if item.kind is Kind.JOB:
         waiting.check(change, item, patch)
-    lifecycle.set_state(change, item, patch.state or item.state)
-    change.announce(item)
-    return item
+    lifecycle.set_state(change, item, patch.state or item.state, options.done_at)
+
+
+def finish_times(change: Change, item: Item, patch: Patch) -> None:
+    """What can be done only once an added or changed item has its times."""
+    had = change.before.get(item.id, item).exceptions
+    if "exceptions" in patch and (patch.exceptions != had or not item.stored.version):
+        round_edits.replace_all(change, item, patch.exceptions or ())
+    timers.freeze(item, change.now)
+    alerts.check(item)
+
+
+def _less_own_rounds_words(item: Item, patch: Patch) -> Patch:
+    """A todo shows its round's own words. Sent back they change nothing, and new ones win."""
+    own = rounds.own_round(item)
+    override = rounds.override_of(item, own.original) if own else None
+    if override is None:
+        return patch
+    given = [name for name in TEXT_FIELDS if name in patch and getattr(override, name)]
+    same = {name for name in given if patch.values[name] == getattr(override, name)}
+    cleared = replace(override, **dict.fromkeys(set(given) - same))
+    item.exceptions = in_order([*item.exceptions, cleared])
+    return patch.only(frozenset(patch.values) - same)
 
 
 def _forget_faults(item: Item, patch: Patch) -> None:
@@ -70,15 +179,19 @@ def _forget_faults(item: Item, patch: Patch) -> None:
         item.progress.broken = None
 
 
-def _is_a_new_time(change: Change, item: Item, times: Patch) -> bool:
-    """A caller may send back the times that it read, which moves nothing."""
+def _new_times(change: Change, item: Item, patch: Patch) -> Patch | None:
+    """The patch's time fields, unless the caller only sends back those that it read."""
+    times = patch.only(SCHEDULING)
     if not times.values:
-        return False
+        return None
     if item.kind is Kind.TIMER and times.values.keys() == {"duration_ms"}:
-        return True  # The same length starts it again.
+        return times  # The same length starts it again.
     shown = {"all_day": False} | item_view(item, change.settings, change.now)
     given = times.values | ({"wall": wall_text(times.wall)} if times.wall else {})
-    return any(value != shown.get(name) for name, value in given.items())
+    differing = {name for name, value in given.items() if value != shown.get(name)}
+    if "duration_ms" in differing and "end" not in differing:
+        return times.only(SCHEDULING - {"end"})  # Of the two, the one that was changed counts.
+    return times if differing else None
 
 
 def _set_kind(item: Item, kind: Kind | None) -> None:
@@ -110,20 +223,26 @@ def _set(change: Change, actor: Actor, item: Item, name: str, value: object) -> 
         actor.check_person(act)
     if name == "title" and not value:
         raise bad_input("title cannot be empty. Give it some words.")
+    if name == "hidden_until" and isinstance(value, int | str):
+        value = _hidden_until(change, item, value)
     was_paused = bool(item.paused)
     setattr(item, name, value)
     if name == "parent":
         subtasks.check_parent(change, item)
     elif name in ("title", "body") and item.kind is Kind.JOB:
         item.author = actor.name
+    elif name == "list":
+        _move_subtasks(change, actor, item)
+    elif name == "alerts":
+        _set_alerts(change, item)
     elif name == "paused":
         _pause(change, item, was_paused)
 
 
 def _pause(change: Change, item: Item, was_paused: bool) -> None:
     if occurrences.is_paused(item, change.now):
-        if item.has_rounds:
-            item.snooze_until = None
+        if item.recurs:
+            occurrences.drop_snooze(item)
         firings.silence(change, item)
     elif item.paused:
         today = local_of(change.now, item.zone).date()
@@ -131,19 +250,33 @@ def _pause(change: Change, item: Item, was_paused: bool) -> None:
             f"paused {quoted(item.paused)} is not after today, {today}. "
             "Give a later date to resume on, or true."
         )
-    if item.has_rounds and was_paused:
+    if was_paused:
+        alerts.rearm(item, change.now)
+    if item.recurs and was_paused:
         item.progress.since = change.now  # The rounds of the pause never ring.
 
 
-def _move(change: Change, item: Item, times: Patch, once: bool) -> None:
-    before = (item.at, item.date, item.repeat, item.progress.moved)
-    if once and item.repeat and item.kind is not Kind.TIMER:
-        recurrence.move_next_round(item, times, change.settings, change.now)
-        if item.has_rounds:
-            return  # What is ringing or snoozed is an earlier round, and stays.
-    else:
-        schedule.set_times(item, times, change.settings, change.now)
-        occurrences.show_next_round(item, change.settings, change.now)
-    if before != (item.at, item.date, item.repeat, item.progress.moved):
-        occurrences.drop_snooze(item)
-        firings.silence(change, item)
+def _move_subtasks(change: Change, actor: Actor, item: Item) -> None:
+    for part in subtasks.below(change, item):
+        if part.list != item.list and part.deleted_at is None:
+            actor.check_owns(part)
+            part.list = item.list
+            change.announce(part)
+
+
+def _hidden_until(change: Change, item: Item, given: TimeText) -> date | int | None:
+    spec = timespec.read_time("hidden_until", given, Kind.TODO, item.zone, change.now, past=True)
+    return spec.day if spec.at_ms is None else spec.at_ms
+
+
+def _set_alerts(change: Change, item: Item) -> None:
+    alerts.rearm(item, change.now)
+    item.progress.alert_snooze = None
+    if item.kind is Kind.EVENT and item.stored.version:
+        # An event that was silent as it began has missed nothing.
+        began = change.now - occurrences.LATE_MS - 1
+        item.progress.since = max(began, item.progress.since or began)
+        item.progress.edited_at = change.now
+        if item.alerts == ():
+            occurrences.drop_snooze(item)
+            firings.silence(change, item)

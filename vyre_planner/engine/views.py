@@ -2,7 +2,8 @@
 
 from itertools import islice
 
-from vyre_planner.engine import occurrences
+from vyre_planner.engine import occurrences, rounds, wakes
+from vyre_planner.engine.rounds import Round
 from vyre_planner.model.fields import Json
 from vyre_planner.model.firing import Firing
 from vyre_planner.model.item import FIELDS, Item, Kind
@@ -12,29 +13,43 @@ from vyre_planner.when.wall import local_of
 _HIDDEN = ("progress", "stored", *FIELDS.where(lambda field: not field.shown))
 
 
+def shown_round(item: Item, settings: Settings, now: int) -> Round | None:
+    """The round that a repeat is shown at. For an event, the one that is on, next or last."""
+    if not item.has_rounds:
+        return rounds.own_round(item)
+    if item.kind is not Kind.EVENT:
+        return None if item.at is None else next(rounds.after(item, item.at - 1), None)
+    coming = rounds.after(item, now - rounds.longest_ms(item) - 1)
+    not_over = (one for one in coming if one.start + rounds.length_ms(item, one.original) >= now)
+    return next(not_over, None) or rounds.latest(item, now)
+
+
 def shown_time(item: Item, settings: Settings, now: int) -> int | None:
-    """A repeating event is stored at its first start, and shown at the one that is on or next."""
-    if item.kind is not Kind.EVENT or not item.repeat or item.at is None:
-        return item.sort_time
-    shown = next(occurrences.times_after(item, settings, now - item.length_ms - 1), None)
-    if shown is None:
-        shown = occurrences.latest_time(item, settings, now)
-    return item.at if shown is None else shown
+    """A repeating event is stored at its first start, and shown at another."""
+    round = shown_round(item, settings, now) if item.kind is Kind.EVENT and item.repeat else None
+    return round.start if round else item.sort_time
 
 
 def item_view(item: Item, settings: Settings, now: int) -> Json:
     """Every field that is shown, and what is worked out from them."""
-    view, stored = FIELDS.dump(FIELDS.attributes(item)), item.stored
+    round = shown_round(item, settings, now) if item.repeat else None
+    # A todo stands for one round, so it has that round's words.
+    worded = rounds.as_in(item, round.original) if round and not item.has_rounds else item
+    view, stored = FIELDS.attributes(worded), item.stored
+    if item.repeat:
+        view["exceptions"], view["round"] = rounds.listed_overrides(item), round and round.original
+    FIELDS.dump(view)
     for name in _HIDDEN:
         del view[name]
     view["wall"] = view["wall"] and view["wall"][:5]
     view["due"] = view["date"] if item.kind is Kind.TODO else None
-    view["next_fire"] = occurrences.next_fire(item, settings, now)
+    view["next_fire"] = wakes.next_fire(item, settings, now)
     view["created"], view["updated"] = stored.created, stored.updated
+    view["revision"] = item.revision
     if item.paused and not occurrences.is_paused(item, now):
-        view["paused"] = None
+        view["paused"] = view["remaining_ms"] = None
     if item.kind is Kind.EVENT:
-        view |= _event_view(item, settings, now)
+        view |= _event_view(item, round)
     else:
         del view["all_day"]
     if problem := stored.problem or item.progress.broken:
@@ -42,29 +57,22 @@ def item_view(item: Item, settings: Settings, now: int) -> Json:
     return view
 
 
-def _event_view(item: Item, settings: Settings, now: int) -> Json:
+def _event_view(item: Item, round: Round | None) -> Json:
     view: Json = {"account": item.stored.account} if item.stored.account else {}
-    view["duration_ms"] = None if item.end is None else item.length_ms
-    if item.repeat and (at := shown_time(item, settings, now)) is not None:
-        end = None if item.end is None else at + item.length_ms
-        view |= {"at": at, "end": end, "date": local_of(at, item.clock[1]).date().isoformat()}
+    length = rounds.length_ms(item, round.original if round else None)
+    view["duration_ms"] = None if item.end is None else length
+    if round:
+        view["at"], view["end"] = round.start, None if item.end is None else round.start + length
+        view["date"] = local_of(round.start, item.clock[1]).date().isoformat()
     return view
 
 
 def next_times(item: Item, settings: Settings, now: int) -> list[int]:
     """A repeat's next three times. A date alone is its midnight in the Space's zone."""
-    if item.kind is Kind.EVENT:
-        times = list(islice(occurrences.times_after(item, settings, now - 1), 3))
-    elif item.has_rounds:
-        times = list(islice(occurrences.pending_times(item, settings, now, now - 1), 3))
-    else:
-        rounds, times = (
-            occurrences.rounds(item),
-            [now if item.sort_time is None else item.sort_time],
-        )
-        if rounds and item.repeat and not item.repeat.from_:
-            times += islice(rounds.following(times[0]), 2)
-    return times if item.wall else [occurrences.local_midnight(at, settings) for at in times]
+    if item.has_rounds and item.kind is not Kind.EVENT:
+        return [one.due_ms for one in islice(occurrences.pending(item, settings, now, now - 1), 3)]
+    coming = rounds.after(item, now - 1 if item.has_rounds else rounds.BEFORE_ALL)
+    return [rounds.begins(item, round, settings) for round in islice(coming, 3)]
 
 
 def firing_view(firing: Firing) -> Json:
@@ -85,4 +93,5 @@ def firing_view(firing: Firing) -> Json:
         "by": firing.by,
         "until": firing.until,
     }
-    return view | {"unrung": True} if firing.unrung else view
+    flags = {"unrung": firing.unrung, "early": firing.early}
+    return view | {name: True for name, flag in flags.items() if flag}

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from heapq import heapify, heappop, heappush
-from itertools import count
+from itertools import chain, count
 
-from vyre_planner.engine import occurrences
+from vyre_planner.engine import wakes
 from vyre_planner.engine.external_writes import CALENDAR_AHEAD_MS
 from vyre_planner.model.firing import Firing
 from vyre_planner.model.item import Item, Kind
@@ -37,32 +37,47 @@ class WorkingSet:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.items: dict[str, Item] = {}
-        self.firings: dict[str, Firing] = {}
-        """By item. A newer one always ends an older."""
+        self.firings: dict[str, tuple[Firing, ...]] = {}
+        """By item: at most one own ring and one early one."""
         # `planner.upcoming` looks 3 days on, a date starts up to a day early, and a day is slack.
         self.horizon = Horizon(5 * DAY)
         self.calendar = Horizon(CALENDAR_AHEAD_MS)
+        self.alerts = Horizon(5 * DAY)
+        """For items that are beyond the other two, but have an alert that is not."""
         self._wakes: dict[str, int] = {}
         self._heap: list[tuple[int, int, str]] = []
         self._order = count()
 
     def reset(self, ringing: Iterable[Firing]) -> None:
         """Drop it all, to be loaded again."""
-        self.items, self.firings = {}, {firing.item: firing for firing in ringing}
+        self.items, self.firings = {}, {}
         self._wakes, self._heap = {}, []
-        self.horizon.beyond = self.calendar.beyond = MIN_MS
+        self.horizon.beyond = self.calendar.beyond = self.alerts.beyond = MIN_MS
+        for firing in ringing:
+            self.put_firing(firing)
+
+    @property
+    def slides_at(self) -> int:
+        """When a horizon next has something to load."""
+        return min(self.horizon.slides_at, self.calendar.slides_at, self.alerts.slides_at)
+
+    def snoozed(self) -> list[Item]:
+        """All of them, since a snoozed item is never far."""
+        return [item for item in self.items.values() if item.snooze_until is not None]
+
+    def ringing(self) -> Iterator[Firing]:
+        return chain.from_iterable(self.firings.values())
 
     def put_firing(self, firing: Firing) -> None:
-        if firing.is_ringing:
-            self.firings[firing.item] = firing
-        elif (own := self.firings.get(firing.item)) and own.id == firing.id:
-            del self.firings[firing.item]
+        others = tuple(one for one in self.firings.pop(firing.item, ()) if one.id != firing.id)
+        if ringing := (*others, firing) if firing.is_ringing else others:
+            self.firings[firing.item] = ringing
 
     def load(self, item: Item, now: int) -> None:
         """Take an item that was read from the records."""
         try:
-            due = occurrences.next_due(item, self.settings, now)
-            wake = occurrences.wake_at(item, due, self.firings.get(item.id), self.settings, now)
+            dues = wakes.dues_of(item, self.settings, now)
+            wake = wakes.wake_at(item, dues, self.firings.get(item.id, ()), self.settings, now)
         except (ValueError, OverflowError):
             wake = now  # The wake fails in the same way, and so sets the item aside.
         self.put(item, wake, now)
@@ -84,6 +99,10 @@ class WorkingSet:
             return False
         if item.snooze_until is not None or (is_event and item.repeat):
             return False
+        if (alert_at := item.progress.alert_at) is not None:
+            if alert_at <= now + self.alerts.reach_ms:
+                return False
+            self.alerts.beyond = min(self.alerts.beyond, alert_at)
         horizon.beyond = min(horizon.beyond, at)
         return True
 

@@ -32,7 +32,11 @@ def times_of(item: Item, horizon_ms: int) -> Times | None:
     if rule is None or rule.from_ or item.state != "open":
         return Times(_instant(item, item.sort_time))
     rounds = rounds_of(rule, *item.clock)
-    moved = [(item.progress.slot, item.sort_time)] if item.progress.slot else item.progress.moved
+    moved = (
+        [(item.progress.slot, item.sort_time)]
+        if item.progress.slot
+        else [(o.round, o.start) for o in item.exceptions if not o.skipped]
+    )
     moved = [(old, new) for old, new in moved if new >= item.sort_time or item.kind == "event"]
     first_ms = rounds.after(min([item.sort_time, *(old for old, _ in moved)]) - 1)
     if first_ms is None:

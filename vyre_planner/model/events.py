@@ -53,7 +53,10 @@ class Fired(AboutFiring):
     missed: bool
     actions: list[str]
     role: str | None = None
+    round: int | None = None
     start: int | None = None
+    early: bool = False
+    all_day: bool = False
     account: str | None = None
     added_by: str | None = None
 

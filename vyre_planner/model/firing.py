@@ -48,8 +48,15 @@ class Firing(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     unrung: bool = False
     """Answered before the planner had rung it."""
 
+    round: int | None = None
+    """The original time of the round that it rings for."""
     start: int | None = None
-    """The start of the event that it rings for."""
+    """When the thing itself is, for an event's ring and for an alert."""
+    early: bool = False
+    """A warning: answering it leaves the item's own ring to come."""
+    all_day: bool = False
+    ends: int | None = None
+    """When an alert is of no more use. Only alerts have it."""
     snooze: bool = False
     tz: str | None = None
     """The zone that a floating item was in."""
@@ -70,6 +77,11 @@ class Firing(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     @property
     def is_ringing(self) -> bool:
         return self.state is FiringState.RINGING
+
+    @property
+    def rings_until(self) -> int | None:
+        """It does not ring again from this time on."""
+        return self.start if self.ends is None else self.ends
 
     @property
     def last_ring(self) -> int:

@@ -16,6 +16,7 @@ from msgspec.structs import replace
 
 from vyre_planner.model import values
 from vyre_planner.model.fields import Field, SetBy, Table
+from vyre_planner.model.overrides import OVERRIDES, Override
 from vyre_planner.model.settings import ESCALATE_AFTER, ESCALATE_MAX, STALE_AFTER
 from vyre_planner.model.values import Value, text
 from vyre_planner.when.repeat import Repeat
@@ -65,13 +66,26 @@ class Progress(msgspec.Struct, omit_defaults=True, gc=False):
     """Later times that are used up too: answered ahead, or an event's start."""
     rang_on: Date | None = None
     """A date-only todo rings once for its date, wherever the zone or `todo_wall` go."""
-    moved: tuple[tuple[int, int], ...] = ()
-    """Single rounds that were moved: the rule's time, and the new one."""
     held: tuple[int, int] | None = None
     """The due second that quiet hours hold, and until when."""
     snoozed_at: int | None = None
+    snoozed_round: int | None = None
+    edited_at: int | None = None
+    """When an event's rounds or alerts were last set, which its own record does not show."""
+    own_writes: int = 0
+    """The writes to its records that were no edit, which `Item.revision` leaves out."""
     broken: str | None = None
     """Why the item's times cannot be followed. It is silent until it is given new ones."""
+
+    # Its alerts.
+    alerted_to: int | None = None
+    """Their watermark: every alert due up to this is used up."""
+    alerts_spent_s: tuple[int, ...] = ()
+    """The due seconds of later alerts that were answered ahead."""
+    alert_snooze: tuple[int, int] | None = None
+    """When a snoozed alert rings again, and for which round."""
+    alert_at: int | None = None
+    """When the next is due. It is indexed, so that a far item is loaded in time for it."""
 
     # Its place in a series of todos.
     rounds_done: int = 0
@@ -118,6 +132,8 @@ def _own(value: Value, *, announced: bool = False, shown: bool = True) -> Field:
     return Field(value, set_by=SetBy.PLANNER, announced=announced, shown=shown)
 
 
+_ALERTED_KINDS = (Kind.ALARM, Kind.REMINDER, Kind.TODO, Kind.EVENT)
+_PLACED_KINDS = (Kind.TODO, Kind.EVENT)
 _KIND_DOC = "alarm, timer, reminder, todo, note, event, or task (a job to run later)."
 _REPEAT_DOC = (
     'Words ("every weekday"), {rrule}, or {every: minute|hour|day|weekday|week|month|year, '
@@ -161,6 +177,15 @@ class Item(msgspec.Struct, kw_only=True, gc=False):
     duration_ms: Annotated[
         int | None, _time(values.LENGTH_MS, "The length of a timer or an event.")
     ] = None
+    exceptions: Annotated[
+        tuple[Override, ...], Field(OVERRIDES, "Replaces the changed rounds.", SetBy.LIFECYCLE)
+    ] = ()
+    alerts: Annotated[
+        tuple[int, ...] | None,
+        Field(values.ALERTS, 'Up to 5 lead times: minutes, or "1 day".', kinds=_ALERTED_KINDS),
+    ] = None
+    """Longest first. On an event they replace `event_lead`, and none at all is silent."""
+    remaining_ms: Annotated[int | None, _own(values.COUNT, announced=True)] = None
     snooze_until: Annotated[int | None, _own(values.INSTANT, announced=True)] = None
     paused: Annotated[
         bool | Date | None, Field(values.PAUSED, "true, or the date to resume on.")
@@ -168,11 +193,15 @@ class Item(msgspec.Struct, kw_only=True, gc=False):
     done_at: Annotated[int | None, _own(values.INSTANT, announced=True)] = None
 
     end: Annotated[int | None, _time(values.INSTANT, "When an event ends.", Kind.EVENT)] = None
-    where: Annotated[str | None, Field(text(500), "An event's place.", kinds=(Kind.EVENT,))] = None
+    where: Annotated[str | None, Field(text(500), "Its place.", kinds=_PLACED_KINDS)] = None
     all_day: Annotated[
         bool, _time(values.FLAG, "An event of whole dates; `end` is exclusive.", Kind.EVENT)
     ] = False
-    url: Annotated[str | None, Field(text(2000), "A link.", kinds=(Kind.EVENT,))] = None
+    url: Annotated[str | None, Field(text(2000), "A link.", kinds=_PLACED_KINDS)] = None
+    hidden_until: Annotated[
+        Date | int | None,
+        Field(values.DATE_OR_INSTANT, "Keeps a todo out of lists until then.", kinds=(Kind.TODO,)),
+    ] = None
     assignee: Annotated[
         str | None,
         Field(
@@ -226,9 +255,24 @@ class Item(msgspec.Struct, kw_only=True, gc=False):
         return self.state is State.OPEN and self.deleted_at is None
 
     @property
+    def revision(self) -> int:
+        """It rises with each edit, whoever makes it, and with no ring."""
+        return self.stored.version + self.stored.side_version - self.progress.own_writes
+
+    @property
+    def recurs(self) -> bool:
+        """Whether its later rounds are fixed by its rule, rather than counted from finishing."""
+        return self.repeat is not None and not self.repeat.from_
+
+    @property
     def has_rounds(self) -> bool:
-        """Whether it comes round by itself, rather than when its last round is finished."""
-        return self.repeat is not None and self.kind is not Kind.TODO and not self.repeat.from_
+        """Whether it is all its rounds. A todo recurs, but stands for one until it is finished."""
+        return self.recurs and self.kind is not Kind.TODO
+
+    def hidden_ms(self, zone: ZoneInfo) -> int | None:
+        """`hidden_until` as an instant."""
+        until = self.hidden_until
+        return instant_of(until, MIDNIGHT, zone) if isinstance(until, Date) else until
 
     @property
     def rounds_from(self) -> int:

@@ -8,6 +8,7 @@ import msgspec
 
 from vyre_planner.model.fields import Json, SetBy
 from vyre_planner.model.item import FIELDS, Kind, State
+from vyre_planner.model.overrides import Override
 
 TimeText = int | float | str
 """A time as it was given: UTC ms, ISO 8601, an offset such as `+30m`, or words."""
@@ -40,6 +41,7 @@ class Patch(msgspec.Struct, frozen=True, gc=False):
     duration_ms: int | None = None
     end: TimeText | None = None
     all_day: bool | None = None
+    exceptions: tuple[Override, ...] | None = None
 
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> Self:

@@ -12,8 +12,8 @@ from vyre_planner.model.fields import Field, Json, SetBy, Table
 from vyre_planner.when.zones import zone_of
 
 # An item can have its own value of these three.
-ESCALATE_AFTER = Field(values.whole(1, 120), "Minutes between rings, 1 to 120.")
-ESCALATE_MAX = Field(values.whole(0, 10), "Rings after the first, 0 to 10.")
+ESCALATE_AFTER = Field(values.whole(1, 1440), "Minutes between rings.")
+ESCALATE_MAX = Field(values.whole(0, 100), "Rings after the first.")
 STALE_AFTER = Field(values.whole(1, 525_600), "Minutes until it is too late to ring.")
 
 _CHANGED_AT = Field(values.COUNT, set_by=SetBy.PLANNER, shown=False)

@@ -16,6 +16,8 @@ Parse = Callable[[str, Any], Any]
 """From a field's name and its JSON value to the typed value. It refuses with `bad_input`."""
 
 _PRIORITIES = {"none": 0, "low": 1, "medium": 2, "high": 3, "0": 0, "1": 1, "2": 2, "3": 3}
+_MOST_ALERTS = 5
+_LONGEST_LEAD = 366 * 1440
 _AGENT = re.compile(r"[\w.-]{1,64}")
 
 
@@ -159,6 +161,39 @@ def _minute_of_day(name: str, value: Any) -> time:
     return read_wall(value).replace(second=0)
 
 
+def _alerts(name: str, value: Any) -> tuple[int, ...]:
+    """Lead times in minutes, the longest first."""
+    leads = value if isinstance(value, list | tuple) else [value]
+    if isinstance(value, str):
+        leads = [words for words in value.split(",") if words.strip()]
+    if len(leads) > _MOST_ALERTS:
+        raise bad_input(f"{name} has {len(leads):,} entries. Give at most {_MOST_ALERTS}.")
+    return tuple(sorted({_lead(name, lead) for lead in leads}, reverse=True))
+
+
+def _lead(name: str, value: Any) -> int:
+    minutes = value
+    if isinstance(value, str):
+        from vyre_planner.parser import parse_lead  # Building the grammar takes a while.
+
+        minutes = parse_lead(value)
+    if type(minutes) not in (int, float) or abs(minutes) > _LONGEST_LEAD or minutes % 1:
+        raise bad_input(
+            f'{name} cannot have {quoted(value)}. Give whole minutes, or words such as "1 day", '
+            "up to a year."
+        )
+    return int(minutes)
+
+
+def _date_or_instant(name: str, value: Any) -> date | int:
+    is_date = isinstance(value, str) and ":" not in value
+    return read_date(value) if is_date else _instant(name, value)
+
+
+def _date_or_ms(value: date | int) -> str | int:
+    return value.isoformat() if isinstance(value, date) else value
+
+
 # These three can be given in words, which mean nothing without the item's zone and the present.
 # So they pass through `parse` as they are, and `engine.schedule` reads them.
 INSTANT = Value(int | float | str, _as_given, _instant)
@@ -177,3 +212,5 @@ WALL = _simple(str, lambda _, value: read_wall(value), wall_text)
 WALL_MINUTE = _simple(str, _minute_of_day, wall_text)
 QUIET = _simple(str, _quiet)
 PAUSED = _simple(bool | str, _paused, _paused_json)
+ALERTS = _simple(list[int | str] | int | str, _alerts, list)
+DATE_OR_INSTANT = Value(int | str, _as_given, _date_or_instant, _date_or_ms)

@@ -1,4 +1,4 @@
-"""Fills the working set from the records, and slides its two horizons on."""
+"""Fills the working set from the records, and slides its horizons on."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -17,6 +17,13 @@ from vyre_planner.when.wall import MIN_MS
 _TIMED: list[tuple[str, Json, str]] = [
     ("reminder", {"state": "open"}, "at"),
     *(("task", {"state": state, **IS_TODO}, "due") for state in LIVE),
+]
+
+
+_ALERT_AT = [
+    ("reminder", "progress.alert_at"),
+    ("task", "form.planner.progress.alert_at"),
+    (STATE, "data.progress.alert_at"),
 ]
 
 
@@ -41,8 +48,8 @@ class Loader:
     async def _load_under_way(self, afresh: bool) -> None:
         """What is ringing or snoozed, however far off its own time is."""
         find, working = self._repository.gateway.find, self._working
-        firings = map(of_firing, (await find(FIRING, {"state": "ringing"})).records)
-        ringing = {firing.item: firing for firing in firings}
+        firings = [of_firing(one) for one in (await find(FIRING, {"state": "ringing"})).records]
+        ringing = {firing.item for firing in firings}
         snoozed = [
             *(await find("reminder", {"snooze_until": {"set": True}})).records,
             *(await find("task", {"form.planner.snooze_until": {"set": True}})).records,
@@ -54,8 +61,9 @@ class Loader:
             *await self._repository.items_of(snoozed),
         ]
         if afresh:
-            working.reset(ringing[item.id] for item in items if item.id in ringing)
-        working.horizon.beyond = working.calendar.beyond = MIN_MS
+            found = {item.id for item in items}
+            working.reset(firing for firing in firings if firing.item in found)
+        working.horizon.beyond = working.calendar.beyond = working.alerts.beyond = MIN_MS
         self._outdated = set(working.items)
         self._keep(items)
 
@@ -73,6 +81,7 @@ class Loader:
         for horizon, load in (
             (self._working.horizon, self._load_items),
             (self._working.calendar, self._load_calendar),
+            (self._working.alerts, self._load_alerted),
         ):
             if horizon.slides_at <= self._clock.now():
                 start, horizon.beyond = horizon.beyond, NEVER
@@ -114,6 +123,21 @@ class Loader:
             await self._look_beyond(horizon, "event", {}, "starts_at", end)
 
         await self._queue.run_exclusive(load)
+
+    async def _load_alerted(self, horizon: Horizon, start: int, end: int) -> None:
+        """The items that are far off, but whose next alert is not."""
+        for type, field in _ALERT_AT:
+            async for records in self._repository.pages(type, {field: {"gte": start, "lte": end}}):
+                ids = [
+                    r.data["name"].removeprefix("event:") if type == STATE else r.id
+                    for r in records
+                ]
+                await self._queue.run_exclusive(partial(self._load_by_id, ids))
+            if (await self._repository.gateway.find(type, {field: {"gt": end}}, limit=1)).records:
+                horizon.beyond = min(horizon.beyond, end + 1)
+
+    async def _load_by_id(self, ids: list[str]) -> None:
+        self._keep(list((await self._repository.get(ids)).values()))
 
     async def _look_beyond(
         self, horizon: Horizon, type: str, where: Json, order: str, end: int

@@ -34,7 +34,7 @@ def _replan(change: Change, id: str, new_tzdata: bool) -> None:
     if item and new_tzdata and (item.at or 0) > change.now:
         floating.follow_wall(item)
     if item:
-        change.ringing(item)
+        change.all_ringing(item)
 
 
 def _set_entry(change: Change, name: str, data: Json) -> None:
@@ -57,7 +57,7 @@ class Maintenance:
             self._latest = now
         if now < self._latest - MINUTE or self._loaded_for is not self._working.settings:
             return now
-        return min(self._working.horizon.slides_at, self._working.calendar.slides_at)
+        return self._working.slides_at
 
     async def run(self) -> None:
         settings, went_back = self._working.settings, self._clock.now() < self._latest - MINUTE

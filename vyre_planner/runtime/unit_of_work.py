@@ -155,17 +155,17 @@ class UnitOfWork:
         item: Item | None = self._working.items.get(id) or self._fact(_Read.ITEM, id)
         return item
 
-    def ringing(self, item: str) -> Firing | None:
-        return self._working.firings.get(item)
+    def ringing(self, item: str) -> Sequence[Firing]:
+        return self._working.firings.get(item, ())
 
     def firing(self, id: str) -> Firing | None:
         firing: Firing | None = self._fact(_Read.FIRING, id)
         return firing
 
     def firing_at(self, item: str, due_s: int) -> Firing | None:
-        ringing = self.ringing(item)
-        if ringing and ringing.due == due_s:
-            return ringing
+        for ringing in self.ringing(item):
+            if ringing.due == due_s:
+                return ringing
         return next(iter(self._fact(_Read.FIRING_AT, item, due_s)), None)
 
     def firings_around(self, item: str, due_s: int) -> Sequence[Firing]:

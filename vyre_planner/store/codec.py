@@ -11,13 +11,14 @@ Reading never raises: a stored value that makes no sense is left out, and the it
 `problem`. Writing sends only what differs, so that no one else's edit is undone.
 """
 
+import re
 from collections.abc import Container, Sequence
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
-from vyre_planner.engine import occurrences
+from vyre_planner.engine import rounds
 from vyre_planner.engine.change import Outcome
 from vyre_planner.errors import PlannerError, quoted
 from vyre_planner.host import Json, Record, Transaction
@@ -34,6 +35,7 @@ from vyre_planner.model.item import (
     State,
     Stored,
 )
+from vyre_planner.model.overrides import Override, in_order
 from vyre_planner.model.settings import Settings
 from vyre_planner.store.state import STATE, side_id
 from vyre_planner.when.as_rrule import endless_rule
@@ -46,6 +48,8 @@ LIVE = ["ready", "working", "waiting", "needs_check", "stuck"]
 """The states of a Task that is an open todo."""
 AGENDA_ONLY = ":agenda"
 """A connector ends an event's `source` with this to keep it from ringing."""
+_SOURCE_ALERTS = re.compile(r":alerts=(-?[0-9]{1,7}(?:,-?[0-9]{1,7})*)$")
+"""Or with its own lead times in minutes, as in `ical:alerts=60,5`."""
 
 # The fields that a Task and an event record have of their own, with the item's that they hold.
 TASK_FIELDS = {
@@ -112,12 +116,16 @@ def _loaded(data: Json) -> Json:
     fields = FIELDS.load(data)
     if progress := data.get("progress"):
         fields["progress"] = msgspec.convert(progress, Progress)
+        if "moved" in progress:  # Format 1 may keep moved rounds here, as pairs of times.
+            pairs = msgspec.convert(progress["moved"], list[tuple[int, int]])
+            moved = (Override(round, at=at) for round, at in pairs)
+            fields["exceptions"] = in_order([*moved, *fields.get("exceptions", ())])
     return fields
 
 
 def _item(record: Record, kind: Kind, data: Json, settings: Settings) -> Item:
     item, faults = item_from(record.id, kind, record.data.get("title") or "", data)
-    partial = not (item.tz and item.source)
+    partial = not (item.tz and item.source) or bool(item.exceptions and "exceptions" not in data)
     item.stored = Stored(record.version, record.created, record.updated, partial=partial)
     for name, problem in faults.items():
         _add_fault(item, name, problem)
@@ -146,7 +154,11 @@ def of_reminder(record: Record, settings: Settings) -> Item:
         _add_fault(item, "kind", error.message)
         return item
     item = _item(record, kind, record.data, settings)
-    if item.stored.partial and item.at is None and not (item.repeat or item.stored.faults):
+    if (
+        item.stored.partial
+        and item.at is None
+        and not (item.repeat or item.stored.faults or item.paused)
+    ):
         problem = "It has no time, so it will not ring. Give it at."
         item.stored = replace(item.stored, problem=problem)
     return item
@@ -203,6 +215,8 @@ def of_event(record: Record, side: Record | None, settings: Settings) -> Item:
         data |= {"repeat": None, "wall": None}
     data |= {name: event.get(field) for field, (name,) in EVENT_FIELDS.items()}
     data["tz"] = event.get("time_zone") or data.get("tz")
+    if leads := _SOURCE_ALERTS.search(event.get("source", "")):
+        data["alerts"] = [int(minutes) for minutes in leads[1].split(",")]
     item = _item(record, Kind.EVENT, data, settings)
     if "tz" in item.stored.faults and not event.get("rrule"):
         # A single start is an instant in any zone.
@@ -413,17 +427,17 @@ def _event(item: Item) -> Json:
 
 def _rrule(item: Item) -> str | None:
     """For other readers of the record. We follow the exact rule, which the side record keeps."""
-    rule, rounds = item.repeat, occurrences.rounds(item)
+    rule, series = item.repeat, rounds.rule_of(item)
     if rule is None or (rule.rrule and not (rule.until or rule.count)):
         return rule.rrule if rule else None
     text = endless_rule(rule) or "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR"
-    last = rounds.latest(MAX_MS) if rounds and (rule.until or rule.count) else None
+    last = series.latest(MAX_MS) if series and (rule.until or rule.count) else None
     form = "%Y%m%d" if item.all_day else "%Y%m%dT%H%M%SZ"
     return text if last is None else f"{text};UNTIL={local_of(last, UTC):{form}}"
 
 
 def _side(item: Item) -> Json:
-    data = fields_of(item, ("snooze_until",) if item.stored.account else _IN_SIDE)
+    data = fields_of(item, ("snooze_until", "exceptions") if item.stored.account else _IN_SIDE)
     if "repeat" in data:
         data["wrote"] = [_rrule(item), item.at, item.tz]
     return {"data": data, "snoozed": None if item.snooze_until is None else item.id}

@@ -159,7 +159,7 @@ class Spans:
         return (await self._read(self._calendar(from_ms, to_ms)))[0]
 
     async def agenda(self, from_ms: int, to_ms: int, now: int) -> tuple[list[Item], int]:
-        """Todos among them."""
+        """Todos and the overdue among them."""
         pages, last_event = await at_one_event(
             lambda: [
                 self._read(page)
@@ -167,12 +167,13 @@ class Spans:
                     self._calendar(from_ms, to_ms),
                     self._repeats(),
                     self._one_offs({"gte": from_ms, "lt": to_ms}, _MOST),
+                    self._one_offs({"lte": now}, _MOST),
                     self._todos({"lte": now + DAY}),
                     self._todos({"gt": max(now + DAY, from_ms - 2 * DAY), "lte": to_ms + DAY}),
                 )
             ]
         )
-        return [item for page in pages for item in page], last_event
+        return list({item.id: item for page in pages for item in page}.values()), last_event
 
     async def first(self, from_ms: int, count: int) -> list[Item]:
         """Enough to hold the first `count` entries from `from_ms` on."""

@@ -36,7 +36,7 @@ def _capped(**lists: Iterable[Any]) -> Json:
 async def ringing(scheduler: Scheduler, input: inputs.Ringing, actor: Actor) -> Any:
     await scheduler.ready()
     items = scheduler.working.items
-    firings = sorted(scheduler.working.firings.values(), key=lambda firing: firing.due)
+    firings = sorted(scheduler.working.ringing(), key=lambda firing: firing.due)
     rings = (msgspec.to_builtins(ring_of(items[firing.item], firing)) for firing in firings)
     if input.cursor:
         return _capped(ringing=rings) | {"last_event": scheduler.queue.last_event}
@@ -63,7 +63,7 @@ async def agenda(scheduler: Scheduler, input: inputs.Agenda, actor: Actor) -> Js
     if sum((input.busy, input.next is not None, input.free is not None)) > 1:
         raise bad_input("busy, free and next are different forms of the agenda. Give only one.")
     if input.next is not None:
-        return await _next(spans, input, input.next, settings, now)
+        return await _next(scheduler, input, input.next)
     from_ms, to_ms = _span(input, settings, now)
     head = {"tz": settings.timezone, "from": from_ms, "to": to_ms}
     if input.busy or input.free:
@@ -77,7 +77,8 @@ async def agenda(scheduler: Scheduler, input: inputs.Agenda, actor: Actor) -> Js
         return head | _capped(free=gaps)
     items, last_event = await spans.agenda(from_ms, to_ms, now)
     timed = (item for item in items if item.kind is not Kind.TODO)
-    found = days.in_span(timed, settings, now, from_ms, to_ms)
+    found = days.in_span(timed, settings, now, from_ms, to_ms, scheduler.working.snoozed())
+    overdue = sorted(days.overdue(items, settings, now), key=lambda one: one.start)
     todos = (
         item_view(item, settings, now)
         for item in items
@@ -85,16 +86,20 @@ async def agenda(scheduler: Scheduler, input: inputs.Agenda, actor: Actor) -> Js
         and item.is_open
         and days.is_wanted(item, settings, now, from_ms, to_ms)
     )
-    rows = _capped(entries=(days.entry(one, settings) for one in found), todos=todos)
+    rows = _capped(
+        entries=(days.entry(one, settings) for one in found),
+        todos=todos,
+        overdue=(days.entry(one, settings) for one in overdue),
+    )
     return head | rows | {"last_event": last_event}
 
 
-async def _next(
-    spans: Spans, input: inputs.Agenda, count: int, settings: Settings, now: int
-) -> Json:
+async def _next(scheduler: Scheduler, input: inputs.Agenda, count: int) -> Json:
+    now, settings, spans = scheduler.now(), scheduler.settings, Spans(scheduler.repository)
     from_ms = now if input.from_ is None else _edge("from", input.from_, settings, now, 0)
     to_ms = MAX_MS if input.to is None else _edge("to", input.to, settings, now, 1)
-    found = days.in_span(await spans.first(from_ms, count), settings, now, from_ms, to_ms)
+    items = await spans.first(from_ms, count)
+    found = days.in_span(items, settings, now, from_ms, to_ms, scheduler.working.snoozed())
     ahead = islice((one for one in found if one.start >= from_ms), count)
     return {
         "tz": settings.timezone,

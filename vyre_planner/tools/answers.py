@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from vyre_planner.engine import answers
-from vyre_planner.engine.answers import Answered, Target
+from vyre_planner.engine.answers import Answered, Reply, Target
 from vyre_planner.engine.change import Change
 from vyre_planner.engine.timespec import NOTHING, completed, local_text, read_time
 from vyre_planner.engine.views import firing_view, item_view
@@ -33,7 +33,7 @@ def target_of(input: inputs.Get) -> Target:
     if input.key is not None:
         return Target(key=input.key)
     if input.item is not None:
-        return Target(item=tidy_id(input.item))
+        return Target(item=tidy_id(input.item), round=getattr(input, "round", None))
     raise bad_input("Say which one: give item, firing or key.")
 
 
@@ -52,30 +52,32 @@ def _shown(scheduler: Scheduler, answered: Answered) -> Json:
     return {"already": True, **view} if answered.already else view
 
 
-async def _end(scheduler: Scheduler, input: inputs.Done, actor: Actor, action: Action) -> Json:
+async def _end(scheduler: Scheduler, input: inputs.Done, actor: Actor, reply: Reply) -> Json:
     target = target_of(input)
     answered = await scheduler.decide(
-        lambda change: answers.answer(change, target, action, skip=input.skip),
+        lambda change: answers.answer(change, target, reply),
         _credited(input, actor),
     )
     return _shown(scheduler, answered)
 
 
 async def done(scheduler: Scheduler, input: inputs.Done, actor: Actor) -> Json:
-    return await _end(scheduler, input, actor, Action.DONE)
+    return await _end(scheduler, input, actor, Reply(Action.DONE, skip=input.skip))
 
 
 async def dismiss(scheduler: Scheduler, input: inputs.Dismiss, actor: Actor) -> Json:
-    return await _end(scheduler, input, actor, Action.DISMISS)
+    return await _end(
+        scheduler, input, actor, Reply(Action.DISMISS, skip=input.skip, keep=input.keep)
+    )
 
 
 async def snooze(scheduler: Scheduler, input: inputs.Snooze, actor: Actor) -> Json:
     target = target_of(input)
     answered = await scheduler.decide(
-        lambda change: answers.answer(change, target, Action.SNOOZE, until=_until(change, input)),
+        lambda change: answers.answer(change, target, Reply(Action.SNOOZE, _until(change, input))),
         _credited(input, actor),
     )
-    until = {} if answered.already or not answered.firing else {"until": answered.firing.until}
+    until = {} if answered.already else {"until": answered.until}
     return _shown(scheduler, answered) | until
 
 

@@ -5,9 +5,10 @@ from functools import partial
 from typing import Annotated, Any
 
 import msgspec
+from msgspec.structs import replace
 from pydantic import Field
 
-from vyre_planner.engine import occurrences
+from vyre_planner.engine import rounds
 from vyre_planner.engine.change import Change
 from vyre_planner.engine.timespec import read_time
 from vyre_planner.errors import PlannerError, bad_input, code_of, quoted
@@ -70,6 +71,8 @@ async def export(scheduler: Scheduler, input: Export, actor: Actor) -> Json:
 
 def _row_of(item: Item) -> Json:
     stamps = {"created": item.stored.created, "updated": item.stored.updated}
+    progress = replace(item.progress, own_writes=0)  # It counts versions, which stay behind.
+    item = replace(item, exceptions=rounds.listed_overrides(item), progress=progress)
     return {"id": item.id, **fields_of(item), **stamps}
 
 
@@ -146,10 +149,10 @@ def _item_of(row: Any, change: Change) -> Item:
     updated = _stamp(stored, "updated", created)
     _check_not_seconds(item, updated, "updated" in stored, change.now)
     item.tz, item.source = item.tz or change.settings.timezone, item.source or "cli"
-    has_bad_rule = item.repeat and not item.progress.broken and occurrences.rounds(item) is None
+    has_bad_rule = item.repeat and not item.progress.broken and rounds.rule_of(item) is None
     if has_bad_rule or (kind is Kind.EVENT and item.at is None):
         raise bad_input("Its times are not whole. Export it again.")
-    item.stored = Stored(created=created, updated=updated)
+    item.stored, item.progress.own_writes = Stored(created=created, updated=updated), 0
     return item
 
 

@@ -40,7 +40,7 @@ class Bulk(inputs.Call):
 
 async def bulk(scheduler: Scheduler, input: Bulk, actor: Actor) -> Json:
     ids = list(dict.fromkeys(map(tidy_id, input.items)))
-    act = _act_of(_ACTION.parse("action", input.action), input.fields or {}, actor)
+    act = _act_of(scheduler, _ACTION.parse("action", input.action), input.fields or {}, actor)
     items = await scheduler.decide(
         lambda change: for_each(change, ids, partial(act, change)), actor
     )
@@ -73,9 +73,9 @@ def _naming_it(item: Item, act: Callable[[Item], object]) -> None:
         raise PlannerError(error.code, message) from None
 
 
-def _act_of(action: str, fields: Json, actor: Actor) -> Act:
+def _act_of(scheduler: Scheduler, action: str, fields: Json, actor: Actor) -> Act:
     if action == "update":
-        edit = edit_of(_checked(fields), actor)
+        edit = edit_of(scheduler, _checked(fields), actor)
         return lambda change, item: edit(change, item.id)
     if action == "postpone":
         to = fields.get("to")
@@ -85,7 +85,9 @@ def _act_of(action: str, fields: Json, actor: Actor) -> Act:
     if fields:
         raise bad_input(f"{action} takes no fields. Leave them out, or use the action update.")
     if action == "done":
-        return lambda change, item: answers.answer(change, answers.Target(item.id), Action.DONE)
+        return lambda change, item: answers.answer(
+            change, answers.Target(item.id), answers.Reply(Action.DONE)
+        )
     return partial(_delete if action == "delete" else _restore, actor)
 
 

@@ -16,6 +16,10 @@ def _doc(text: str) -> Any:
     return Field(description=text)
 
 
+Round = Annotated[int | str | None, _doc('One round of a repeat: its `round`, or "thursday".')]
+Revision = Annotated[int | None, _doc("Refuse if the item has changed since this revision.")]
+
+
 class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, defer_build=True)
 
@@ -44,16 +48,17 @@ def _model_of(name: str, table: Table, base: type[Call]) -> type[Call]:
     return create_model(name, __base__=base, **fields)
 
 
-class _OtherWaysToSayWhen(Call):
+class _TimeInputs(Call):
     in_ms: Annotated[int | None, _doc("When, as ms from now.")] = None
     due: Annotated[Time, _doc("A todo's date, with or without a time.")] = None
+    done_at: Annotated[int | None, _doc("With state: when it was finished. The person's.")] = None
 
 
 if TYPE_CHECKING:  # A type checker cannot follow a base class that is made at run time.
     ItemFields = Call
     SettingsFields = Call
 else:
-    ItemFields = _model_of("ItemFields", FIELDS, _OtherWaysToSayWhen)
+    ItemFields = _model_of("ItemFields", FIELDS, _TimeInputs)
     SettingsFields = _model_of("SettingsFields", SETTINGS, Call)
 
 
@@ -70,6 +75,8 @@ class Add(ItemFields):
         str | None, Field(max_length=500, description="A repeated key returns the first item.")
     ] = None
 
+    created: Annotated[int | None, _doc("When it was first made. The person's.")] = None
+
     # `planner.parse` answers with these too, and its answer can be sent here as it is.
     duration: SkipJsonSchema[int | None] = None
     next: SkipJsonSchema[Any] = None
@@ -83,6 +90,11 @@ class Update(ItemFields):
 
     item: Annotated[str, _doc("The item's id.")]
     once: Annotated[bool | None, _doc("Move only a repeat's next round.")] = None
+    round: Round = None
+    following: Annotated[bool | None, _doc("With round: the later rounds too.")] = None
+    reset: Annotated[bool | None, _doc("With round: undo its move or skip.")] = None
+    revision: Revision = None
+    extend_ms: Annotated[int | None, Field(ge=1, description="Lengthens a timer.")] = None
     clear: Annotated[
         list[str] | None, _doc("Fields to unset. With it, a null is a field not given.")
     ] = None
@@ -97,6 +109,7 @@ class Get(Call):
 
 
 class Answer(Get):
+    round: Round = None
     by: Annotated[
         str | None,
         Field(max_length=200, description="Whom to credit, if not the caller. The person's only."),
@@ -106,11 +119,13 @@ class Answer(Get):
 class Done(Answer):
     """Finish a one-off or a todo. On any other repeat, answer the round that is ringing."""
 
-    skip: Annotated[bool, _doc("With nothing ringing, skip a repeat's next round.")] = False
+    skip: Annotated[bool, _doc("Skip the round, by default a repeat's next.")] = False
 
 
 class Dismiss(Done):
     """End a ring. A one-off is cancelled with it; a todo or a repeat stays open."""
+
+    keep: Annotated[bool, _doc("Leave a one-off open.")] = False
 
 
 class Snooze(Answer):
@@ -125,6 +140,7 @@ class Delete(Call):
 
     item: Annotated[str, _doc("The item's id.")]
     restore: bool = False
+    revision: Revision = None
 
 
 class Ringing(Call):

@@ -16,20 +16,32 @@ from vyre_planner.tools.answers import target_of, tidy_id
 from vyre_planner.tools.inputs import given_in
 
 _FIRINGS = 100
-_NOT_FIELDS = ("text", "idempotency_key", "duration", "next", "repeat_text", "ambiguous", "reason")
+_NOT_FIELDS = (
+    "text",
+    "idempotency_key",
+    "duration",
+    "next",
+    "repeat_text",
+    "ambiguous",
+    "reason",
+    "created",
+    "done_at",
+)
 
 
-def shown(scheduler: Scheduler, item: Item) -> Json:
+def shown(scheduler: Scheduler, item: Item, warnings: tuple[str, ...] = ()) -> Json:
     """An item as an add or an update answers with it."""
     settings, now = scheduler.settings, scheduler.now()
     view = item_view(item, settings, now)
     if item.repeat and item.is_open:
         view["next"] = next_times(item, settings, now)
     if item.kind is Kind.JOB and item.author and not scheduler.context.runs_jobs(item.author):
-        view["warning"] = (
+        warnings += (
             f"No command is set for {item.author}'s jobs, so this one will not run. "
-            "Add one to [jobs.commands] in the config."
+            "Add one to [jobs.commands] in the config.",
         )
+    if warnings:
+        view["warning"] = " ".join(warnings)
     return view
 
 
@@ -50,19 +62,49 @@ def _patch_to_add(input: inputs.Add) -> Patch:
 
 async def add(scheduler: Scheduler, input: inputs.Add, actor: Actor) -> Json:
     patch, text, key = _patch_to_add(input), input.text, input.idempotency_key
-    item = await scheduler.decide(lambda change: create.add(change, actor, patch, text, key), actor)
+    stamps = create.Stamps(
+        *(_past_stamp(scheduler, input, name, actor) for name in create.Stamps._fields)
+    )
+    item = await scheduler.decide(
+        lambda change: create.add(change, actor, patch, text, key, stamps), actor
+    )
     return shown(scheduler, item)
 
 
 async def update_(scheduler: Scheduler, input: inputs.Update, actor: Actor) -> Json:
-    id, edit = tidy_id(input.item), edit_of(input, actor)
-    return shown(scheduler, await scheduler.decide(lambda change: edit(change, id), actor))
+    id, edit = tidy_id(input.item), edit_of(scheduler, input, actor)
+    item, warnings = await scheduler.decide(lambda c: (edit(c, id), c.warnings), actor)
+    return shown(scheduler, item, warnings)
 
 
-def edit_of(input: inputs.Update, actor: Actor) -> Callable[[Change, str], Item]:
+def edit_of(
+    scheduler: Scheduler, input: inputs.Update, actor: Actor
+) -> Callable[[Change, str], Item]:
     """The update, as a rule that takes an item's id. `planner.bulk` applies it to many."""
-    patch = Patch.parse(_with_cleared(input, given_in(input, "item", "once", "clear")))
-    return lambda change, id: update.update(change, actor, id, patch, bool(input.once))
+    patch = Patch.parse(
+        _with_cleared(input, given_in(input, "item", "clear", *update.Options._fields))
+    )
+    options = update.Options(
+        round=input.round,
+        following=bool(input.following),
+        reset=bool(input.reset),
+        once=bool(input.once),
+        revision=input.revision,
+        extend_ms=input.extend_ms,
+        done_at=_past_stamp(scheduler, input, "done_at", actor),
+    )
+    return lambda change, id: update.update(change, actor, id, patch, options)
+
+
+def _past_stamp(scheduler: Scheduler, input: inputs.Call, name: str, actor: Actor) -> int | None:
+    """A date that an item had elsewhere. One from a clock that is ahead of ours counts as now."""
+    ms: int | None = getattr(input, name)
+    if ms is None:
+        return None
+    actor.check_person(f"set {name}")
+    if ms < 10**11:  # In 1973, and likelier to be seconds.
+        raise bad_input(f"{name} {ms} is out of range. Give UTC milliseconds, from 1974 on.")
+    return min(ms, scheduler.now())
 
 
 def _with_cleared(input: inputs.Update, given: Json) -> Json:
@@ -85,6 +127,7 @@ def _with_cleared(input: inputs.Update, given: Json) -> Json:
 async def delete(scheduler: Scheduler, input: inputs.Delete, actor: Actor) -> Json:
     def rule(change: Change) -> Item:
         item = update.editable(change, actor, tidy_id(input.item))
+        update.check_revision(item, input.revision)
         (lifecycle.restore if input.restore else lifecycle.delete)(change, item)
         return item
 

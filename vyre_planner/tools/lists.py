@@ -57,6 +57,7 @@ class List(Call):
     priority: Annotated[int | str | None, Field(description="At least this.")] = None
     done_since: Annotated[Time, Field(description="A time or date.")] = None
     series: Annotated[str | None, Field(description="A repeating todo's id: its rounds.")] = None
+    hidden: Annotated[bool | None, Field(description="Only the todos that are hidden.")] = None
     deleted: Annotated[bool, Field(description="List the deleted ones instead.")] = False
     limit: Annotated[int, Field(ge=1, le=500)] = 100
     after: Annotated[
