@@ -12,7 +12,7 @@ AT_THE_MACHINE = ("cli", "local")
 OWNER = "owner"
 _ASSISTANT = ("mcp", "harness")
 NAME = r"[\w.-]{1,64}"
-_NAMED = re.compile(f"(mcp:agent|module):({NAME})")
+_NAMED = re.compile(f"(mcp:agent|module|person):({NAME})")
 
 
 class Caller(msgspec.Struct):
@@ -24,7 +24,15 @@ class Caller(msgspec.Struct):
     module: str | None = None
     approval: str | None = None
     trusted_by: tuple[str, ...] = ()
-    """The modules that let this agent work on the Tasks which carry their form."""
+    """The modules that let this agent or member work on the Tasks which carry their form."""
+    person: str = OWNER
+    """A member's name. Every other caller works for the owner."""
+    token: str | None = None
+    """The id of the stored token that it called with, if it did."""
+
+    @property
+    def is_member(self) -> bool:
+        return self.person != OWNER
 
     @property
     def party(self) -> str:
@@ -40,9 +48,11 @@ def caller_named(name: str, assistant: str | None = None) -> Caller:
         return Caller(name, name, is_agent=True)
     match = _NAMED.fullmatch(name)
     if match is None:
-        known = ", ".join((*PERSON, *_ASSISTANT, "mcp:agent:NAME", "module:NAME"))
+        known = ", ".join((*PERSON, *_ASSISTANT, "mcp:agent:NAME", "module:NAME", "person:NAME"))
         raise KernelError("denied", f"{shown(name)} is not a caller. Use one of: {known}.")
     kind, label = match.groups()
+    if kind == "person":
+        return Caller(name, name, label=label, person=label)
     if kind == "module":
         return Caller(name, name, label=label, module=label)
     return Caller(

@@ -34,6 +34,10 @@ class JobsConfig(Strict):
     @classmethod
     def _are_callers(cls, commands: dict[str, list[str]]) -> dict[str, list[str]]:
         for name in commands.keys() - {"person"}:
+            if name.startswith("person:"):
+                raise ConfigError(
+                    f"The config's [jobs.commands]: members run no jobs. Drop {name}."
+                )
             try:
                 caller_named(f"mcp:{name}" if name.startswith("agent:") else name)
             except KernelError as error:

@@ -9,8 +9,8 @@ from kernel_stub.callers import Caller
 from kernel_stub.config import checked
 from kernel_stub.errors import KernelError
 from kernel_stub.inputs import Model
-from kernel_stub.manifest import Manifest
-from kernel_stub.registry import Tool
+from kernel_stub.manifest import Manifest, ToolSpec
+from kernel_stub.registry import Audience, Tool
 from kernel_stub.space import Parts, Space
 from kernel_stub.store.gateway import Gateway
 from kernel_stub.store.rows import Json
@@ -26,6 +26,7 @@ class Context:
         self.hooks = hooks
         self.clock = space.clock
         self.passive = space.config.kernel.passive
+        self.people = space.people
         self.gateway = Gateway(space.database, self._rights) if space.database else None
 
     @property
@@ -42,11 +43,16 @@ class Context:
     def add_tool(
         self, name: str, model: type[Model], run: Callable[[Model, Caller], Awaitable[Any]]
     ) -> None:
-        if name not in self._tools:
-            raise KernelError("denied", f"{name} is not in the tools of {self._name}'s manifest.")
-        self._space.registry.tools[name] = Tool(
-            model, run, "anyone" if self._tools[name].agents else "needs"
-        )
+        audience: Audience = "anyone" if self._listed(name).agents else "needs"
+        self._space.registry.tools[name] = Tool(model, run, audience)
+
+    def open_to_members(self, tools: Sequence[str]) -> None:
+        self._space.registry.open_to_members.update(self._listed(name).name for name in tools)
+
+    def _listed(self, tool: str) -> ToolSpec:
+        if tool not in self._tools:
+            raise KernelError("denied", f"{tool} is not in the tools of {self._name}'s manifest.")
+        return self._tools[tool]
 
     def add_routes(self, routes: Callable[[], Sequence[Any]]) -> None:
         self._parts.routes.append(routes)

@@ -13,11 +13,12 @@ from kernel_stub.clock import Clock, RealClock
 from kernel_stub.config import read_config
 from kernel_stub.home import held
 from kernel_stub.modules import Loader
+from kernel_stub.people import People
 from kernel_stub.space import Space
 from kernel_stub.store.database import Database
 from kernel_stub.store.file import STORE
 from kernel_stub.store.purge import Purger
-from kernel_stub.tools import add_kernel_tools, tokens
+from kernel_stub.tools import add_kernel_tools
 
 
 class Kernel:
@@ -57,8 +58,7 @@ class Kernel:
 
     def caller_of(self, token: str) -> Caller | None:
         """Whom a bearer token stands for, so that a route outside `/v1` can ask for one too."""
-        name = self._space.tokens.caller_of(token)
-        return self._space.caller(name) if name else None
+        return self._space.caller_of(token)
 
     @property
     def clock(self) -> Clock:
@@ -104,7 +104,9 @@ async def _open_store(space: Space, stack: AsyncExitStack) -> None:
     stack.push_async_callback(space.database.close)
     await space.database.open()
     space.opened_at_event = space.database.feed.last_event
-    await tokens.load(space)
+    await space.tokens.load(space.gateway())
+    space.people = People(space.gateway(), space.tokens)
+    await space.people.load()
     await address.load(space)
     if not settings.passive:
         purger = Purger(space.database, space.clock)

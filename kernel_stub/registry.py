@@ -30,6 +30,8 @@ class Registry:
     def __init__(self) -> None:
         self.tools: dict[str, Tool] = {}
         self.rights: dict[str, Rights] = {}
+        self.open_to_members: set[str] = set()
+        """The only tools that a member reaches, whatever their audience."""
         self.down: dict[str, str] = {}
         """Why each tool of a module that failed to start is missing."""
 
@@ -39,6 +41,10 @@ class Registry:
             if name in self.down:
                 raise KernelError("unavailable", self.down[name])
             raise KernelError("not_found", f"{shown(name)} is no tool. {nearest(name, self.tools)}")
+        if caller.is_member:
+            if name not in self.open_to_members:
+                raise KernelError("denied", f"{caller.name} may not call {name}. Ask the owner.")
+            return tool
         audience = tool.audience
         if audience == "anyone" or caller.approval or (caller.is_person and audience != "modules"):
             return tool

@@ -12,7 +12,8 @@ from msgspec.structs import replace
 from kernel_stub.callers import Caller, caller_named
 from kernel_stub.clock import Clock
 from kernel_stub.config import Config
-from kernel_stub.errors import KernelError
+from kernel_stub.errors import KernelError, shown
+from kernel_stub.people import People
 from kernel_stub.registry import Registry
 from kernel_stub.store.database import Database
 from kernel_stub.store.gateway import Gateway
@@ -68,6 +69,7 @@ class Space:
     database: Database | None
     registry: Registry = field(default_factory=Registry)
     tokens: Tokens = field(default_factory=Tokens)
+    people: People | None = None
     modules: dict[str, Parts] = field(default_factory=dict)
     failed: dict[str, str] = field(default_factory=dict)
     url: str | None = None
@@ -75,20 +77,37 @@ class Space:
 
     def caller(self, name: str) -> Caller:
         caller = caller_named(str(name), self.config.assistant)
-        if not caller.is_agent:
+        if caller.name.startswith("person:"):
+            caller = self._member(caller.person)
+        elif not caller.is_agent:
             return caller
         trusting = (n for n, parts in self.modules.items() if parts.trusts and parts.trusts(caller))
         return replace(caller, trusted_by=tuple(trusting))
 
+    def _member(self, name: str) -> Caller:
+        person = self.people.get(name) if self.people else None
+        if person is None:
+            raise KernelError("denied", f"{shown(name)} is not a member. Add them with people.add.")
+        return caller_named(f"person:{person.name}")
+
+    def caller_of(self, secret: str) -> Caller | None:
+        """Whom a bearer token stands for."""
+        token = self.tokens.find(secret)
+        return replace(self.caller(token.caller), token=token.id) if token else None
+
     def shares_events_with(self, caller: Caller) -> bool:
-        return caller.is_agent and any(parts.shares for parts in self.modules.values())
+        return not caller.module and any(parts.shares for parts in self.modules.values())
 
     async def shared_events(self, caller: Caller, events: Sequence[Event]) -> list[Event]:
-        """Those that the module which emitted them lets this agent see, in order."""
-        shared: set[int] = set()
+        """Those that the module which emitted them lets this caller see, in order.
+
+        The owner also sees every event of which no module has a say.
+        """
+        shared = {event.id for event in events} if caller.is_person else set()
         for name, parts in self.modules.items():
             own = [event for event in events if event.type.startswith(f"{name}.")]
             if own and parts.shares:
+                shared.difference_update(event.id for event in own)
                 shared.update(event.id for event in await parts.shares(caller, own))
         return [event for event in events if event.id in shared]
 

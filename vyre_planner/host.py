@@ -6,7 +6,7 @@ exception from a module in the same way. Times are UTC ms. `docs/hosts.md` is th
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, runtime_checkable
 
 import pluggy
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from starlette.routing import BaseRoute
 
 HOST_VERSION = 1
+OWNER = "owner"
+"""The person whose Space it is. On a host with no members, every caller works for them."""
 
 hookimpl = pluggy.HookimplMarker("vyre")
 hookspec = pluggy.HookspecMarker("vyre")
@@ -269,3 +271,80 @@ class AgentAccess(Protocol):
     ) -> None:
         """Open the event stream to agents. Each is sent those of this module's own events that
         `choose` gives for it."""
+
+
+class Person(Protocol):
+    """A member. A value that they have not set is None."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def email(self) -> str | None: ...
+
+    @property
+    def phone(self) -> str | None: ...
+
+    @property
+    def timezone(self) -> str | None: ...
+
+    @property
+    def quiet(self) -> str | None: ...
+
+    @property
+    def settings(self) -> Json:
+        """Their other settings, which the host keeps and does not read."""
+
+
+class People(Protocol):
+    """The members, without the owner. A name is the same in any case.
+
+    The writes emit `person.added`, `.changed` and `.removed`, each with `{name}`.
+    """
+
+    def get(self, name: str) -> Person | None: ...
+
+    def __iter__(self) -> Iterator[Person]: ...
+
+    def __len__(self) -> int: ...
+
+    async def add(self, name: str, fields: Json, caller: Any) -> Person: ...
+
+    async def update(self, name: str, fields: Json, caller: Any) -> Person:
+        """None clears a field."""
+
+    async def sign_out(self, name: str, caller: Any) -> None:
+        """End all their tokens, with a `token.revoked` for each."""
+
+    async def remove(self, name: str, caller: Any) -> None:
+        """Sign them out, and forget them."""
+
+
+# Members are optional for a host, so a module asks about them through these functions.
+
+
+def people_of(context: Context) -> People | None:
+    people: People | None = getattr(context, "people", None)
+    return people
+
+
+def open_to_members(context: Context, *tools: str) -> None:
+    """Members reach no other tool of the module's. These must keep each person's data apart."""
+    if open_tools := getattr(context, "open_to_members", None):
+        open_tools(tools)
+
+
+def person_of(caller: Caller) -> str:
+    """A member's name, or `OWNER` for the owner and all who work for them."""
+    return str(getattr(caller, "person", OWNER))
+
+
+def is_member(caller: Caller) -> bool:
+    """A member calls as `person:NAME`. Their `is_person` and `is_agent` are both false."""
+    return person_of(caller) != OWNER
+
+
+def token_of(caller: Caller) -> str | None:
+    """The id of the stored token that it called with. `token.revoked {id}` tells of its end."""
+    token: str | None = getattr(caller, "token", None)
+    return token

@@ -67,12 +67,12 @@ class Api:
 
     def _signed_in(self, answer: Callable[[Request, Caller], Awaitable[Response]]) -> Endpoint:
         async def endpoint(request: Request) -> Response:
-            name = self._space.tokens.caller_of(_token_of(request))
-            if name is None:
+            caller = self._space.caller_of(_token_of(request))
+            if caller is None:
                 why = "The token is missing, wrong or revoked. Send Authorization: Bearer TOKEN."
                 return refusal(KernelError("denied", why), 401)
             try:
-                return await answer(request, self._space.caller(name))
+                return await answer(request, caller)
             except KernelError as error:
                 return refusal(error)
             except ClientDisconnect:
@@ -107,7 +107,8 @@ class Api:
 
     async def _stream(self, request: Request, caller: Caller) -> Response:
         choose = None
-        if self._space.shares_events_with(caller):
+        wants_all = request.query_params.get("everyone", "").lower() in ("true", "1")
+        if self._space.shares_events_with(caller) and not wants_all:
             choose = partial(self._space.shared_events, caller)
         else:
             self._space.registry.check("events.read", caller)
@@ -120,5 +121,5 @@ class Api:
         after = min(int(cursor), gateway.last_event) if cursor else gateway.last_event
         types = request.query_params.get("type", "*").split(",")[:32]
         return self._streams.response(
-            gateway, after, types, lambda: self._space.tokens.caller_of(token) is not None, choose
+            gateway, after, types, lambda: self._space.tokens.find(token) is not None, choose
         )

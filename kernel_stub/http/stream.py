@@ -81,7 +81,8 @@ class Streams:
                 news.clear()
                 page = await gateway.events(after, types, limit=500)
                 after = page.last_event
-                if events := await choose(page.events) if choose else page.events:
+                events = await choose(page.events) if choose else page.events
+                if events and allowed():
                     yield b"".join(map(_frame, events))
                 if after >= gateway.last_event:
                     await news.wait()

@@ -38,6 +38,12 @@ def _is_trusted(task: Json, caller: Caller) -> bool:
     return not task.get("outward") and any(m in task.get("form", ()) for m in caller.trusted_by)
 
 
+def _may_name(doer: str, task: Json, caller: Caller) -> bool:
+    """Only the owner gives work to an agent. A trusted member may hand it to another person."""
+    is_a_person = doer == OWNER or doer.startswith("person:")
+    return caller.is_person or (is_a_person and caller.is_member and _is_trusted(task, caller))
+
+
 def _check_party(task: Json, caller: Caller, act: str, parties: tuple[str, ...]) -> None:
     names = (caller.source, caller.name)
     if caller.is_person or any(task.get(party) in names for party in parties):
@@ -64,7 +70,7 @@ def requested(given: Json, caller: Caller) -> Json:
             "bad_input", f"A Task starts waiting or ready, not {shown(task['state'])}."
         )
     own = task["assigner"] == caller.party and task["doer"] in (OWNER, caller.party)
-    if not (own or caller.is_person or _keeps(task, caller)):
+    if not (own or _keeps(task, caller) or _may_name(str(task["doer"]), task, caller)):
         raise KernelError("denied", f"{caller.name} may not name a doer. Only the person does.")
     return task
 
@@ -79,7 +85,11 @@ def edited(task: Json, given: Json, caller: Caller) -> Json:
             raise KernelError("bad_input", f"A Task's {shown(name)} cannot be edited. {hint}")
     if "doer" in given:
         given = {**given, "doer": given["doer"] or OWNER}
-        if given["doer"] != task["doer"] and not caller.is_person:
+        # A Task that a module keeps passes from one member to the next, or back to the owner.
+        doers = {str(given["doer"]), task["doer"]} - {OWNER}
+        passes_on = _keeps(task, caller) and all(one.startswith("person:") for one in doers)
+        is_free = passes_on or _may_name(str(given["doer"]), task, caller)
+        if given["doer"] != task["doer"] and not is_free:
             raise KernelError("denied", f"{caller.name} may not change the doer. The person does.")
     if given.get("form") is None:
         return given

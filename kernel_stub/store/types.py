@@ -11,6 +11,8 @@ from kernel_stub.store.rows import Json
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MAX_MS = 253_402_300_799_999
+MEMBER = "_member"
+"""No manifest can declare this name, so it takes none from a Kit."""
 
 
 def instant_of(text: str) -> datetime:
@@ -139,7 +141,10 @@ def built_in_types() -> dict[str, RecordType]:
     )  # fmt: skip
     held = _fields(tool="text", input="json", caller="text", why="text", state="text")
     notes = _fields(url="text", purge_seen="number")
-    token = _fields(caller="text", digest="text")
+    token = _fields(caller="text", digest="text", name="text")
+    member = _fields(
+        name="text", email="text", phone="text", timezone="text", quiet="text", settings="json"
+    )
     event_indexes = [
         IndexSpec(["external_id"]), IndexSpec(["rrule"]), IndexSpec(["calendar"], "starts_at"),
         IndexSpec([], "starts_at"),
@@ -150,6 +155,7 @@ def built_in_types() -> dict[str, RecordType]:
         RecordType(TypeSpec("task", task, indexes=task_indexes), None, hidden=True),
         RecordType(TypeSpec("gate", held, indexes=[IndexSpec(["state"])]), None, hidden=True),
         RecordType(TypeSpec("token", token), None, hidden=True),
+        RecordType(TypeSpec(MEMBER, member), None, hidden=True),
         RecordType(TypeSpec("space", notes), None, hidden=True),
     ]
     types[1].kinds["due"] = "moment"

@@ -11,3 +11,4 @@ def add_kernel_tools(space: Space) -> None:
     for module in (records, tasks, gate, events, jobs, tokens):
         for name, (model, run, audience) in module.TOOLS.items():
             space.registry.tools[name] = Tool(model, partial(run, space), audience)
+    space.registry.open_to_members.update(tokens.TOOLS)

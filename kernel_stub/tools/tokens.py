@@ -1,19 +1,24 @@
-"""The token tools."""
+"""The token tools. A member has them for their own devices."""
+
+from pydantic import Field
 
 from kernel_stub.callers import AT_THE_MACHINE, Caller
 from kernel_stub.errors import KernelError
 from kernel_stub.inputs import Strict
 from kernel_stub.space import Space
+from kernel_stub.store.draft import missing
 from kernel_stub.store.rows import Json
-from kernel_stub.tokens import digest_of, new_token
-from kernel_stub.tools.records import existing
+from kernel_stub.tokens import Token
 from kernel_stub.tools.table import Table
+
+_DEVICES_OF_A_MEMBER = 50
 
 
 class Create(Strict):
     """Make a token that calls as `caller`. It is shown this once."""
 
     caller: str
+    name: str | None = Field(None, max_length=80, description="The device that will hold it.")
 
 
 class List(Strict):
@@ -26,49 +31,50 @@ class Revoke(Strict):
     id: str
 
 
-async def load(space: Space) -> None:
-    for record in (await space.gateway().find("token")).records:
-        space.tokens.callers[record.data["digest"]] = record.data["caller"]
+def _managed_by(space: Space, caller: Caller) -> list[Token]:
+    space.gateway()  # Refuses if the kernel is off.
+    return space.tokens.of(caller.name) if caller.is_member else space.tokens.stored()
 
 
-async def _create(space: Space, given: Create, caller: Caller) -> Json:
+def _holder(space: Space, wanted: str, caller: Caller) -> Caller:
+    """Whom the new token calls as. No caller gets one with more rights than its own."""
+    if caller.is_member and wanted.casefold() != caller.name.casefold():
+        raise KernelError("denied", f"{caller.name} may make tokens only for {caller.name}.")
+    if caller.is_member and len(_managed_by(space, caller)) >= _DEVICES_OF_A_MEMBER:
+        message = f"{caller.name} has {_DEVICES_OF_A_MEMBER} devices, the most. Sign one out."
+        raise KernelError("busy", message)
     try:
-        wanted = space.caller(given.caller)
+        holder = space.caller(wanted)
     except KernelError as error:
         raise KernelError("bad_input", error.message) from None
     # These callers may name commands and files, which a signed-in phone must not grant itself.
-    if (wanted.module or wanted.name in AT_THE_MACHINE) and caller.name not in AT_THE_MACHINE:
-        raise KernelError("denied", f"A {given.caller} token is made only at the command line.")
-    token, gateway = new_token(), space.gateway()
-    transaction = gateway.transaction(caller)
-    id = transaction.create("token", {"caller": given.caller, "digest": digest_of(token)})
-    transaction.emit("token.created", {"id": id, "caller": given.caller})
-    await gateway.save(transaction)
-    space.tokens.callers[digest_of(token)] = given.caller
-    return {"id": id, "token": token}
+    if (holder.module or holder.name in AT_THE_MACHINE) and caller.name not in AT_THE_MACHINE:
+        raise KernelError("denied", f"A {wanted} token is made only at the command line.")
+    return holder
+
+
+async def _create(space: Space, given: Create, caller: Caller) -> Json:
+    async with space.tokens.minting:
+        holder, name = _holder(space, given.caller, caller), (given.name or "").strip() or None
+        id, secret = await space.tokens.create(space.gateway(), holder.name, name, caller)
+    return {"id": id, "token": secret}
+
+
+def _public(token: Token) -> Json:
+    named = {"name": token.name} if token.name else {}
+    return {"id": token.id, "caller": token.caller, "created": token.created, **named}
 
 
 async def _list(space: Space, _: List, caller: Caller) -> Json:
-    records = (await space.gateway().find("token")).records
-    return {
-        "tokens": [{"id": r.id, "caller": r.data["caller"], "created": r.created} for r in records]
-    }
+    return {"tokens": [_public(token) for token in _managed_by(space, caller)]}
 
 
 async def _revoke(space: Space, given: Revoke, caller: Caller) -> Json:
-    record, gateway = await existing(space, "token", given.id, caller), space.gateway()
-    transaction = gateway.transaction(caller)
-    transaction.delete("token", record.id)
-    transaction.emit("token.revoked", {"id": record.id})
-    # Gone before the event is heard, so that a stream which it wakes finds its token ended.
-    space.tokens.callers.pop(record.data["digest"], None)
-    try:
-        await gateway.save(transaction)
-    except KernelError as error:
-        if error.code != "not_found":
-            space.tokens.callers[record.data["digest"]] = record.data["caller"]
-        raise
-    return {"id": record.id, "revoked": True}
+    found = [token for token in _managed_by(space, caller) if token.id == given.id]
+    if not found:
+        raise missing("token", given.id)
+    await space.tokens.revoke(space.gateway(), found, caller)
+    return {"id": given.id, "revoked": True}
 
 
 TOOLS: Table = {
