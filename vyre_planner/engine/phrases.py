@@ -22,8 +22,10 @@ def with_words(patch: Patch, text: str, settings: Settings, now: int) -> Patch:
         given = {name: value for name, value in given.items() if name != "body"}
     values = FIELDS.parse({name: said[name] for name in said if name not in given}) | given
     whole = Patch.of(values)
-    if "kind" in said and whole.kind is Kind.REMINDER and not whole.has_time:
-        return Patch.of(values | {"kind": Kind.TODO})  # As in "remind me to buy milk".
+    # As in "remind me to buy milk", or in any words beside a due date.
+    is_a_todo = not whole.has_time or ("due" in patch and patch.kind is None)
+    if "kind" in said and whole.kind is Kind.REMINDER and is_a_todo:
+        return Patch.of(values | {"kind": Kind.TODO})
     return whole
 
 

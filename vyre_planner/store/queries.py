@@ -129,6 +129,16 @@ def _todos(states: list[str], deleted: bool) -> Iterator[Stream]:
         yield from (Stream("task", IS_TODO | {"state": one}, "due") for one in (first, rare) if one)
 
 
+async def series_of(repository: Repository, todo: Item, most: int) -> list[Item]:
+    """The latest todos of a repeating todo's series, oldest first."""
+    if todo.series is None:
+        return [todo]
+    where = {"form.planner.series": todo.series}
+    page = await repository.gateway.find("task", where, descending=True, limit=most)
+    found = await repository.items_of(page.records[::-1])
+    return [one for one in found if one.deleted_at is None] or [todo]
+
+
 # One more than an answer holds, to tell that it was cut, and room for the days at each edge.
 _MOST = 2 * MAX_ENTRIES + 1
 _ONE_OFF: Json = {"state": "open", "repeat.every": None, "repeat.rrule": None}

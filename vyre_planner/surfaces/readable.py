@@ -11,6 +11,7 @@ import tzdata  # type: ignore[import-untyped]
 MOMENTS = {
     "at", "start", "end", "from", "to", "until", "next_fire", "snooze_until", "created", "updated",
     "done_at", "deleted_at", "fired_at", "next_ring", "acked_at", "restore_until", "synced_at",
+    "round", "hidden_until", "since",
 }  # fmt: skip
 """The fields of the tools' answers that hold UTC ms."""
 

@@ -6,10 +6,11 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 from pydantic.json_schema import SkipJsonSchema
 
 from vyre_planner.model.fields import SetBy, Table
-from vyre_planner.model.item import FIELDS, TIME_FORMS
+from vyre_planner.model.item import FIELDS
 from vyre_planner.model.settings import SETTINGS
 
 Time = int | float | str | None
+_A_WEEK: dict[str, Any] = {"minimum": 1, "maximum": 10_080}
 
 
 def _doc(text: str) -> Any:
@@ -17,7 +18,7 @@ def _doc(text: str) -> Any:
 
 
 Round = Annotated[int | str | None, _doc('One round of a repeat: its `round`, or "thursday".')]
-Revision = Annotated[int | None, _doc("Refuse if the item has changed since this revision.")]
+Revision = Annotated[int | None, _doc("Refuse if it has changed since.")]
 
 
 class Strict(BaseModel):
@@ -68,9 +69,7 @@ class Add(ItemFields):
     Fields win over the words. A time that cannot be placed is refused, never guessed.
     """
 
-    text: Annotated[
-        str | None, _doc('Words, such as "alarm 7am on weekdays" or "todo file taxes by friday".')
-    ] = None
+    text: Annotated[str | None, _doc('Words, such as "alarm 7am on weekdays".')] = None
     idempotency_key: Annotated[
         str | None, Field(max_length=500, description="A repeated key returns the first item.")
     ] = None
@@ -112,7 +111,7 @@ class Answer(Get):
     round: Round = None
     by: Annotated[
         str | None,
-        Field(max_length=200, description="Whom to credit, if not the caller. The person's only."),
+        Field(max_length=200, description="Whom to credit. The person's only."),
     ] = None
 
 
@@ -131,8 +130,10 @@ class Dismiss(Done):
 class Snooze(Answer):
     """End a ring, and ring again later. A repeat's later rounds stay as they are."""
 
-    minutes: Annotated[int | None, _doc("1 to 10,080. The default is 9.")] = None
-    until: Annotated[Time, _doc(f"In place of minutes: {TIME_FORMS}.")] = None
+    minutes: Annotated[
+        int | None, Field(description="The default is 9.", json_schema_extra=_A_WEEK)
+    ] = None
+    until: Annotated[Time, _doc("In place of minutes: a time, as for `at`.")] = None
 
 
 class Delete(Call):
@@ -152,15 +153,15 @@ class Ringing(Call):
 class Upcoming(Call):
     """List every ring expected in the coming hours, each round of a repeat included."""
 
-    hours: Annotated[int | float, Field(ge=1, le=72)] = 48
+    hours: Annotated[float, Field(ge=1, le=72)] = 48
 
 
 class Agenda(Call):
     """What is on in a span (today by default), with the todos that are due or overdue."""
 
-    from_: Annotated[Time, Field(alias="from", description=f"The start: a date, {TIME_FORMS}.")] = (
-        None
-    )
+    from_: Annotated[
+        Time, Field(alias="from", description="The start: a date, or a time as for `at`.")
+    ] = None
     to: Annotated[Time, _doc("The end, at most 400 days on. A date is included.")] = None
     busy: Annotated[bool, _doc("Answer with busy times only.")] = False
     free: Annotated[
@@ -192,7 +193,7 @@ class CreateEvent(Call):
     """Create an event, here or on a connected account. An invite waits for approval."""
 
     title: str
-    start: Annotated[int | float | str, _doc(f"{TIME_FORMS}.")]
+    start: Annotated[int | float | str, _doc("A time, as for `at`.")]
     end: Annotated[Time, _doc("An hour after the start by default.")] = None
     where: str | None = None
     rrule: Annotated[str | None, _doc("An RFC 5545 rule.")] = None

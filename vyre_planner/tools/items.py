@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from vyre_planner.engine import answers, create, lifecycle, update
+from vyre_planner.engine import answers, create, lifecycle, track_record, update
 from vyre_planner.engine.change import Change
 from vyre_planner.engine.views import firing_view, item_view, next_times
 from vyre_planner.errors import PlannerError, bad_input, quoted
@@ -11,6 +11,7 @@ from vyre_planner.model.actor import Actor
 from vyre_planner.model.item import FIELDS, Item, Kind
 from vyre_planner.model.patch import Patch
 from vyre_planner.runtime.scheduler import Scheduler
+from vyre_planner.store.queries import series_of
 from vyre_planner.tools import inputs
 from vyre_planner.tools.answers import target_of, tidy_id
 from vyre_planner.tools.inputs import given_in
@@ -140,9 +141,16 @@ async def delete(scheduler: Scheduler, input: inputs.Delete, actor: Actor) -> Js
 async def get(scheduler: Scheduler, input: inputs.Get, actor: Actor) -> Json:
     target = target_of(input)
     item, firing, _ = await scheduler.decide(lambda change: answers.look_up(change, target), actor)
-    firings = await scheduler.repository.firings({"item": item.id}, _FIRINGS)
-    found = {
+    has_record = item.repeat is not None and item.kind is not Kind.EVENT
+    most = track_record.MOST if has_record else _FIRINGS
+    firings = await scheduler.repository.firings({"item": item.id}, most)
+    found: Json = {
         "item": item_view(item, scheduler.settings, scheduler.now()),
-        "firings": [firing_view(one) for one in firings],
+        "firings": [firing_view(one) for one in firings[:_FIRINGS]],
     }
+    if has_record and item.kind is Kind.TODO:
+        series = await series_of(scheduler.repository, item, track_record.MOST)
+        found["record"] = track_record.of_todos(series, scheduler.settings, scheduler.now())
+    elif has_record:
+        found["record"] = track_record.of_firings(item, firings[::-1])
     return found if target.item else found | {"firing": firing and firing_view(firing)}

@@ -1,6 +1,11 @@
 """Finding, reviewing and rearranging many items."""
 
 
+def test_a_due_date_makes_a_todo(home):
+    item = home.one("add", "file taxes", "--due", "2040-04-15")
+    assert (item["kind"], item["title"], item["due"]) == ("todo", "file taxes", "2040-04-15")
+
+
 def test_each_filter_has_its_flag(home):
     home.out("todo", "late", "--due", "2020-01-06")
     home.out("todo", "urgent", "--due", "2040-01-06", "--priority", "high")

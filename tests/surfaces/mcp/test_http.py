@@ -105,3 +105,28 @@ async def test_a_trusted_agent_is_told_so_and_plans_the_day(served):
         assert (await agent("add", kind="event", title="Writing", at=gap["start"]))["end_local"]
         [done] = (await agent("bulk", items=[todo["id"]], action="done"))["items"]
         assert done["state"] == "done"
+
+
+async def test_a_client_that_fills_every_field_with_null_loses_nothing(served):
+    async with served.agent() as agent:
+        tools = (await agent.client.list_tools()).tools
+        nulls = {tool.name: dict.fromkeys(tool.input_schema["properties"]) for tool in tools}
+
+        async def call(tool, **given):
+            return await agent(tool, **nulls[f"planner_{tool}"] | given)
+
+        added = await call("add", text="remind me every day at 8 to stretch #health")
+        await call("update", item=added["id"], title="bend")
+        assert "error" not in await call("settings") | await call("agenda") | await call("upcoming")
+        [item] = (await call("list"))["items"]
+    assert (item["title"], item["at"], item["tags"]) == ("bend", added["at"], ["health"])
+
+
+async def test_an_agent_moves_one_round_by_the_number_that_the_agenda_gave(served):
+    async with served.agent() as agent:
+        item = await agent("add", text="remind me every day at 8 to stretch")
+        [entry] = (await agent("agenda", **{"from": "2040-03-01"}))["entries"]
+        moved = await agent("update", item=item["id"], round=entry["round"], wall="09:30")
+    [exception] = moved["exceptions"]
+    assert exception["round_local"] == "Thu 2040-03-01 08:00 CET"
+    assert exception["at_local"] == "Thu 2040-03-01 09:30 CET"

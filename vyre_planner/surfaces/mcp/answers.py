@@ -124,7 +124,9 @@ def _with_local_times(value: Any, local: Local) -> Any:
         return value
     found = {}
     for name, field in value.items():
-        found[name] = field if name == USERS_JSON else _with_local_times(field, local)
+        # The exceptions of a repeat of dates hold midnights in UTC, which are no local times.
+        stays = name == USERS_JSON or (name == "exceptions" and not value.get("wall"))
+        found[name] = field if stays else _with_local_times(field, local)
         if text := _local_text(value, name, local):
             found[f"{name}_local"] = text
     return found
@@ -136,8 +138,14 @@ def _local_text(holder: Json, name: str, local: Local) -> str | list[str] | None
         return [_text(ms, local) for ms in field]
     if type(field) is not int:
         return None
+    is_dated = holder.get("all_day") or (holder.get("date") and holder.get("at") is None)
+    if name == "round" and (is_dated or field == holder.get("at")):
+        return None  # A date's round is its midnight in UTC, which is no local time.
     if holder.get("all_day") and name in ("at", "start", "end"):
-        return None if name == "end" else f"{local.day_of(holder):%a %Y-%m-%d}, all day"
+        if "date" in holder:
+            return None if name == "end" else f"{local.day_of(holder):%a %Y-%m-%d}, all day"
+        if name == "start":  # An early ring, whose own `at` is a time like any other.
+            return f"{local.at(field):%a %Y-%m-%d}, all day"
     if name == "due":
         return _text(field * 1000, local)
     return _text(field, local) if name in MOMENTS else None

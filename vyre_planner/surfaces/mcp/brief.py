@@ -44,6 +44,8 @@ def summary(row: Json, zone_name: str) -> Json:
         dropped.update(_BOOKKEEPING)
     if row.get("all_day"):
         dropped.discard("date")
+    if row.get("kind") == "todo":
+        dropped.add("round")  # It is the todo's `due`, unless that was moved.
     if row.get("repeat_text"):
         dropped.add("repeat")
     return {

@@ -2,7 +2,7 @@
 
 - No field offers null or has a null default. Some clients fill in every default, and a null clears.
 - There is no boolean `additionalProperties`, on which Google's SDK fails, and no `$ref`.
-- `as` is left out, since only the person's own programs can use it.
+- `as`, and the other fields that only the person's own programs use, are left out.
 
 The tools themselves still take all that they did.
 """
@@ -10,12 +10,13 @@ The tools themselves still take all that they did.
 from vyre_planner.surfaces.client.space import Json
 
 _DROPPED = ("title", "$defs", "additionalProperties")
-# pydantic keeps its own names for a limit on a union of types.
-_RENAMED = {"ge": "minimum", "le": "maximum"}
+_FOR_PROGRAMS = ("as", "everyone", "created", "done_at")
 
 
 def advertised(schema: Json) -> Json:
-    fields = {name: field for name, field in schema["properties"].items() if name != "as"}
+    fields = {
+        name: field for name, field in schema["properties"].items() if name not in _FOR_PROGRAMS
+    }
     short = _simplified(schema | {"properties": fields}, schema.get("$defs", {}))
     short.pop("description", None)  # The tool has a description of its own.
     return short
@@ -31,11 +32,12 @@ def _simplified(schema: Json, definitions: Json) -> Json:
         elif keyword == "properties":
             short[keyword] = {name: _simplified(one, definitions) for name, one in value.items()}
         elif keyword == "items":
-            short[keyword] = _simplified(value, definitions)
+            # Google's API refuses an array whose items have no type.
+            short[keyword] = _simplified(value, definitions) or {"type": "object"}
         elif keyword == "default" and (value is None or value is False):
             continue
         elif keyword not in _DROPPED:
-            short[_RENAMED.get(keyword, keyword)] = value
+            short[keyword] = value
     return short
 
 

@@ -42,8 +42,9 @@ async def server_for(caller: Caller, connect: Connect, *, brief: bool) -> Server
     async def call_tool(_: Any, asked: types.CallToolRequestParams) -> types.CallToolResult:
         try:
             tool = _tool_named(asked.name)
+            input = _without_fillers(tool, asked.arguments or {})
             async with connect() as space:
-                return _result(await answer_of(space, tool, asked.arguments or {}, brief=brief))
+                return _result(await answer_of(space, tool, input, brief=brief))
         except Exception as error:
             # The SDK would hide it behind "internal error", from which a model learns nothing.
             if not code_of(error):
@@ -76,17 +77,26 @@ def _tool_named(name: str) -> str:
 
 def _offered(tool: Json) -> types.Tool:
     offer = OFFERS[tool["name"]]
+    only_reads = offer.effect == "reads"
     return types.Tool(
         name=tool["name"].replace(".", "_"),
         title=offer.title,
         description=offer.description,
         input_schema=advertised(tool["input_schema"]),
+        # A hint is left out where the protocol's default, or the first hint, says the same.
         annotations=types.ToolAnnotations(
-            read_only_hint=offer.effect == "reads",
-            destructive_hint=offer.effect == "destroys",
+            read_only_hint=True if only_reads else None,
+            destructive_hint=None if only_reads else offer.effect == "destroys",
             open_world_hint=offer.reaches_out,
         ),
     )
+
+
+def _without_fillers(tool: str, input: Json) -> Json:
+    """Some clients send a null for each field left out. Only an update gives one a meaning."""
+    if tool == "planner.update":
+        return input
+    return {name: value for name, value in input.items() if value is not None}
 
 
 def _result(answer: Json, *, is_error: bool = False) -> types.CallToolResult:
