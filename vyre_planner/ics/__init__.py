@@ -3,6 +3,6 @@
 In:  `components.read_calendar` splits the text, and `reading` makes a `Draft` of each UID.
 Out: `writing.components_of` writes an item as the tools answer with it.
 
-`properties`, `zones`, `rule`, `series` and `alarms` read one kind of value each, as real programs
-write it. All but `components` and `draft` need the `calendars` extra.
+`properties`, `zones`, `rule`, `series`, `rounds` and `alarms` read one kind of value each, as real
+programs write it. All but `components`, `draft`, `moments` and `rule` need the `calendars` extra.
 """

@@ -14,11 +14,12 @@ from vyre_planner.when.wall import iso_text
 Json = dict[str, Any]
 State = Literal["open", "done", "cancelled"]
 
+NO_TITLE = "(no title)"
 MAX_ALERTS = 5
 MAX_EXCEPTIONS = 1000
 _MAX_LEAD_MIN = 365 * 1440
-_MAX_LIST, _MAX_TAG = 80, 40
-_TIME_FIELDS = frozenset({"at", "end", "date", "wall", "tz", "all_day", "repeat"})
+_MAX_LIST, _MAX_PROJECT, _MAX_TAG, _MAX_URL = 80, 200, 40, 2000
+TIME_FIELDS = frozenset({"at", "end", "date", "wall", "tz", "all_day", "repeat"})
 
 
 class RoundException(msgspec.Struct, omit_defaults=True):
@@ -48,6 +49,7 @@ class Draft(msgspec.Struct, kw_only=True):
     title: str
     body: str = ""
     list_name: str = ""
+    project: str = ""
     tags: list[str] = []
     priority: int = 0
     url: str = ""
@@ -73,17 +75,22 @@ class Draft(msgspec.Struct, kw_only=True):
     """The same for each round that has an override."""
     round: Moment | None = None
     """Set if this is only one round of a series, the rest of which is not in the file."""
+    is_withdrawn: bool = False
+    """It cancels the item if that is here, and otherwise makes none."""
+    time_words: str = ""
+    """The words that its time came from, if what they mean depends on the day they are read."""
     warnings: list[str] = []
     """What the file has that the item cannot keep."""
 
     def fields(self) -> Json:
         """The input of `planner.add`, less `parent`. What does not fit adds to `warnings`."""
-        self._fit_text()
+        self.fit_text()
         fields = {
             "kind": self.kind,
             "title": self.title,
             "body": self.body,
             "list": self.list_name,
+            "project": self.project,
             "tags": self.tags,
             "priority": self.priority,
             "url": self.url,
@@ -123,15 +130,19 @@ class Draft(msgspec.Struct, kw_only=True):
         # A single time in UTC is only an instant, and is shown in the person's own zone.
         return fields | {"at": _text_of(at)} | ({"tz": zone} if zone else {})
 
-    def _fit_text(self) -> None:
-        self.title = self.title.strip() or "(no title)"
+    def fit_text(self) -> None:
+        self.title = self.title.strip() or NO_TITLE
         if len(self.title) > MAX_TITLE:
             self.body = f"{self.title}\n\n{self.body}".rstrip()
             self.title = self.title[:MAX_TITLE]
             self.warnings.append("Its title is too long, and is kept whole in its notes.")
+        if len(self.url) > _MAX_URL:
+            self.keep_in_notes("link", self.url, "is too long")
+            self.url = ""
         self.body = self._cut("notes", self.body, MAX_BODY)
         self.where = self._cut("place", self.where.strip(), MAX_TITLE)
         self.list_name = self._cut("list name", self.list_name.strip(), _MAX_LIST)
+        self.project = self._cut("folder name", self.project, _MAX_PROJECT)
         self.tags = list(dict.fromkeys(self._cut("tag", tag, _MAX_TAG) for tag in self.tags))
         if extra := self.tags[MAX_TAGS:]:
             self.warnings.append(f"Only {MAX_TAGS} tags are kept, and not {quoted(extra)}.")
@@ -161,9 +172,9 @@ def fit_alerts(leads: list[int], at: Moment | None, kind: str, warnings: list[st
 def changes_between(before: Json, after: Json) -> Json:
     """The input of `planner.update` that takes an item from one draft's fields to another's."""
     names = {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
-    if names & _TIME_FIELDS:
+    if names & TIME_FIELDS:
         # A time is given whole, or the planner would complete it from the old one.
-        names |= after.keys() & (_TIME_FIELDS | {"exceptions"})
+        names |= after.keys() & (TIME_FIELDS | {"exceptions"})
     changes = {name: after.get(name) for name in names - {"kind"}}
     if "state" in changes:
         changes["state"] = after.get("state", "open")

@@ -17,6 +17,11 @@ from vyre_planner.when.wall import DAY, MAX_MS, MIN_MS, instant_of, local_of
 from vyre_planner.when.zones import zone_of
 
 
+class _Progress(msgspec.Struct):
+    spent_s: list[int] = []
+    """The seconds of rounds that were answered ahead. Only `archive.export` tells them."""
+
+
 class ItemView(msgspec.Struct, kw_only=True):
     """What is written of an item, as `planner.get` or `archive.export` gives it."""
 
@@ -45,6 +50,7 @@ class ItemView(msgspec.Struct, kw_only=True):
     created: int = 0
     updated: int = 0
     done_at: int | None = None
+    progress: _Progress = msgspec.field(default_factory=_Progress)
 
     @property
     def is_timed(self) -> bool:
@@ -56,10 +62,10 @@ class ItemView(msgspec.Struct, kw_only=True):
         return ms_of(date.fromisoformat(self.date)) if self.at is None and self.date else self.at
 
     def moment(self, ms: int) -> Moment:
-        """A single time. UTC needs no VTIMEZONE, but an alert of whole days needs the zone."""
+        """A single time. UTC needs no VTIMEZONE, but days counted back from it need the zone."""
         if not self.is_timed:
             return utc_of(ms).date()
-        if any(lead and lead % 1440 == 0 for lead in self.alerts or ()):
+        if self.hidden_until or any(lead and lead % 1440 == 0 for lead in self.alerts or ()):
             local = local_of(ms, zone_of(self.tz))
             # iCalendar cannot name the second of a repeated hour.
             return utc_of(ms) if local.fold else local
@@ -98,7 +104,7 @@ def recurrence_of(item: ItemView, horizon_ms: int) -> Recurrence | None:
         recurrence.added = [*map(moment, takewhile(horizon_ms.__gt__, rounds.following(first_ms)))]
     elif _has_end(repeat):
         recurrence.until = _until(item, rounds.latest(MAX_MS) or first_ms)
-    for exception in item.exceptions:
+    for exception in _exceptions_of(item, rounds):
         if exception.round < first_ms and not exception.added:
             continue
         if exception.skipped:
@@ -109,6 +115,19 @@ def recurrence_of(item: ItemView, horizon_ms: int) -> Recurrence | None:
         if exception != RoundException(exception.round, added=exception.added):
             recurrence.changed.append((moment(exception.round), exception))
     return recurrence
+
+
+def _exceptions_of(item: ItemView, rounds: Rounds) -> list[RoundException]:
+    """A round that was answered ahead does not ring, so it is written as skipped."""
+    # An event that has been answered still takes place.
+    answered = set() if item.kind == "event" else {s * 1000 for s in item.progress.spent_s}
+    exceptions = {
+        ms: RoundException(ms, skipped=True) for ms in answered if rounds.latest(ms) == ms
+    }
+    for one in item.exceptions:
+        is_answered = (one.round if one.at is None else one.at) in answered
+        exceptions[one.round] = RoundException(one.round, skipped=True) if is_answered else one
+    return [exceptions[ms] for ms in sorted(exceptions)]
 
 
 def _clock_of(item: ItemView) -> tuple[time, ZoneInfo]:

@@ -218,7 +218,9 @@ class _Writer:
         hidden = self._item.hidden_until
         if hidden is None:
             return None
-        return date.fromisoformat(hidden) if isinstance(hidden, str) else utc_of(hidden)
+        if isinstance(hidden, str):
+            return date.fromisoformat(hidden)
+        return local_of(hidden, zone_of(self._item.tz))
 
     def _start_before(self, due: Moment | None) -> Moment | None:
         """`hidden_until` as a DTSTART, which must come before DUE and be of its type."""
