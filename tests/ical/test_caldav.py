@@ -101,3 +101,12 @@ async def test_an_invite_that_could_not_be_sent_is_refused_before_the_gate(plann
         with refused(code, word):
             await planner.call("ical.calendar.create", INVITE | change, caller="mcp")
     assert await planner.call("gate.list") == {"held": []}
+
+
+async def test_a_repeating_event_keeps_its_wall_time_on_the_server(planner, radicale):
+    await connect(planner, radicale.root)
+    fields = {"rrule": "FREQ=WEEKLY;UNTIL=20270330", "url": "https://example.org/call"}
+    start = {"title": "Rota", "start": "2027-03-23T09:00", "account": "home"}
+    await planner.call("planner.calendar.create", start | fields)
+    assert on_server(radicale)[0]["URL"] == fields["url"]
+    assert await agenda(planner) == [("Rota", "03-23 08:00"), ("Rota", "03-30 07:00")]

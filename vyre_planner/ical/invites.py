@@ -1,21 +1,23 @@
 """Creating an event on a CalDAV account. One with attendees waits at the Gate."""
 
+import asyncio
 import re
 import secrets
-from datetime import date
+from datetime import UTC, date
 from zoneinfo import ZoneInfo
 
 from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.host import Caller, Context, Json
 from vyre_planner.ical import inputs
 from vyre_planner.ical.accounts import Account, Accounts
-from vyre_planner.ical.child import in_child
-from vyre_planner.ical.jobs import Meeting
+from vyre_planner.ical.limits import check_calendars_extra
 from vyre_planner.ical.sources import caldav
 from vyre_planner.ical.sources.web import web_for
 from vyre_planner.ical.sync import Syncer
-from vyre_planner.model.item import day_ms
-from vyre_planner.when.wall import DAY, HOUR, MAX_MS, iso_text, read_iso
+from vyre_planner.ics.components import Component
+from vyre_planner.ics.moments import Moment, moment_at, ms_of, stamp_of, utc_of, wall_of, zone_in
+from vyre_planner.ics.rule import Rule
+from vyre_planner.when.wall import DAY, HOUR, MAX_MS, iso_text, local_of, read_iso
 from vyre_planner.when.zones import zone_of
 
 TOOL = "ical.calendar.create"
@@ -60,28 +62,67 @@ class Invites:
         if not given.title.strip():
             raise bad_input("The title is empty. Say what the event is.")
         zone = zone_of(given.tz or (await self._context.call("planner.settings", {}))["timezone"])
-        start = _moment(given.start, zone, self._context.clock.now())
+        start = _read_time(given.start, zone, self._context.clock.now())
         start_ms = _ms(start)
         usual = iso_text(start_ms + DAY)[:10] if isinstance(start, str) else start_ms + HOUR
-        end = usual if given.end is None else _moment(given.end, zone, start_ms)
+        end = usual if given.end is None else _read_time(given.end, zone, start_ms)
         if type(end) is not type(start):
             raise bad_input("One of start and end is a date alone. Give both a time, or neither.")
         if _ms(end) < start_ms:
             raise bad_input(f"The end, {quoted(given.end)}, is before the start. Give a later one.")
         end = usual if end == start and isinstance(end, str) else end
-        return {"title": given.title.strip(), "start": start, "end": end, "where": given.where}
+        event = {"title": given.title.strip(), "start": start, "end": end, "where": given.where}
+        if given.url:
+            event["url"] = "".join(given.url.split())
+        if given.rrule:
+            # A repeat keeps its wall time, so the held call needs the zone too.
+            event |= {"rrule": _rule_text(given.rrule, _moment_in(start, zone)), "tz": zone.key}
+        return event
 
     async def _put(self, account: Account, uid: str, event: Json) -> None:
         home = account.source.home
         assert home
-        meeting = Meeting(
-            uid, event["title"], _ms(event["start"]), _ms(event["end"]),
-            isinstance(event["start"], str), event["where"], event["attendees"], home.organizer,
-            self._context.clock.now(),
-        )  # fmt: skip
-        text = await in_child(meeting, str)
+        check_calendars_extra()
+        now_ms = self._context.clock.now()
+        text = await asyncio.to_thread(_meeting_text, uid, event, home.organizer, now_ms)
         async with web_for(account.source.address) as web:
             await caldav.put(web, home, uid, text)
+
+
+def _meeting_text(uid: str, event: Json, organizer: str | None, now_ms: int) -> str:
+    from vyre_planner.ics.writing import add_moments, calendar_text
+
+    meeting = Component("VEVENT")
+    meeting.add("UID", uid)
+    meeting.add_text("SUMMARY", event["title"])
+    meeting.add_text("LOCATION", event["where"])
+    add_moments(meeting, "DTSTAMP", utc_of(now_ms))
+    zone = zone_of(event.get("tz", "UTC"))
+    add_moments(meeting, "DTSTART", _moment_in(event["start"], zone))
+    add_moments(meeting, "DTEND", _moment_in(event["end"], zone))
+    for name in ("rrule", "url"):
+        if name in event:
+            meeting.add(name.upper(), event[name])
+    if event["attendees"] and organizer:
+        meeting.add("ORGANIZER", f"mailto:{''.join(organizer.split())}")
+    for address in event["attendees"]:
+        meeting.add("ATTENDEE", f"mailto:{address}", ";PARTSTAT=NEEDS-ACTION;RSVP=TRUE")
+    return calendar_text([meeting], now_ms)
+
+
+def _rule_text(text: str, start: Moment) -> str:
+    """Checked, and with its end in the form that the RFC asks for."""
+    zone = zone_in(start)
+    rule = Rule(text, wall_of(start, zone or UTC), zone)
+    if rule.count:
+        return f"{rule.endless};COUNT={rule.count}"
+    if rule.until:
+        return f"{rule.endless};UNTIL={stamp_of(moment_at(rule.until, zone))}"
+    return rule.endless
+
+
+def _moment_in(moment: int | str, zone: ZoneInfo) -> Moment:
+    return date.fromisoformat(moment) if isinstance(moment, str) else local_of(moment, zone)
 
 
 def read_email(text: str) -> str:
@@ -91,7 +132,7 @@ def read_email(text: str) -> str:
     return address
 
 
-def _moment(given: int | str, zone: ZoneInfo, now_ms: int) -> int | str:
+def _read_time(given: int | str, zone: ZoneInfo, now_ms: int) -> int | str:
     """UTC ms, or the date of an all-day event."""
     ms = given if isinstance(given, int) else read_iso(given, zone)
     if ms is None:
@@ -106,4 +147,4 @@ def _moment(given: int | str, zone: ZoneInfo, now_ms: int) -> int | str:
 
 
 def _ms(moment: int | str) -> int:
-    return day_ms(date.fromisoformat(moment)) if isinstance(moment, str) else moment
+    return ms_of(date.fromisoformat(moment)) if isinstance(moment, str) else moment
