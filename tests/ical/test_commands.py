@@ -83,3 +83,15 @@ def test_a_json_export_saved_another_way_imports_with_no_loss(home, tmp_path):
 def test_a_file_that_is_neither_is_refused(home, text, cause):
     failed = home.invoke("import", "-", input=text)
     assert failed.returncode == 1 and cause in failed.stderr
+
+
+def test_an_import_can_be_tried_first_and_names_what_it_leaves_out(home, tmp_path):
+    path = tmp_path / "tasks"
+    path.write_text(calendar(todo("Sweep", "GEO:1;2"), todo("Odd", "DUE:soon")))
+    tried = home.invoke("import", path, "--dry-run", "--list", "Home", terminal=True)
+    for words in ("nothing saved: 1 added", "Lists: Home", "Sweep", '"Odd" is left out'):
+        assert words in tried.stdout
+    assert "coordinates" in tried.stderr and said(home, "list") == ""
+    (answer,) = objects(said(home, "import", path, "--format", "ics", "--json"))
+    assert (answer["added"], len(answer["skipped"]), len(answer["warnings"])) == (1, 1, 1)
+    assert "1 here already" in said(home, "import", path, terminal=True)

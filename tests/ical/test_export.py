@@ -121,3 +121,73 @@ async def test_the_feed_is_secret_revocable_and_only_the_planners_own(planner):
         assert await planner.call("ical.feed", revoke=True) == {"revoked": True}
         assert (await planner.call("ical.feed"))["url"] != url
         assert (await client.get(url)).status_code == 404
+
+
+async def test_an_export_imports_elsewhere_as_the_same_rings(open_planner):
+    planner, other = await open_planner(), await open_planner()
+    await other.call("planner.settings", event_lead=45)
+    daily = {"at": "2027-01-05T09:00", "repeat": {"every": "day", "count": 20}}
+    for kind in ("event", "reminder", "todo"):
+        item = await planner.add(kind=kind, title=kind, alerts=["1 day", 30], **daily)
+        await planner.done(item, round="2027-01-07T09:00", skip=True)
+        await planner.update(item, round="2027-01-08T09:00", at="2027-01-08T15:00", title="late")
+    answered = await planner.add(kind="reminder", title="answered", **daily)
+    await planner.done(answered, round="2027-01-09T09:00")
+    await planner.add(kind="event", title="silent", at="2027-01-06T12:00", alerts=[])
+    await planner.add(kind="event", title="usual", at="2027-01-06T13:00")
+    await planner.add(kind="event", title="day", all_day=True, date="2027-01-09", alerts=[900])
+    await planner.add(kind="todo", title="date", due="2027-01-10", alerts=[-540])
+    third = {"every": "weekday", "interval": 3}
+    await planner.add(kind="alarm", title="third", wall="07:00", repeat=third)
+    for story in (planner, other):
+        await story.call("planner.settings", escalate_max=0)
+    answer = await other.call("ical.import", text=(await planner.call("ical.export"))["text"])
+    assert answer == {"added": 9, "changed": 0, "skipped": []}
+
+    async def rings(story):
+        await story.run_until("2027-01-30 00:00")
+        return sorted((ring["due"], ring["title"]) for ring in await story.events("planner.fired"))
+
+    expected = await rings(planner)
+    assert len(expected) > 100 and await rings(other) == expected
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"due": "2027-01-08", "hidden_until": "2027-01-06", "repeat": "every friday"},
+        {"due": "2027-01-08T17:00", "hidden_until": "2027-01-06"},
+        {"due": "2027-01-08", "hidden_until": "2027-01-06T08:00"},
+        {"due": "2027-01-31", "hidden_until": "2027-01-25", "repeat": {"every": "month"}},
+        {"due": "2027-01-08", "repeat": {"every": "day", "interval": 3, "from": "done"}},
+        {"hidden_until": "2027-02-01", "url": "https://example.org/a?b=c,d;e", "where": "Shed"},
+    ],
+)
+async def test_a_todo_comes_back_whole_and_comes_round_alike(open_planner, fields):
+    planner, other = await open_planner(), await open_planner()
+    await planner.add(kind="todo", title="t", **fields)
+    await other.call("ical.import", text=(await planner.call("ical.export"))["text"])
+
+    async def rounds(story):
+        await story.done(*await story.call("planner.list", state="all"))
+        names = ("due", "at", "hidden_until", "url", "where", "list")
+        return [[*map(one.get, names)] for one in await story.call("planner.list", state="all")]
+
+    assert await rounds(other) == await rounds(planner)
+
+
+async def test_a_long_export_comes_in_parts_that_make_one_calendar(planner):
+    for number in range(9):
+        zone = ("Asia/Tokyo", "Europe/Paris")[number % 2]
+        fields = {"wall": "09:00", "tz": zone, "repeat": "every day", "body": "é" * 50_000}
+        await planner.add(kind="reminder", title=str(number), **fields)
+    parts = [await planner.call("ical.export", paged=True)]
+    while "next" in parts[-1]:
+        parts.append(await planner.call("ical.export", after=parts[-1]["next"]))
+    text = "".join(part["text"] for part in parts)
+    assert len(parts) > 2 and text == (await planner.call("ical.export"))["text"]
+    assert max(len(line.encode()) for line in text.split("\r\n")) <= 75
+    whole = icalendar.Calendar.from_ical(text)
+    assert (len(whole.events), len(whole.timezones)) == (9, 2)
+    async with planner.kernel.serve(), httpx.AsyncClient(timeout=60) as client:
+        assert (await client.get((await planner.call("ical.feed"))["url"])).text == text

@@ -114,12 +114,18 @@ async def test_an_encoding_comes_from_the_person_or_the_server_and_is_never_gues
         await connect_file(planner, LATIN, encoding="klingon")
 
 
-async def test_a_calendars_own_alarms_are_kept_only_when_asked_for(planner):
+@pytest.mark.parametrize(
+    ("asked", "rings"), [(True, ["09:00", "09:55", "11:50"]), (False, ["09:50", "11:50"])]
+)
+async def test_a_calendars_own_alarms_ring_in_place_of_the_lead_if_asked(planner, asked, rings):
     alarms = alarm("TRIGGER:-PT1H"), alarm("TRIGGER:-PT5M"), alarm("TRIGGER:soon")
     text = calendar(event("own", AT_TEN, *alarms), event("none", "DTSTART:20270104T110000Z"))
-    for asked, alerts in ((True, "ical:alerts=60,5"), (False, "ical")):
-        await connect_file(planner, text, alarms=asked)
-        assert [one["data"]["source"] for one in await records(planner)] == [alerts, "ical"]
+    await planner.call("planner.settings", escalate_max=0)
+    await connect_file(planner, text, alarms=not asked)
+    await connect_file(planner, text, alarms=asked)
+    await planner.restart()
+    await planner.run_until("Mon 13:00")
+    assert await planner.rings("%H:%M") == rings
 
 
 async def test_a_file_of_rules_that_never_match_is_refused_at_the_limit(planner):

@@ -4,13 +4,12 @@ import asyncio
 import os
 import sys
 from contextlib import suppress
-from importlib.util import find_spec
 from subprocess import DEVNULL, PIPE
 from typing import TypeVar
 
 from msgspec import msgpack
 
-from vyre_planner.errors import PlannerError, bad_input, missing_extra
+from vyre_planner.errors import PlannerError, bad_input
 from vyre_planner.ical.jobs import Answer, Job
 
 DEADLINE_S = 120
@@ -19,8 +18,6 @@ Result = TypeVar("Result")
 
 
 async def in_child(job: Job, result: type[Result]) -> Result:
-    if not (find_spec("icalendar") and find_spec("recurring_ical_events")):
-        raise missing_extra("calendars", "Reading and writing calendars")
     answer = msgpack.decode(await _output(msgpack.encode(job)), type=Answer)
     if answer.refusal:
         raise PlannerError(*answer.refusal)
@@ -40,13 +37,13 @@ async def _output(job: bytes) -> bytes:
         async with asyncio.timeout(DEADLINE_S):
             output, _ = await process.communicate(job)
     except TimeoutError:
-        raise bad_input(f"The calendar took over {DEADLINE_S} s to read. Split it.") from None
+        raise bad_input(f"The file took over {DEADLINE_S} s to read. Split it.") from None
     finally:
         if process.returncode is None:
             with suppress(ProcessLookupError):
                 process.kill()
             await process.communicate()
     if process.returncode:
-        message = f"The calendar reader stopped with status {process.returncode}. Try again."
+        message = f"The reader stopped with status {process.returncode}. Try again."
         raise PlannerError("unavailable", message)
     return output

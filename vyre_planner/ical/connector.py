@@ -2,7 +2,6 @@
 
 import asyncio
 
-import msgspec
 from msgspec.structs import replace
 
 from vyre_planner.errors import PlannerError, bad_input, quoted
@@ -11,12 +10,12 @@ from vyre_planner.ical import inputs
 from vyre_planner.ical.accounts import Accounts
 from vyre_planner.ical.event_records import Counts
 from vyre_planner.ical.exporting import Exporter
-from vyre_planner.ical.importing import Importer
 from vyre_planner.ical.invites import Invites, read_email
 from vyre_planner.ical.schedule import Schedule
 from vyre_planner.ical.sources.address import is_path, read_address
 from vyre_planner.ical.sources.fetch import find_source
 from vyre_planner.ical.sync import Syncer
+from vyre_planner.ical.uploads import Uploads
 
 _AT_THE_MACHINE = ("cli", "local")
 _LONGEST_NAME = 80
@@ -29,7 +28,7 @@ class Connector:
         self._syncer = Syncer(context, gateway, self._accounts)
         self._schedule = Schedule(context, self._accounts, self._syncer)
         self._invites = Invites(context, self._accounts, self._syncer)
-        self._importer = Importer(context, gateway)
+        self._uploads = Uploads(context, gateway)
         self._exporter = Exporter(context, gateway)
 
     async def start(self) -> None:
@@ -84,12 +83,18 @@ class Connector:
 
     async def import_(self, given: inputs.Import, caller: Caller) -> Json:
         _check_person(caller)
-        answer: Json = msgspec.to_builtins(await self._importer.run(given.text, caller))
-        return answer
+        return await self._uploads.import_text(given.text, caller)
 
-    async def export(self, _: inputs.Export, caller: Caller) -> Json:
+    async def import_file(self, given: inputs.ImportFile, caller: Caller) -> Json:
         _check_person(caller)
-        return {"text": await self._exporter.text(caller)}
+        return await self._uploads.import_file(given, caller)
+
+    async def export(self, given: inputs.Export, caller: Caller) -> Json:
+        _check_person(caller)
+        if given.paged or given.after:
+            text, cursor = await self._exporter.part(caller, given.after)
+            return {"text": text} | ({"next": cursor} if cursor else {})
+        return {"text": "".join([text async for text in self._exporter.parts(caller)])}
 
     async def feed(self, given: inputs.Feed, caller: Caller) -> Json:
         _check_person(caller)

@@ -1,152 +1,242 @@
-"""A file's todos and events as the person's own items. Importing twice adds nothing.
+"""One import: a file that has been read whole, saved a page at a time through the planner's tools.
 
-Each UID has a record of the items that it made and of what the file then said, so a later
-import changes only what the file has changed, and the person's other edits stay.
+Importing twice adds nothing, so an import that is cut short is finished by running it again.
 """
 
 import asyncio
 import hashlib
 import re
+from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
-from vyre_planner.errors import code_of
+from vyre_planner.errors import bad_input, code_of, quoted
 from vyre_planner.host import Caller, Context, Gateway, Json, Record
-from vyre_planner.ical.child import in_child
-from vyre_planner.ical.jobs import Draft, Drafted, Skipped, Wanted
-from vyre_planner.ical.limits import MAX_BYTES, too_large
-from vyre_planner.when.wall import iso_text
+from vyre_planner.ical.jobs import FileRead, Incoming
+from vyre_planner.ical.links import Link, by_round, link_of, merged
+from vyre_planner.ics.draft import TIME_FIELDS, Skipped, changes_between
 
-TYPE = "ical_import"
+LINK_TYPE = "ical_import"
 
 _OWN_UID = re.compile(r"([a-z2-7]{12})@vyre-planner")
-_TIME = ("at", "end", "date", "wall", "tz", "all_day", "repeat")
-# Enough for their writes to share a commit, and too few to hold up a ring.
-_AT_ONCE = 16
+_REFUSALS = ("bad_input", "ambiguous", "not_found", "denied")
+_PREVIEWED = 20
 
 
-class Outcome(msgspec.Struct):
+class Summary(msgspec.Struct):
+    """Counts are of UIDs."""
+
+    format: str
+    total: int
+    done: int = 0
     added: int = 0
     changed: int = 0
+    unchanged: int = 0
+    lists: list[str] = []
+    """Those that items were added to."""
+    first_added: list[str] = []
+    """The titles of the first few."""
     skipped: list[Skipped] = []
+    warnings: list[Skipped] = []
 
 
-class Importer:
-    def __init__(self, context: Context, gateway: Gateway) -> None:
-        self._context, self._gateway = context, gateway
-        self._lock = asyncio.Lock()
-
-    async def run(self, text: str, caller: Caller) -> Outcome:
-        if len(text) > MAX_BYTES:
-            raise too_large()
-        zone = (await self._context.call("planner.settings", {}))["timezone"]
-        job = Draft(text.encode(errors="replace"), zone, self._context.clock.now())
-        drafted = await in_child(job, Drafted)
-        batch = Batch(self._context, self._gateway, caller, Outcome(skipped=drafted.skipped))
-        async with self._lock:
-            for first in range(0, len(drafted.wanted), _AT_ONCE):
-                some = drafted.wanted[first : first + _AT_ONCE]
-                await batch.take([msgspec.msgpack.decode(one, type=Wanted) for one in some])
-        return batch.outcome
-
-
-class Batch:
-    def __init__(self, context: Context, gateway: Gateway, caller: Caller, outcome: Outcome):
+class Import:
+    def __init__(
+        self, context: Context, gateway: Gateway, caller: Caller, read: FileRead, dry_run: bool
+    ) -> None:
         self._context, self._gateway, self._caller = context, gateway, caller
-        self.outcome = outcome
+        self._pages = read.pages[::-1]
+        self.dry_run = dry_run
+        self.summary = Summary(read.format, read.total, skipped=read.skipped)
+        self._lists: dict[str, None] = {}
 
-    async def take(self, wanted: list[Wanted]) -> None:
-        uids = {one.uid for one in wanted}
-        await asyncio.gather(*(self._try(one) for one in wanted if one.parent not in uids))
+    @property
+    def is_finished(self) -> bool:
+        return not self._pages
+
+    async def save_page(self) -> None:
+        """The caller lets only one import save at a time."""
+        if self.summary.format == "planner":
+            await self._save_archive(msgspec.json.decode(self._pages[-1]))
+        else:
+            page = msgspec.json.decode(self._pages[-1], type=list[Incoming])
+            for wave in _waves_of(page):
+                await self._save_wave(wave)
+            self.summary.done += len(page)
+        self._pages.pop()
+        self.summary.lists = list(self._lists)
+
+    async def _save_archive(self, page: Json) -> None:
+        ids = [str(row.get("id")) if isinstance(row, dict) else "" for row in page["items"]]
+        here = await self._gateway.get(ids)
+        rows = [row for id, row in zip(ids, page["items"], strict=True) if id not in here]
+        answer: Json = {"added": len(rows), "skipped": []}
+        if not self.dry_run:
+            answer = await self._call("archive.import", page | {"items": rows})
+        self.summary.done += len(ids)
+        self.summary.added += answer["added"]
+        self.summary.unchanged += len(ids) - len(rows)
+        self.summary.skipped += [
+            Skipped(str(one["id"]), one["reason"]) for one in answer["skipped"]
+        ]
+
+    async def _save_wave(self, wave: list[Incoming]) -> None:
+        uids = list({uid for one in wave for uid in (one.uid, one.parent) if uid})
+        found = await self._gateway.find(LINK_TYPE, {"uid": uids})
+        records = {record.data["uid"]: record for record in found.records}
+        own_ids = await self._own_items([uid for uid in uids if uid not in records])
+        # An item that was exported from here is newer than any file of it.
+        wanted = [one for one in wave if one.uid not in own_ids]
+        self.summary.unchanged += len(wave) - len(wanted)
         for one in wanted:
-            if one.parent in uids:
-                await self._try(one)
+            self._set_parent(one, records, own_ids)
+        links = await asyncio.gather(*(self._try(one, records.get(one.uid)) for one in wanted))
+        if any(links) and not self.dry_run:
+            await self._save_links([link for link in links if link], records)
 
-    async def _try(self, wanted: Wanted) -> None:
+    def _set_parent(
+        self, incoming: Incoming, records: dict[str, Record], own_ids: dict[str, str]
+    ) -> None:
+        if incoming.parent is None:
+            return
+        linked = records[incoming.parent].data["items"] if incoming.parent in records else {}
+        if id := linked.get("") or own_ids.get(incoming.parent):
+            incoming.fields["parent"] = id
+        elif not self.dry_run:
+            incoming.warnings.append("Its parent is not here, so it has none.")
+
+    async def _own_items(self, uids: list[str]) -> dict[str, str]:
+        uids_by_id = {match[1]: uid for uid in uids if (match := _OWN_UID.fullmatch(uid))}
+        found = await self._gateway.get(list(uids_by_id)) if uids_by_id else {}
+        return {uids_by_id[id]: id for id in found}
+
+    async def _try(self, incoming: Incoming, record: Record | None) -> Link | None:
+        """Gives the link, if it is to be saved."""
         try:
-            await self._take(wanted)
+            return await self._take(incoming, record)
         except Exception as error:
-            if code_of(error) not in ("bad_input", "ambiguous", "not_found", "denied"):
+            if code_of(error) not in _REFUSALS:
                 raise
-            self.outcome.skipped.append(Skipped(wanted.uid, str(error)))
+            self._skip(incoming, str(error))
+            return None
 
-    async def _take(self, wanted: Wanted) -> None:
-        link = await self._link(wanted.uid)
-        if link is None and await self._own_item(wanted.uid):
-            return
-        before, ids = (link.data["said"], dict(link.data["items"])) if link else ({}, {})
-        said = await self._said(wanted, before)
-        if said == before:
-            return
-        for name, fields in said.items():
-            if name in ids:
-                await self._update(ids[name], before[name], fields)
-            else:
-                ids[name] = await self._add(f"{wanted.uid} {name} {link and link.version}", fields)
-        for name in before.keys() - said.keys():
-            await self._call("planner.delete", {"item": ids.pop(name)})
-        await self._remember(link, {"uid": wanted.uid, "said": said, "items": ids})
+    async def _take(self, incoming: Incoming, record: Record | None) -> Link | None:
+        before = link_of(record.data) if record else Link(incoming.uid)
+        after = merged(before, incoming)
+        if not after.fields:
+            # The link is kept all the same, so that an older invitation does not bring it back.
+            self._skip(incoming, "It is cancelled or declined.")
+        elif after.fields == before.fields:
+            self.summary.unchanged += 1
+        else:
+            if not self.dry_run:
+                items = await self._apply(
+                    before, after, incoming, record.version if record else None
+                )
+                after = replace(after, items=items)
+            self._count(incoming, is_new=not before.fields)
+        return after if after != before else None
 
-    async def _said(self, wanted: Wanted, before: Json) -> Json:
-        """What the file says of each item, less the early alarms that have already passed."""
-        now = iso_text(self._context.clock.now())
-        said = {
-            name: fields
-            for name, fields in wanted.items.items()
-            if not name
-            or name in before
-            or fields["kind"] == "event"
-            or fields.get("at", now) >= now
+    async def _apply(
+        self, before: Link, after: Link, incoming: Incoming, version: int | None
+    ) -> dict[str, str]:
+        """Make the items match the link. Gives their ids."""
+        ids = dict(before.items)
+        for name, fields in after.fields.items():
+            if name not in ids:
+                ids[name] = await self._add(incoming, fields, f"{after.uid} {name} {version}")
+            elif fields != before.fields[name]:
+                await self._update(ids[name], before.fields[name], fields, before.versions is None)
+        for name in before.fields.keys() - after.fields.keys():
+            await self._delete(ids.pop(name))
+        return ids
+
+    async def _add(self, incoming: Incoming, fields: Json, key: str) -> str:
+        # The key covers a crash between making the item and saving its link.
+        input = fields | {
+            "idempotency_key": f"ical-{hashlib.sha256(key.encode()).hexdigest()[:32]}"
         }
-        if wanted.parent and (parent := await self._item_of(wanted.parent)):
-            said[""]["parent"] = parent
-        if wanted.done:
-            said[""]["done"] = True
-        return said
-
-    async def _add(self, name: str, said: Json) -> str:
-        # The key covers a crash between making the item and remembering it.
-        key = f"ical-{hashlib.sha256(name.encode()).hexdigest()[:32]}"
-        fields = {name: value for name, value in said.items() if name != "done"}
-        item = await self._call("planner.add", fields | {"idempotency_key": key})
-        if said.get("done"):
-            await self._call("planner.done", {"item": item["id"]})
+        if incoming.created_ms:
+            input["created"] = incoming.created_ms
+        try:
+            item = await self._call("planner.add", input)
+        except Exception as error:
+            if code_of(error) not in _REFUSALS or input.pop("parent", None) is None:
+                raise
+            item = await self._call("planner.add", input)
+            incoming.warnings.append(f"It has no parent. {error}")
         return str(item["id"])
 
-    async def _update(self, id: str, before: Json, said: Json) -> None:
-        names = {name for name in before.keys() | said.keys() if before.get(name) != said.get(name)}
-        if not names.isdisjoint(_TIME):
-            names |= said.keys() & _TIME
-        changes = {name: said.get(name) for name in names - {"done", "kind"}}
-        if "done" in names and not said.get("done"):
-            changes["state"] = "open"
+    async def _update(self, id: str, before: Json, after: Json, is_old_link: bool) -> None:
+        changes = changes_between(before, after)
+        item = (await self._call("planner.get", {"item": id}))["item"]
+        if item["deleted_at"] is not None:
+            raise bad_input("It was imported before, and has since been deleted here.")
+        if is_old_link:
+            # The file did not change these: they were not read before.
+            unread = changes.keys() - before.keys() - TIME_FIELDS - {"state", "exceptions"}
+            changes = {
+                n: value for n, value in changes.items() if not (n in unread and item.get(n))
+            }
+        if "exceptions" in changes and TIME_FIELDS.isdisjoint(changes):
+            changes["exceptions"] = _with_own_exceptions(before, after, item)
         if changes:
             await self._call("planner.update", {"item": id, **changes})
-        if "done" in names and said.get("done"):
-            await self._call("planner.done", {"item": id})
 
-    async def _remember(self, link: Record | None, data: Json) -> None:
+    async def _delete(self, id: str) -> None:
+        try:
+            await self._call("planner.delete", {"item": id})
+        except Exception as error:
+            if code_of(error) != "not_found":
+                raise
+
+    async def _save_links(self, links: list[Link], records: dict[str, Record]) -> None:
         transaction = self._gateway.transaction(self._caller)
-        if link:
-            transaction.update(TYPE, link.id, data)
-        else:
-            transaction.create(TYPE, data)
+        for link in links:
+            data = msgspec.to_builtins(link, str_keys=True)
+            if link.uid in records:
+                transaction.update(LINK_TYPE, records[link.uid].id, data)
+            else:
+                transaction.create(LINK_TYPE, data)
         await self._gateway.save(transaction)
-        self.outcome.changed += link is not None
-        self.outcome.added += link is None
 
-    async def _link(self, uid: str) -> Record | None:
-        return next(iter((await self._gateway.find(TYPE, {"uid": uid}, limit=1)).records), None)
+    def _count(self, incoming: Incoming, is_new: bool) -> None:
+        summary, title = self.summary, incoming.fields["title"]
+        if is_new:
+            summary.added += 1
+            if len(summary.first_added) < _PREVIEWED:
+                summary.first_added.append(title)
+            if "list" in incoming.fields:
+                self._lists[incoming.fields["list"]] = None
+        else:
+            summary.changed += 1
+        for warning in incoming.warnings:
+            summary.warnings.append(Skipped(incoming.uid, f"{quoted(title)}: {warning}"))
 
-    async def _item_of(self, uid: str) -> str | None:
-        link = await self._link(uid)
-        return link.data["items"].get("") if link else await self._own_item(uid)
+    def _skip(self, incoming: Incoming, reason: str) -> None:
+        title = quoted(incoming.fields["title"])
+        self.summary.skipped.append(Skipped(incoming.uid, f"{title} is left out. {reason}"))
 
-    async def _own_item(self, uid: str) -> str | None:
-        """The item here that a UID was exported from, which is newer than any file of it."""
-        own = _OWN_UID.fullmatch(uid)
-        return own[1] if own and await self._gateway.get([own[1]]) else None
+    async def _call(self, tool: str, input: Json) -> Any:
+        return await self._context.call(tool, input, self._caller)
 
-    async def _call(self, tool: str, input: Json) -> Json:
-        answer: Json = await self._context.call(tool, input, self._caller)
-        return answer
+
+def _waves_of(page: list[Incoming]) -> list[list[Incoming]]:
+    """Groups that can be saved at once: each item comes after its parent and its own series."""
+    waves: list[list[Incoming]] = []
+    wave_of: dict[str | None, int] = {}
+    for one in page:
+        index = wave_of[one.uid] = 1 + max(wave_of.get(one.uid, -1), wave_of.get(one.parent, -1))
+        if index == len(waves):
+            waves.append([])
+        waves[index].append(one)
+    return waves
+
+
+def _with_own_exceptions(before: Json, after: Json, item: Json) -> list[Json]:
+    """The item's exceptions, changed in the rounds that the file has changed."""
+    old, new = by_round(before.get("exceptions")), by_round(after.get("exceptions"))
+    changed = {round for round in old.keys() | new.keys() if old.get(round) != new.get(round)}
+    kept = [one for one in item["exceptions"] if one["round"] not in changed]
+    return kept + [new[round] for round in sorted(changed & new.keys())]

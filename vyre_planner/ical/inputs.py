@@ -46,6 +46,8 @@ class Create(Input):
     start: int | str = Field(description="UTC ms, ISO 8601, or words. A date alone is all day.")
     end: int | str | None = Field(None, description="An hour after the start by default.")
     where: str | None = Field(None, max_length=2000)
+    rrule: str | None = Field(None, max_length=4000, description='Such as "FREQ=WEEKLY;COUNT=4".')
+    url: str | None = Field(None, max_length=2000)
     attendees: list[str] | None = Field(None, max_length=100, description="Email addresses.")
     account: str | None = None
     tz: str | None = None
@@ -60,8 +62,27 @@ class Import(Input):
     text: str
 
 
+class ImportFile(Input):
+    """Import iCalendar, a JSON export, Todoist, Google Tasks, TickTick, Taskwarrior or todo.txt.
+
+    While the answer has `upload`, call again with that. Importing twice adds nothing.
+    """
+
+    data: str | None = Field(None, repr=False, description="The file, or its next part, in base64.")
+    more: bool = Field(False, description="More parts follow. The options go with the last.")
+    upload: str | None = Field(None, description="From the answer before.")
+    name: str | None = Field(None, max_length=1000, description="The file's name.")
+    format: str | None = Field(None, description="By default it is told from the file.")
+    list: str | None = Field(None, description="Put everything in this list.")
+    encoding: str | None = Field(None, max_length=40, description='Such as "latin-1".')
+    dry_run: bool = Field(False, description="Count what would happen, and change nothing.")
+
+
 class Export(Input):
     """Write todos, reminders, alarms and own events as iCalendar."""
+
+    paged: bool = Field(False, description="Answer with a part of the text, and `next`.")
+    after: str | None = Field(None, max_length=20_000, description="The `next` of the part before.")
 
 
 class Feed(Input):

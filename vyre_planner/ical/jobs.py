@@ -1,12 +1,8 @@
 """What the child process is asked, and what it answers."""
 
-from typing import Any
-
 import msgspec
 
-from vyre_planner.ics.draft import Skipped as Skipped
-
-Json = dict[str, Any]
+from vyre_planner.ics.draft import Json, RoundException, Skipped
 
 
 class Expand(msgspec.Struct, tag=True):
@@ -23,38 +19,19 @@ class Expand(msgspec.Struct, tag=True):
     alarms: bool = False
 
 
-class Draft(msgspec.Struct, tag=True):
-    """Gives `Drafted`."""
+class ReadFile(msgspec.Struct, tag=True):
+    """Gives `FileRead`."""
 
-    text: bytes
+    data: bytes
+    name: str
+    format: str | None
+    encoding: str | None
+    list_name: str
     zone: str
     now_ms: int
 
 
-class Export(msgspec.Struct, tag=True):
-    """Gives iCalendar text."""
-
-    pages: list[bytes]
-    """JSON lists of items, as `archive.export` gives them."""
-    event_lead_min: int
-    now_ms: int
-
-
-class Meeting(msgspec.Struct, tag=True):
-    """Gives iCalendar text."""
-
-    uid: str
-    title: str
-    start_ms: int
-    end_ms: int
-    all_day: bool
-    where: str | None
-    attendees: list[str]
-    organizer: str | None
-    now_ms: int
-
-
-Job = Expand | Draft | Export | Meeting
+Job = Expand | ReadFile
 
 
 class Run(msgspec.Struct, array_like=True):
@@ -74,20 +51,32 @@ class Expanded(msgspec.Struct):
     encoding_problem: str | None = None
 
 
-class Wanted(msgspec.Struct):
-    """What one UID of a file asks of the planner."""
+class Incoming(msgspec.Struct, omit_defaults=True):
+    """A `Draft` as plain data, which can leave the child."""
 
     uid: str
-    items: dict[str, Json]
-    """Inputs of `planner.add`, by a lasting name. A series with exceptions needs several."""
+    fields: Json
     parent: str | None = None
-    done: bool = False
+    created_ms: int | None = None
+    sequence: int = 0
+    round_sequences: dict[int, int] = {}
+    time_words: str = ""
+    is_withdrawn: bool = False
+    warnings: list[str] = []
+    override: RoundException | None = None
+    """Set if this is only one round of a series: which one, and its times."""
+    round_name: str = ""
+    """Its RECURRENCE-ID, as a day or a time in UTC."""
 
 
-class Drafted(msgspec.Struct):
-    wanted: list[msgspec.Raw]
-    """Each a `Wanted`, parents first."""
-    skipped: list[Skipped]
+class FileRead(msgspec.Struct):
+    format: str
+    total: int
+    pages: list[bytes]
+    """JSON: lists of `Incoming`, parents first; or for our own export, inputs of its import."""
+    skipped: list[Skipped] = []
+    fingerprint: str | None = None
+    """A hash of the tasks, if their UIDs depend on the file's name."""
 
 
 class Answer(msgspec.Struct):

@@ -12,13 +12,13 @@ from icalendar import Event, vDDDTypes
 from msgspec.structs import replace
 
 from vyre_planner.errors import PlannerError
-from vyre_planner.ical.jobs import Expand, Expanded, Json, Run
+from vyre_planner.ical.jobs import Expand, Expanded, Run
 from vyre_planner.ical.limits import too_many
 from vyre_planner.ical.sources.multistatus import calendars_in
 from vyre_planner.ics.alarms import alarms_of, lead_of
 from vyre_planner.ics.attendance import is_declined, is_retitled_as_cancelled
 from vyre_planner.ics.components import Calendar, Component, read_calendar, uid_in
-from vyre_planner.ics.draft import Skipped, fit_alerts
+from vyre_planner.ics.draft import Json, Skipped, fit_alerts
 from vyre_planner.ics.moments import Moment, later, length_of, ms_of, stamp_of, utc_of, zone_in
 from vyre_planner.ics.properties import Properties
 from vyre_planner.ics.rule import MAX_OCCURRENCES

@@ -16,6 +16,7 @@ _TOOLS: dict[str, tuple[type[inputs.Input], Any]] = {
     "ical.calendar.sync": (inputs.Sync, Connector.sync),
     "ical.calendar.create": (inputs.Create, Connector.create),
     "ical.import": (inputs.Import, Connector.import_),
+    "ical.import.file": (inputs.ImportFile, Connector.import_file),
     "ical.export": (inputs.Export, Connector.export),
     "ical.feed": (inputs.Feed, Connector.feed),
 }

@@ -7,22 +7,20 @@ import msgspec
 from msgspec import msgpack
 
 from vyre_planner.errors import PlannerError
-from vyre_planner.ical.jobs import Answer, Draft, Expand, Export, Job
+from vyre_planner.ical.jobs import Answer, Expand, Job
+from vyre_planner.ical.limits import check_calendars_extra
 
 
 def run(job: Job) -> object:
     # Most jobs are over sooner than their imports, so each loads only its own.
     if isinstance(job, Expand):
+        check_calendars_extra()
         from vyre_planner.ical.occurrences import expand
 
         return expand(job)
-    if isinstance(job, Draft):
-        from vyre_planner.ical.drafts import draft
+    from vyre_planner.ical.formats.reader import read_file
 
-        return draft(job)
-    from vyre_planner.ical import old_writing as writing
-
-    return writing.export(job) if isinstance(job, Export) else writing.meeting(job)
+    return read_file(job)
 
 
 def answer_to(encoded: bytes) -> bytes:
@@ -32,7 +30,7 @@ def answer_to(encoded: bytes) -> bytes:
     except PlannerError as error:
         answer = Answer(refusal=(error.code, error.message))
     except Exception as error:
-        answer = Answer(refusal=("unavailable", f"The calendar reader failed: {error!r:.200}"))
+        answer = Answer(refusal=("unavailable", f"The reader failed: {error!r:.200}"))
     return msgpack.encode(answer)
 
 
