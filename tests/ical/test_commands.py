@@ -95,3 +95,10 @@ def test_an_import_can_be_tried_first_and_names_what_it_leaves_out(home, tmp_pat
     (answer,) = objects(said(home, "import", path, "--format", "ics", "--json"))
     assert (answer["added"], len(answer["skipped"]), len(answer["warnings"])) == (1, 1, 1)
     assert "1 here already" in said(home, "import", path, terminal=True)
+
+
+def test_a_json_import_fails_if_it_leaves_an_item_out_but_not_for_one_that_is_here(home):
+    note = {"id": "aaaaaaaaaaaa", "kind": "note", "title": "gloves"}
+    for items, status in (([note], 0), ([note], 0), ([note, {"id": "b"}], 1)):
+        done = home.invoke("import", "-", input=json.dumps({"format": 1, "items": items}))
+        assert done.returncode == status
