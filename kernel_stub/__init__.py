@@ -4,6 +4,6 @@ from kernel_stub.clock import FakeClock
 from kernel_stub.errors import KernelError
 from kernel_stub.hooks import hookimpl
 from kernel_stub.kernel import Kernel
-from kernel_stub.store.backup import backup
+from kernel_stub.store.backup import backup, restore
 
-__all__ = ["FakeClock", "Kernel", "KernelError", "backup", "hookimpl"]
+__all__ = ["FakeClock", "Kernel", "KernelError", "backup", "hookimpl", "restore"]

@@ -53,7 +53,8 @@ class Clock:
         self._waking.add(task)
         task.add_done_callback(self._waking.discard)
 
-    def _jumped(self) -> None:
+    def _jumped(self, ms: int) -> None:
+        log.warning("Clock drift: it moved %+d s, by a jump or a suspend.", round(ms / 1000))
         self.jumps += 1
         for timer in list(self.timers):
             self._fire(timer)
@@ -87,7 +88,7 @@ class RealClock(Clock):
     def _look(self, timer: Timer) -> None:
         before, self._offset_ms = self._offset_ms, self._offset()
         if abs(self._offset_ms - before) > JUMP_MS:
-            self._jumped()
+            self._jumped(self._offset_ms - before)
         elif self.now() >= timer.at_ms:
             self._fire(timer)
         else:
@@ -128,5 +129,5 @@ class FakeClock(Clock):
         await self.advance(0)
         self._now += int(ms)
         if abs(ms) > JUMP_MS:
-            self._jumped()
+            self._jumped(ms)
         await self.advance(0)

@@ -3,8 +3,8 @@
 import asyncio
 import stat
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import ExitStack, asynccontextmanager, contextmanager
 from pathlib import Path
 
 import filelock
@@ -14,16 +14,28 @@ from kernel_stub.errors import KernelError
 
 @asynccontextmanager
 async def held(home: Path, wait_s: float) -> AsyncIterator[None]:
-    lock = filelock.FileLock(home / "space.lock", mode=0o600, thread_local=False)
+    """Waits up to `wait_s` for another process to let go."""
+    deadline = time.monotonic() + wait_s
+    with ExitStack() as stack:
+        while True:
+            try:
+                stack.enter_context(held_now(home))
+                break
+            except KernelError as error:
+                if error.code != "busy" or time.monotonic() >= deadline:
+                    raise
+            await asyncio.sleep(0.02)
+        yield
+
+
+@contextmanager
+def held_now(home: Path) -> Iterator[None]:
     try:
-        home.mkdir(0o700, parents=True, exist_ok=True)
-        mode = stat.S_IMODE(home.stat().st_mode)
-        if not mode & stat.S_IWUSR:
-            raise PermissionError(0, "it is read-only")
-        # A sticky folder, such as /tmp, is everyone's: closing it would break other programs.
-        if mode & 0o077 and not mode & stat.S_ISVTX:
-            home.chmod(0o700)
-        await _acquire(lock, home, time.monotonic() + wait_s)
+        lock = _lock_of(home)
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        message = f"{home} is locked by another process. Go through its daemon, or stop it."
+        raise KernelError("busy", message) from None
     except OSError as error:
         message = f"The home {home} cannot be used: {error.strerror}. Name a folder you can write."
         raise KernelError("unavailable", message) from None
@@ -33,14 +45,13 @@ async def held(home: Path, wait_s: float) -> AsyncIterator[None]:
         lock.release()
 
 
-async def _acquire(lock: filelock.BaseFileLock, home: Path, deadline: float) -> None:
-    while True:
-        try:
-            lock.acquire(blocking=False)
-        except filelock.Timeout:
-            if time.monotonic() >= deadline:
-                message = f"{home} is locked by another process. Go through its daemon, or stop it."
-                raise KernelError("busy", message) from None
-            await asyncio.sleep(0.02)
-        else:
-            return
+def _lock_of(home: Path) -> filelock.BaseFileLock:
+    """The home's lock, not yet taken. The home is made if need be, and closed to other users."""
+    home.mkdir(0o700, parents=True, exist_ok=True)
+    mode = stat.S_IMODE(home.stat().st_mode)
+    if not mode & stat.S_IWUSR:
+        raise PermissionError(0, "it is read-only")
+    # A sticky folder, such as /tmp, is everyone's: closing it would break other programs.
+    if mode & 0o077 and not mode & stat.S_ISVTX:
+        home.chmod(0o700)
+    return filelock.FileLock(home / "space.lock", mode=0o600, thread_local=False)

@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+import time
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 
@@ -10,6 +11,7 @@ from starlette.applications import Starlette
 from starlette.routing import BaseRoute
 
 from kernel_stub.errors import KernelError
+from kernel_stub.http.connections import ACCEPTS_AT_ONCE, Connection
 from kernel_stub.http.guard import Guard
 from kernel_stub.http.routes import Api
 from kernel_stub.http.stream import Streams
@@ -17,6 +19,8 @@ from kernel_stub.space import Space
 
 _WILDCARDS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 _GRACE_S = 2
+_BACKLOG = 2048
+_TICKS_A_SECOND = 10
 
 
 class _Server(uvicorn.Server):
@@ -31,8 +35,19 @@ class _Server(uvicorn.Server):
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         try:
             await super().startup(sockets)
+            # asyncio takes one number for both its accepts in a turn and the system's queue.
+            for listener in sockets or ():
+                listener.listen(_BACKLOG)
         finally:
             self.ready.set()
+
+    async def on_tick(self, counter: int) -> bool:
+        if counter % _TICKS_A_SECOND == 0:
+            now = time.monotonic()
+            for connection in list(self.server_state.connections):
+                if isinstance(connection, Connection):
+                    connection.close_if_idle(now)
+        return await super().on_tick(counter)
 
     def hang_up(self, client: object = None) -> None:
         """On one client, or on all. A plain close would wait for ever on one that never reads."""
@@ -44,7 +59,7 @@ class _Server(uvicorn.Server):
 def _bound(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listener = socket.create_server((host, port), family=family, backlog=1024)
+        listener = socket.create_server((host, port), family=family, backlog=_BACKLOG)
     except (OSError, OverflowError) as error:
         message = f"Cannot listen on {host} port {port}: {error}. Choose another --host or --port."
         raise KernelError("unavailable", message) from None
@@ -64,6 +79,7 @@ async def listening(
     config = uvicorn.Config(
         app, lifespan="off", ws="none", log_config=None, access_log=False, server_header=False,
         interface="asgi3", timeout_graceful_shutdown=_GRACE_S + 1,
+        http=Connection, backlog=ACCEPTS_AT_ONCE,
     )  # fmt: skip
     server: _Server = _Server(config)
     with _bound(host, port) as listener:

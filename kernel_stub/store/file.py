@@ -1,5 +1,6 @@
 """The store's file: opened only if it is ours, whole, writable and of a format that we know."""
 
+import os
 import sqlite3
 import stat
 from contextlib import closing
@@ -13,6 +14,9 @@ _APPLICATION = 0x56595245  # "VYRE"
 # A full check costs time in step with the file, and start-up must not grow with history.
 # In a larger store, damage is found by the read that meets it.
 _CHECKED_BYTES = 2 * 2**20
+
+_RESTORE = "Put a backup in its place with planner backup --restore FILE"
+_SMALLEST_PAGE = 512
 
 _SCHEMA = f"""
 BEGIN;
@@ -43,7 +47,7 @@ def store_error(path: Path, error: Exception) -> KernelError:
     if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
         return KernelError("busy", f"{path} is locked by another program. Close it and try again.")
     if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-        return _refusal(path, f"is damaged ({error})", "Put a backup in its place")
+        return _refusal(path, f"is damaged ({error})", _RESTORE)
     return _refusal(path, f"failed ({error})", "Check the disk's free space and permissions")
 
 
@@ -58,6 +62,8 @@ def read_only(path: Path, *, still: bool = False) -> sqlite3.Connection:
 def _vet(path: Path) -> None:
     if not path.stat().st_mode & stat.S_IWUSR:
         raise _refusal(path, "is read-only", "Make it writable with chmod u+w")
+    if path.stat().st_size < _SMALLEST_PAGE:  # SQLite would take it for a new database.
+        raise _refusal(path, "is damaged (it is empty)", f"{_RESTORE}, or delete it to start anew")
     # Read as a still file where there is no log to replay: SQLite then leaves nothing beside it.
     with closing(read_only(path, still=not Path(f"{path.resolve()}-wal").exists())) as db:
         (application,) = db.execute("PRAGMA application_id").fetchone()
@@ -71,7 +77,42 @@ def _vet(path: Path) -> None:
         if path.stat().st_size <= _CHECKED_BYTES:
             (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
             if verdict != "ok":
-                raise _refusal(path, "is damaged", "Put a backup in its place")
+                raise _refusal(path, "is damaged", _RESTORE)
+
+
+def fault_in(db: sqlite3.Connection) -> str | None:
+    """What a full check finds wrong with a store. It reads every page."""
+    if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
+        return "is not a store of this program"
+    if (version := db.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
+        return f"has format version {version}, newer than this program's {FORMAT}"
+    # SQLite checks its own structure, and not what the rows hold.
+    for table, column in (("records", "data"), ("events", "payload")):
+        if db.execute(f"SELECT 1 FROM {table} WHERE NOT json_valid({column})").fetchone():
+            return f"is damaged (a row of {table} is not JSON)"
+    (verdict,) = db.execute("PRAGMA integrity_check(1)").fetchone()
+    return None if verdict == "ok" else f"is damaged ({' '.join(verdict.split())})"
+
+
+def put_in_place(draft: Path, path: Path) -> None:
+    """Rename a finished file, durably."""
+    draft.replace(path)
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+
+
+def _create(path: Path) -> None:
+    """Under another name first, so that a kill leaves no empty store, which would be damage."""
+    draft = path.resolve().with_name(f"{path.name}.new")
+    draft.unlink(missing_ok=True)
+    draft.touch(0o600)
+    with closing(sqlite3.connect(draft, isolation_level=None)) as db:
+        db.execute("PRAGMA journal_mode = OFF")
+        db.executescript(_SCHEMA)
+    put_in_place(draft, path.resolve())
 
 
 def _holds(text: object, folded: str) -> bool:
@@ -83,10 +124,9 @@ def add_functions(db: sqlite3.Connection) -> None:
 
 
 def connect(path: Path) -> sqlite3.Connection:
-    if path.exists():
-        _vet(path)
-    else:
-        path.touch(0o600)
+    if not path.exists():
+        _create(path)
+    _vet(path)
     db = sqlite3.connect(path, isolation_level=None, timeout=1, cached_statements=256)
     try:
         db.execute("PRAGMA journal_mode = WAL")

@@ -44,3 +44,8 @@ async def test_the_real_clock_sees_a_suspend_or_a_step(monkeypatch, hours):
     clock.look_s, at_ms = 0.005, clock.now() + 86_400_000
     monkeypatch.setattr(time, "time_ns", lambda: wall_ns() + hours * 3600 * 10**9)
     assert (await woken_at(clock, at_ms) < at_ms, clock.jumps) == (True, 1)
+
+
+async def test_the_log_gives_the_true_size_of_a_jump(caplog):
+    await FakeClock(0).jump(3_600_000)
+    assert "moved +3600 s" in caplog.text

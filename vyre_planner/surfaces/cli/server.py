@@ -1,9 +1,7 @@
 """The daemon's process: it holds the Space until a signal, and never waits on its own output."""
 
 import asyncio
-import logging
 import os
-import signal
 import threading
 from contextlib import AsyncExitStack, suppress
 
@@ -15,6 +13,7 @@ from kernel_stub import Kernel, KernelError
 from kernel_stub.config import read_config
 from vyre_planner.errors import PlannerError
 from vyre_planner.surfaces import deck
+from vyre_planner.surfaces.cli import supervision
 from vyre_planner.surfaces.cli.event_printer import TYPES, Printer
 from vyre_planner.surfaces.cli.program import typed_as
 from vyre_planner.surfaces.cli.session import Session
@@ -41,11 +40,11 @@ class Server:
         self._printing: threading.Thread | None = None
 
     def serve(self) -> None:
-        logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+        supervision.start_log()
         with suppress(asyncio.CancelledError):
             asyncio.run(self._until_signalled())
         if self._printing:
-            self._printing.join(2)
+            self._printing.join(1)
             if self._printing.is_alive():
                 os._exit(0)  # It is stuck on output that no one reads. All else has closed.
 
@@ -58,8 +57,7 @@ class Server:
                 self._stream.stopped.set()
                 serving.cancel()
 
-        for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, stop)
+        supervision.on_stop_signal(stop)
         await serving
 
     async def _serve(self) -> None:
@@ -69,6 +67,7 @@ class Server:
             url = await self._listen(kernel, stack)
             self._printing = threading.Thread(target=self._print, args=(url, start), daemon=True)
             self._printing.start()
+            await supervision.feed_watchdog(lambda: _answers(kernel))
             await asyncio.Future()
 
     async def _open(self, stack: AsyncExitStack) -> Kernel:
@@ -137,6 +136,12 @@ class Server:
         for words, does in _HINTS.items():
             session.say(f"  {command} {words:{max(map(len, _HINTS))}} ", (f"# {does}", "dim"))
         return session.say()
+
+
+async def _answers(kernel: Kernel) -> None:
+    """Returns once all that is due has rung, or been refused. It hangs if the planner does."""
+    with suppress(KernelError):
+        await kernel.call("planner.ringing")
 
 
 async def _starting_point(kernel: Kernel) -> Json:

@@ -1,5 +1,6 @@
 """`planner service`: a unit that keeps the daemon running."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -18,6 +19,9 @@ Description=Vyre Planner
 
 [Service]
 ExecStart={command}
+Environment={path}
+WatchdogSec=120
+TimeoutStopSec=15
 Restart=always
 RestartSec=2
 
@@ -41,11 +45,18 @@ def _systemd_word(word: str) -> str:
     return f'"{escaped}"' if set(word) & set(" \\\"';") else escaped
 
 
+def _search_path() -> str:
+    """A supervisor's own PATH lacks the programs that jobs and command channels name."""
+    folders = [str(program().parent), *os.get_exec_path()]
+    return os.pathsep.join(dict.fromkeys(one for one in folders if os.path.isabs(one)))
+
+
 def _launchd(command: list[str], home: Path) -> str:
     import plistlib
 
     unit = {"Label": "vyre-planner", "ProgramArguments": command, "RunAtLoad": True}
     unit |= {"KeepAlive": True, "StandardErrorPath": str(home / "serve.log")}
+    unit["EnvironmentVariables"] = {"PATH": _search_path()}
     return plistlib.dumps(unit).decode().rstrip()
 
 
@@ -64,12 +75,14 @@ def service(session: Session, system: str | None, **address: object) -> None:
     command = [str(program()), "serve", "--home", str(session.home)]
     for name, value in address.items():
         command += [] if value is None else [f"--{name}", str(value)]
-    if odd := next((word for word in command if not word.isprintable()), None):
+    if odd := next((word for word in (*command, _search_path()) if not word.isprintable()), None):
         raise bad_input(f"{quoted(odd)} has a control character, which a unit cannot hold.")
     if system == "launchd":
         unit = _launchd(command, session.home)
     else:
-        unit = _SYSTEMD.format(command=" ".join(map(_systemd_word, command)))
+        # Only ExecStart expands a dollar sign.
+        variable = _systemd_word(f"PATH={_search_path()}").replace("$$", "$")
+        unit = _SYSTEMD.format(command=" ".join(map(_systemd_word, command)), path=variable)
     path, start = _INSTALL[system]
     if asked_for_json():
         session.emit({"system": system, "path": path, "unit": unit})
