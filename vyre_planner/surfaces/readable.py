@@ -42,8 +42,9 @@ def _zone(key: str) -> ZoneInfo:
 class Local:
     """The present moment in the person's zone."""
 
-    def __init__(self, zone_name: str, now_ms: int | None = None) -> None:
+    def __init__(self, zone_name: str, now_ms: int | None = None, clock: int | None = None) -> None:
         self.zone_name = zone_name
+        self.hours = clock or 24
         self.zone = _zone(zone_name)
         self.now_ms = time.time_ns() // 1_000_000 if now_ms is None else now_ms
         self.today = self.at(self.now_ms).date()
@@ -52,7 +53,15 @@ class Local:
         return datetime.fromtimestamp(ms // 1000, self.zone)
 
     def clock(self, ms: float) -> str:
-        return f"{self.at(ms):%H:%M}"
+        return self.time_of_day(self.at(ms))
+
+    def time_of_day(self, moment: datetime) -> str:
+        if self.hours == 24:
+            return f"{moment:%H:%M}"
+        return f"{moment.hour % 12 or 12}:{moment:%M}{'am' if moment.hour < 12 else 'pm'}"
+
+    def date_text(self, iso: str) -> str:
+        return self.day(date.fromisoformat(iso))
 
     def day(self, day: date) -> str:
         near = {-1: "yesterday", 0: "today", 1: "tomorrow"}.get((day - self.today).days)

@@ -10,7 +10,8 @@ from vyre_planner.surfaces.cli.session import Session
 COMMANDS = {
     "Add": {"add": "add alarm timer remind todo note event later"},
     "Look": {
-        "items": "list show parse",
+        "items": "list parse",
+        "show": "show",
         "lists": "lists",
         "agenda": "agenda upcoming ringing",
         "watch": "watch",

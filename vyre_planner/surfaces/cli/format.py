@@ -5,7 +5,7 @@ Whatever is saved is echoed back in these words, so that a misread time is seen 
 
 from collections import Counter
 from collections.abc import Sequence
-from datetime import date, time
+from datetime import UTC, date, datetime, time, timedelta
 
 from vyre_planner.surfaces.cli.ids import short
 from vyre_planner.surfaces.cli.session import Session
@@ -15,6 +15,8 @@ from vyre_planner.surfaces.readable import Local, span_text
 
 _COLOURS = {"alarm": "red", "timer": "yellow", "reminder": "cyan", "todo": "green",
             "event": "magenta", "task": "blue"}  # fmt: skip
+_DAY_MS = 86_400_000
+_EXCEPTIONS = 5
 
 
 def counted(number: int, noun: str) -> str:
@@ -41,6 +43,42 @@ def repeat_text(item: Json) -> str:
     return in_words(read_repeat(item["repeat"]), wall, zone_of(item["tz"]))
 
 
+def alerts_text(item: Json, local: Local) -> str:
+    return ", ".join(_alert_text(item, lead, local) for lead in item["alerts"]) or "none"
+
+
+def _alert_text(item: Json, lead_min: int, local: Local) -> str:
+    if not _is_dated(item):
+        return f"{span_text(lead_min * 60_000)} before" if lead_min else "at the start"
+    # The alerts of a date count back from its midnight, and are easier read as times of day.
+    days, minute = divmod(-lead_min, 1440)
+    clock = local.time_of_day(datetime.min + timedelta(minutes=minute))
+    away = f"{counted(abs(days), 'day')} {'before' if days < 0 else 'after'}"
+    return f"{clock} {away if days else 'on the day'}"
+
+
+def _is_dated(item: Json) -> bool:
+    return bool(item.get("all_day") or (item.get("date") and item.get("at") is None))
+
+
+def round_text(item: Json, ms: int, local: Local) -> str:
+    """A round that has no time of day is its date's midnight in UTC."""
+    if item.get("all_day") or not item.get("wall"):
+        return local.day(datetime.fromtimestamp(ms // 1000, UTC).date())
+    return local.moment(ms)
+
+
+def exception_text(item: Json, exception: Json, local: Local) -> str:
+    changes = [name for name in ("skipped", "added") if exception.get(name)]
+    if "at" in exception:
+        changes.append(f"moved to {round_text(item, exception['at'], local)}")
+    if "end" in exception and not item.get("all_day"):
+        changes.append(f"ends {local.moment(exception['end'])}")
+    changes += [f'"{exception["title"]}"'] if "title" in exception else []
+    changes += [f"at {exception['where']}"] if "where" in exception else []
+    return f"{round_text(item, exception['round'], local)}: {', '.join(changes) or 'changed'}"
+
+
 def when_cell(item: Json, local: Local) -> Cell:
     if item.get("deleted_at"):
         return f"deleted {local.moment(item['deleted_at'])}", "dim"
@@ -48,7 +86,9 @@ def when_cell(item: Json, local: Local) -> Cell:
         ended = local.moment(item["done_at"]) if item.get("done_at") else ""
         return f"{item['state']} {ended}".strip(), "dim"
     if paused := item.get("paused"):
-        return "paused" if paused is True else f"paused until {paused}", "dim"
+        until = "" if paused is True else f" until {local.date_text(paused)}"
+        left = f", {span_text(item['remaining_ms'])} left" if item.get("remaining_ms") else ""
+        return f"paused{until}{left}", "dim"
     if item.get("snooze_until"):
         return f"snoozed until {local.when(item['snooze_until'])}"
     if item.get("waits_on") and item["at"] is None:
@@ -66,9 +106,7 @@ def when_cell(item: Json, local: Local) -> Cell:
 
 def _event_time(item: Json, local: Local) -> str:
     if item.get("all_day") or item.get("at") is None:
-        days = (
-            round((item["end"] - item["at"]) / 86_400_000) if item.get("end") and item["at"] else 1
-        )
+        days = round((item["end"] - item["at"]) / _DAY_MS) if item.get("end") and item["at"] else 1
         length = f"{days} days" if days > 1 else "all day"
         return f"{local.day(date.fromisoformat(item['date']))}, {length}"
     return local.range(item["at"], item["end"])
@@ -84,6 +122,9 @@ def _details(item: Json, local: Local) -> str:
         *(f"#{tag}" for tag in item.get("tags") or ()),
         item.get("account") or "",
         repeat_text(item) if item.get("repeat") and not item.get("problem") else "",
+        f"alerts: {alerts_text(item, local)}" if item.get("alerts") else "",
+        "silent" if item["kind"] == "event" and item.get("alerts") == [] else "",
+        _hidden_text(item.get("hidden_until"), local),
         f"({item['wall']} {item['tz']})" if is_elsewhere else "",
         f"at {item['where']}" if item.get("where") else "",
         f"for {item['assignee']}" if item.get("assignee") else "",
@@ -91,6 +132,23 @@ def _details(item: Json, local: Local) -> str:
         f"problem: {item['problem']}" if item.get("problem") else "",
     ]
     return "  ".join(filter(None, found))
+
+
+def _hidden_text(until: int | str | None, local: Local) -> str:
+    if isinstance(until, str) and until > local.today.isoformat():
+        return f"hidden until {local.date_text(until)}"
+    if isinstance(until, int) and until > local.now_ms:
+        return f"hidden until {local.moment(until)}"
+    return ""
+
+
+def start_text(ring: Json, local: Local) -> str:
+    """When the thing itself is, for an event's ring or an alert. Empty for any other."""
+    if (start := ring.get("start")) is None:
+        return ""
+    if ring.get("all_day"):
+        return f"{'due' if ring['kind'] == 'todo' else 'on'} {local.day(local.at(start).date())}"
+    return f"{'starts' if ring['kind'] == 'event' else 'due'} {local.when(start)}"
 
 
 def item_cells(item: Json, local: Local, id: str | None = None, depth: int = 0) -> list[Cell]:
@@ -124,17 +182,18 @@ def item_rows(items: Sequence[Json], local: Local) -> list[list[Cell]]:
 
 def ring_cells(ring: Json, local: Local) -> list[Cell]:
     notes = [
+        "alert" if ring.get("early") else "",
         f"ring {ring['ring']}" if ring["ring"] > 1 else "",
         "missed" if ring.get("missed") else "",
         f"for {ring['role']}" if ring.get("role") else "",
     ]
     # `due` is cut to whole seconds. Add half of one, or a punctual ring would read "1 s ago".
-    start, due_ms = ring.get("start"), ring["due"] * 1000 + 500
+    due_ms = ring["due"] * 1000 + 500
     return [
         (short(ring["item"]), "dim"),
         kind_cell(ring["kind"]),
         (title_of(ring), "bold"),
-        f"starts {local.when(start)}" if start else local.when(due_ms),
+        start_text(ring, local) or local.when(due_ms),
         (", ".join(filter(None, notes)), "red"),
     ]
 
@@ -142,6 +201,7 @@ def ring_cells(ring: Json, local: Local) -> list[Cell]:
 def entry_cells(entry: Json, local: Local, when: str) -> list[Cell]:
     is_over = not entry["all_day"] and (entry.get("end") or entry["at"]) < local.now_ms
     notes = [entry.get("where") and f"at {entry['where']}", entry.get("account")]
+    notes.append("snoozed" if entry.get("snoozed") else "")
     return [
         (when, "dim" if is_over else "bold"),
         ("" if entry.get("account") else short(entry["item"]), "dim"),
@@ -155,7 +215,7 @@ NOT_RUNNING = "Nothing will ring until `planner serve` is running, or cron runs 
 
 
 def echo(session: Session, item: Json, lead: str = "") -> None:
-    """An item's line, and the next rounds of a repeat. Nothing where the output is JSON."""
+    """An item's line, and a repeat's next and changed rounds. Nothing if the output is JSON."""
     if session.json:
         return
     local = session.local
@@ -166,6 +226,12 @@ def echo(session: Session, item: Json, lead: str = "") -> None:
             local.day(local.at(ms).date()) if is_dated else local.moment(ms) for ms in item["next"]
         )
         session.say((f"      next: {', '.join(rounds)}", "dim"))
+    exceptions = item.get("exceptions") or ()
+    ahead = [one for one in exceptions if one.get("at", one["round"]) > local.now_ms - _DAY_MS]
+    for exception in ahead[:_EXCEPTIONS]:
+        session.say((f"      {exception_text(item, exception, local)}", "dim"))
+    if len(ahead) > _EXCEPTIONS:
+        session.say((f"      and more: planner show {short(item['id'])}", "dim"))
 
 
 def echo_saved(session: Session, item: Json, lead: str = "") -> None:

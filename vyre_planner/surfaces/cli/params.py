@@ -59,6 +59,22 @@ def duration_ms(text: str) -> int:
     return ms
 
 
+class Extension(int):
+    """A length in ms that was written with a plus: so much longer."""
+
+
+def _length(text: str) -> int:
+    text = text.strip()
+    if text.startswith(("-", "−")):
+        raise ValueError(f'{quoted(text)} is negative. Give the new length, or "+5m" to extend.')
+    return Extension(duration_ms(text[1:])) if text.startswith("+") else duration_ms(text)
+
+
+def _alerts(context: click.Context, flag: click.Parameter, given: tuple[str, ...]) -> Any:
+    leads = _names(context, flag, given)
+    return [] if leads and [lead.lower() for lead in leads] == ["none"] else leads
+
+
 def minutes(text: str) -> int:
     whole, rest = divmod(duration_ms(text), 60_000)
     if rest:
@@ -113,9 +129,18 @@ _FLAGS: list[Callable[[Any], Any]] = [
     _flag("--wall", "HH:MM", "A time of day."),
     _flag("--date", "DATE", "The date of --wall."),
     _flag("--due", "DATE", "A todo's date."),
-    _flag("--duration duration_ms", "LENGTH", "A timer's length.", type=duration_ms),
+    _flag("--duration duration_ms", "LENGTH", 'A length. In an edit, "+5m" extends.', type=_length),
     _flag("--end", "TIME", "An event's end.", type=moment),
-    _flag("--where", "PLACE", "An event's place."),
+    _flag("--where", "PLACE", "An event's or a todo's place."),
+    _flag("--url", "LINK", "An event's or a todo's link."),
+    _flag(
+        "--alert --alerts alerts",
+        "LEADS",
+        'Ring this long before: "1 day,1h", or "none".',
+        multiple=True,
+        callback=_alerts,
+    ),
+    _flag("--hidden-until", "DATE", "Keep a todo out of sight until then.", type=moment),
     _flag("--repeat", "RULE", 'Words ("every weekday"), an RRULE or JSON.', type=_repeat),
     _flag("--tz", "ZONE", "Such as Europe/Lisbon."),
     _flag("--floating/--fixed", None, "Follow the timezone setting, or stay in --tz."),
@@ -134,6 +159,11 @@ _FLAGS: list[Callable[[Any], Any]] = [
     _flag("--escalate-max", "COUNT", "How many more rings.", type=int),
     _flag("--stale-after", "MINUTES", "When it is too late to ring.", type=minutes),
 ]
+
+
+round_flag: Callable[[Any], Any] = _flag(
+    "--round", "WHEN", 'One round of a repeat, such as "thursday".', type=moment
+)
 
 
 def item_flags(body: Body) -> Body:

@@ -45,11 +45,15 @@ class Session:
         return self.space.call(tool, input)
 
     @cached_property
+    def settings(self) -> Json:
+        return dict(self.call("planner.settings"))
+
+    @cached_property
     def local(self) -> "Local":
         """Words for times, in the zone of the settings: `session.local.when(ms)`."""
         from vyre_planner.surfaces.readable import Local
 
-        return Local(self.call("planner.settings")["timezone"])
+        return Local(self.settings["timezone"], clock=self.settings.get("clock"))
 
     def emit(self, *values: Any) -> None:
         """One JSON object a line, on a terminal too."""

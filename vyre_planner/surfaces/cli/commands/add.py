@@ -25,6 +25,8 @@ def _words_and_flags(body: Body) -> Body:
 
 def _add(session: Session, text: str, flags: Json) -> None:
     given = params.given_fields(session.space, flags) | ({"text": text} if text.strip() else {})
+    if "duration_ms" in given:
+        given["duration_ms"] = int(given["duration_ms"])  # There is nothing yet to extend.
     if not given.keys() - {"kind"}:
         raise click.UsageError("Say what to add. --help has examples.")
     echo_saved(session, session.call("planner.add", given))

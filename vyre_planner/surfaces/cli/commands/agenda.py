@@ -1,5 +1,6 @@
 """The commands that look at time: today, an agenda, the rings to come and those unanswered."""
 
+from collections.abc import Container
 from datetime import date, time, timedelta
 from itertools import groupby
 
@@ -31,13 +32,18 @@ def show_today(session: Session) -> None:
         return _emit_agenda(session, today)
     local = session.local
     now = local.at(local.now_ms)
-    session.say((f"{now:%A} {now.day} {now:%B}, {now:%H:%M}", "bold"), (local.zone_name, "dim"))
+    session.say(
+        (f"{now:%A} {now.day} {now:%B},", "bold"),
+        (local.clock(local.now_ms), "bold"),
+        (local.zone_name, "dim"),
+    )
     if rings:
         session.heading("Ringing", "alert")
         session.table(format.ring_cells(ring, local) for ring in rings)
         session.say(("Answer with planner done, snooze or dismiss.", "dim"))
-    _show_agenda(session, today)
-    shown = {one.get("item") or one["id"] for one in (*rings, *today["entries"], *today["todos"])}
+    _show_agenda(session, today, {ring["item"] for ring in rings})
+    listed = (*rings, *today["entries"], *today["todos"], *today.get("overdue", ()))
+    shown = {one.get("item") or one["id"] for one in listed}
     if _show_beyond_today(session, today, shown):
         return warn_if_not_running(session)
     session.heading("Nothing is planned. Try:")
@@ -45,11 +51,9 @@ def show_today(session: Session) -> None:
 
 
 def _show_beyond_today(session: Session, today: Json, shown: set[str]) -> bool:
-    """Old unanswered items, later days, pins and todos. False if the planner is empty."""
+    """Later days, pins and todos. False if the planner is empty."""
     local = session.local
-    soonest = session.call("planner.list", {"limit": 50})
-    unanswered = [item for item in soonest if _was_never_answered(item, today["from"])]
-    _show_section(session, "Never answered", unanswered, shown, "planner list")
+    soonest = session.call("planner.list", {"limit": 1})
     if ahead := session.call("planner.agenda", {"from": today["to"], "next": 3})["entries"]:
         session.heading("Coming up")
         session.table(
@@ -76,11 +80,6 @@ def _show_beyond_today(session: Session, today: Json, shown: set[str]) -> bool:
     return bool(shown or soonest)
 
 
-def _was_never_answered(item: Json, day_start_ms: int) -> bool:
-    rings_once = item["kind"] in ("alarm", "timer", "reminder") and not item["paused"]
-    return rings_once and (item["snooze_until"] or item["at"] or day_start_ms) < day_start_ms
-
-
 def _show_section(
     session: Session, heading: str, items: list[Json], shown: set[str], command: str
 ) -> None:
@@ -93,17 +92,26 @@ def _show_section(
 
 
 def _emit_agenda(session: Session, agenda: Json) -> None:
-    for section in ("entries", "todos"):
+    for section in ("overdue", "entries", "todos"):
         session.emit(*({"section": section} | one for one in agenda.get(section, ())))
 
 
-def _show_agenda(session: Session, agenda: Json) -> None:
+def _show_agenda(session: Session, agenda: Json, ringing: Container[str] = ()) -> None:
     local = session.local
     first = local.at(agenda["from"]).date()
 
     def day_of(entry: Json) -> date:
         return max(first, local.day_of(entry))
 
+    # One that is ringing, or is in the days shown, has a line already.
+    overdue = [
+        entry
+        for entry in agenda.get("overdue", ())
+        if entry["item"] not in ringing and not agenda["from"] <= entry["at"] < agenda["to"]
+    ]
+    if overdue:
+        session.heading("Never answered")
+        session.table(format.entry_cells(e, local, _day_and_time(e, local)) for e in overdue)
     # A todo whose time of day is still ahead has a place in the day. The others are just due.
     entries, due = list(agenda["entries"]), []
     for todo in agenda.get("todos", ()):
@@ -148,15 +156,18 @@ def _day_and_time(entry: Json, local: Local) -> str:
     return f"{local.day(day)} {_time(entry, day, local)}"
 
 
-def _days(local: Local, words: str, days: int | None) -> Json:
-    from vyre_planner.parser import parse_when
+def _days(session: Session, words: str, days: int | None) -> Json:
+    from vyre_planner.parser import parse_period
+    from vyre_planner.when.locale import Locale
     from vyre_planner.when.wall import instant_of
 
+    local, settings = session.local, session.settings
     first, span = local.today, _SPANS.get(words.lower().removeprefix("this ").strip())
-    if words.lower().split() == ["next", "week"]:
-        first, span = first + timedelta(7 - first.weekday()), 7
-    elif words and not span:
-        first = parse_when(words, now=local.now_ms, tz=local.zone_name, kind="todo", past=True).day
+    if words and not span:
+        locale = Locale(settings.get("date_order"), settings.get("week_start") or "monday")
+        start, end = parse_period(words, now=local.now_ms, tz=local.zone_name, locale=locale)
+        first = local.at(start).date()
+        span = (local.at(end - 1).date() - first).days + 1
     last = first + timedelta(days or span or 1)
     return {
         "from": instant_of(first, time(), local.zone),
@@ -189,7 +200,7 @@ def agenda(session: Session, words: tuple[str, ...], days: int | None, **flags: 
         day = " ".join(words) or str(
             session.local.at(start).date() if type(start) is int else start
         )
-        wanted = _days(session.local, day, days) | wanted
+        wanted = _days(session, day, days) | wanted
     found = session.call("planner.agenda", wanted)
     if "busy" in found:
         session.rows(found["busy"], lambda span: _span_cells(span, session.local), "You are free.")
@@ -197,7 +208,7 @@ def agenda(session: Session, words: tuple[str, ...], days: int | None, **flags: 
         session.rows(found["free"], lambda gap: _span_cells(gap, session.local), "There is no gap.")
     elif session.json:
         _emit_agenda(session, found)
-    elif found["entries"] or found.get("todos"):
+    elif found["entries"] or found.get("todos") or found.get("overdue"):
         _show_agenda(session, found)
     else:
         session.say(("Nothing is planned.", "dim"))
@@ -223,6 +234,7 @@ def upcoming(session: Session, **flags: object) -> None:
             format.kind_cell(ring["kind"]),
             format.title_of(ring),
             session.local.when(ring["at"]),
+            (format.start_text(ring, session.local), "dim"),
             ("snoozed" if ring.get("snoozed") else "", "dim"),
         ]
 

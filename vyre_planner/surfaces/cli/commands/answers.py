@@ -36,6 +36,8 @@ def _answer(session: Session, tool: str, input: Json, lead: str, by: str | None 
         echo(session, answer["item"], "Nothing to answer")
         if answer["item"].get("repeat") and answer["item"]["state"] == "open":
             session.say(("For its next round, use planner skip. To end it, planner delete.", "dim"))
+    elif (answer["firing"] or {}).get("early") and not input.get("skip"):
+        echo(session, answer["item"], "Alert snoozed" if answer.get("until") else "Alert ended")
     else:
         echo(session, answer["item"], lead)
 
@@ -52,12 +54,19 @@ def _answer_each(
 @command("done", examples=["planner done", "planner done k3f9 x7q2"])
 @_any_ids
 @_by
-def done(session: Session, given: tuple[str, ...], by: str | None) -> None:
+@params.round_flag
+def done(session: Session, given: tuple[str, ...], by: str | None, round: int | str | None) -> None:
     """Answer a ring, or finish an item.
 
     An ID is an item's, a firing's or a ring key. With none: the one thing that is ringing.
     """
-    _answer_each(session, "planner.done", given, "Done", by)
+    if round is not None and len(given) != 1:
+        raise click.UsageError("--round takes one ID.")
+    if round is None:
+        _answer_each(session, "planner.done", given, "Done", by)
+    else:
+        input = ids.target(session.space, given[0]) | _round(round)
+        _answer(session, "planner.done", input, "Done", by)
 
 
 @command("ack", examples=["planner ack k3f9 --by on-call"])
@@ -79,11 +88,20 @@ def dismiss(session: Session, given: tuple[str, ...], by: str | None) -> None:
     _answer_each(session, "planner.dismiss", given, "Dismissed", by)
 
 
-@command("skip", examples=["planner skip k3f9"])
+@command("skip", examples=["planner skip k3f9", "planner skip k3f9 --round thursday"])
 @click.argument("id", shell_complete=complete_items)
-def skip(session: Session, id: str) -> None:
-    """Skip the next round of a repeat."""
-    _answer(session, "planner.done", ids.target(session.space, id) | {"skip": True}, "Skipped")
+@params.round_flag
+def skip(session: Session, id: str, round: int | str | None) -> None:
+    """Skip a round of a repeat: the next, unless you say which.
+
+    To undo it: planner edit ID --round WHEN --reset
+    """
+    input = ids.target(session.space, id) | _round(round) | {"skip": True}
+    _answer(session, "planner.done", input, "Skipped")
+
+
+def _round(round: int | str | None) -> Json:
+    return {} if round is None else {"round": round}
 
 
 @command(

@@ -11,7 +11,7 @@ from vyre_planner.surfaces.cli.params import complete_items, completer
 from vyre_planner.surfaces.cli.session import Session
 from vyre_planner.surfaces.client.space import Json
 
-_FIELD_OF = {"tag": "tags", "duration": "duration_ms"}
+_FIELD_OF = {"tag": "tags", "duration": "duration_ms", "alert": "alerts"}
 _MOST_AT_ONCE = 500
 
 
@@ -20,16 +20,24 @@ _MOST_AT_ONCE = 500
     examples=[
         'planner edit k3f9 --at "tomorrow 8am" --priority high',
         "planner edit k3f9 x7q2 --list home",
-        "planner edit k3f9 --at 9am --once",
+        "planner edit k3f9 --round thursday --at 9am",
+        "planner edit k3f9 --round thursday --following --at 9am",
+        "planner edit k3f9 --round thursday --reset",
+        "planner edit k3f9 --duration +5m",
         "planner edit k3f9 --clear repeat --clear tags",
         "planner edit k3f9 --pause-until 2027-08-16",
     ],
 )
 @click.argument("given", metavar="ID...", nargs=-1, required=True, shell_complete=complete_items)
 @params.item_flags
-@click.option("--pause/--resume", "paused", default=None, help="Stop it ringing, or go on.")
+@click.option(
+    "--pause/--resume", "paused", default=None, help="Stop a timer or a repeat, or go on."
+)
 @click.option("--pause-until", metavar="DATE", help="Pause, and resume on this date.")
 @click.option("--once", is_flag=True, default=None, help="Move only a repeat's next round.")
+@params.round_flag
+@click.option("--following", is_flag=True, default=None, help="With --round: later rounds too.")
+@click.option("--reset", is_flag=True, default=None, help="With --round: undo its move or skip.")
 @click.option("--clear", metavar="FIELD", multiple=True, help="Unset a field.")
 def edit(
     session: Session,
@@ -44,13 +52,24 @@ def edit(
     changes |= params.given_fields(
         session.space, flags | ({"paused": pause_until} if pause_until else {})
     )
-    if not changes:
+    if not changes.keys() - {"round", "following", "once"}:
         raise click.UsageError("Say what to change, such as --title or --at.")
     items = _each(session, given)
+    if isinstance(length := changes.get("duration_ms"), params.Extension):
+        del changes["duration_ms"]
+        changes |= _longer(session, items, int(length), changes)
     if len(items) == 1:
         echo_saved(session, session.call("planner.update", changes | {"item": items[0]}))
     else:
         echo_all_saved(session, _bulk(session, items, "update", changes), "")
+
+
+def _longer(session: Session, items: list[str], by_ms: int, changes: Json) -> Json:
+    """The tools extend only timers, so an event's new length is worked out here."""
+    item = session.call("planner.get", {"item": items[0]})["item"]
+    if item["kind"] == "event" and len(items) == 1 and "round" not in changes:
+        return {"duration_ms": (item["duration_ms"] or 0) + by_ms, "revision": item["revision"]}
+    return {"extend_ms": by_ms}
 
 
 def _each(session: Session, given: tuple[str, ...]) -> list[str]:

@@ -1,6 +1,5 @@
 """The commands that look at items and at words, and change nothing."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -12,13 +11,10 @@ from vyre_planner.surfaces.cli.command import command
 from vyre_planner.surfaces.cli.format import echo
 from vyre_planner.surfaces.cli.params import complete_items
 from vyre_planner.surfaces.cli.session import Session
-from vyre_planner.surfaces.cli.terminal import Cell
 from vyre_planner.surfaces.client.space import Json
-from vyre_planner.surfaces.readable import MOMENTS, Local, span_text
+from vyre_planner.surfaces.readable import Local
 
 LIMIT = 100
-_SAID_ELSEWHERE = ("kind", "title", "body", "wall", "date")
-_HISTORY = 10
 
 
 def show_list(session: Session, wanted: Json, limit: int = LIMIT) -> None:
@@ -53,6 +49,7 @@ def show_list(session: Session, wanted: Json, limit: int = LIMIT) -> None:
 @click.option("--kind", type=params.kind, metavar="KIND", help="The same as KIND.")
 @click.option("--state", help="open (the default), done, cancelled or all.", type=str.lower)
 @click.option("--all", "everything", is_flag=True, help="Finished items too.")
+@click.option("--hidden", is_flag=True, default=None, help="Todos that are hidden for now.")
 @click.option("--deleted", is_flag=True, default=None, help="What can be restored.")
 @click.option("--search", metavar="WORDS", help="All of them, in any order.")
 @click.option("--overdue", is_flag=True, default=None, help="Late todos and unanswered rings.")
@@ -79,54 +76,6 @@ def list_(session: Session, only: str | None, everything: bool, limit: int, **fl
     show_list(session, params.given_fields(session.space, flags), limit)
 
 
-@command("show", examples=["planner show k3f9"])
-@click.argument("id", shell_complete=complete_items)
-def show(session: Session, id: str) -> None:
-    """Show all of an item, and when it has rung."""
-    found = session.call("planner.get", ids.target(session.space, id))
-    if session.json:
-        return session.emit(found)
-    item, local = found["item"], session.local
-    session.say(format.kind_cell(item["kind"]), (format.title_of(item), "bold"))
-    session.table([(f"  {name}", "dim"), value] for name, value in _details(item, local))
-    if item.get("body"):
-        session.say()
-        for line in item["body"].expandtabs(4).splitlines():
-            session.say(line)
-    if subtasks := list(ids.items(session.space, {"parent": item["id"], "state": "all"}, LIMIT)):
-        session.heading("Subtasks")
-        session.table(format.item_rows(subtasks, local))
-    if found["firings"]:
-        session.heading("Rings")
-        session.table(_firing_cells(firing, local) for firing in found["firings"][:_HISTORY])
-    return None
-
-
-def _details(item: Json, local: Local) -> Iterator[tuple[str, str]]:
-    for name, value in item.items():
-        if not value or name in _SAID_ELSEWHERE:
-            continue
-        if name in MOMENTS and isinstance(value, int):
-            value = local.when(value)
-        elif name == "repeat" and not item.get("problem"):
-            value = format.repeat_text(item)
-        elif name == "duration_ms":
-            name, value = "duration", span_text(value)
-        elif isinstance(value, list):
-            value = ", ".join(map(str, value))
-        yield name.replace("_", " "), "yes" if value is True else str(value)
-
-
-def _firing_cells(firing: Json, local: Local) -> list[Cell]:
-    answer = firing.get("action") and f"{firing['action']} by {firing['by']}"
-    return [
-        f"  {local.moment(firing['due'] * 1000)}",
-        answer or (firing["state"], "red"),
-        (local.moment(firing["acked_at"]) if firing.get("acked_at") else "", "dim"),
-        (f"{firing['ring']} rings" if (firing.get("ring") or 0) > 1 else "", "dim"),
-    ]
-
-
 @command(
     "parse",
     examples=["planner parse alarm 6:30 on weekdays", "planner parse --kind reminder next friday"],
@@ -140,8 +89,10 @@ def parse(session: Session, words: tuple[str, ...], **flags: Any) -> None:
     text = " ".join(words)
     given = params.given_fields(session.space, flags) | {"text": text}
     # Words are read on this machine, whose own zone need not be its box's, and with no store too.
+    clock = None
     with suppress(PlannerError):
         given.setdefault("tz", session.local.zone_name)
+        clock = session.local.hours
     meaning = session.call("planner.parse", given)
     if session.json:
         session.emit(meaning)
@@ -150,5 +101,5 @@ def parse(session: Session, words: tuple[str, ...], **flags: Any) -> None:
     elif meaning.get("ambiguous"):
         raise PlannerError("ambiguous", meaning["reason"])
     else:
-        session.local = Local(meaning.get("tz") or given.get("tz") or "UTC")
+        session.local = Local(meaning.get("tz") or given.get("tz") or "UTC", clock=clock)
         echo(session, meaning)
