@@ -7,6 +7,7 @@ import pytest
 
 from kernel_stub.store.file import FORMAT
 from tests.promises import reference, stores, surface
+from vyre_planner.manifest import read_manifest
 
 
 async def test_the_public_surface_is_the_listed_one(planner):
@@ -37,7 +38,9 @@ async def test_a_store_of_each_format_opens_whole_and_rings_on(tmp_path, version
 async def test_the_tool_reference_matches_the_registered_tools(planner):
     written = reference.PAGE.read_text("utf-8").partition(reference.MARK)[2]
     assert written == reference.reference(planner.kernel), "python -m tests.promises.reference"
-    assert written.count("### planner.") == 15
+    tools = read_manifest("planner")["tools"]
+    for_agents = [tool["name"] for tool in tools if tool.get("agents")]
+    assert len(for_agents) >= 15 and all(f"### {name}\n" in written for name in for_agents)
 
 
 def test_every_link_in_the_manual_leads_somewhere():

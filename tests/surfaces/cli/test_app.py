@@ -33,7 +33,8 @@ def test_a_verbs_examples_use_only_flags_that_it_has(name):
     examples = planner.get_command(context, name).examples
     assert examples
     for example in examples:
-        words = shlex.split(example.split("|")[0], comments=True)
+        ours = next(part for part in example.split(" | ") if "planner" in part)
+        words = shlex.split(ours, comments=True)
         command = planner
         for word in words[words.index("planner") + 1 :]:
             inner = isinstance(command, click.Group) and command.get_command(context, word)
