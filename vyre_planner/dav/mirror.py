@@ -1,0 +1,295 @@
+"""Brings the planner's changes into an account. It runs when a client asks, never by itself."""
+
+import asyncio
+import logging
+import re
+from collections.abc import Iterable, Iterator
+from itertools import count
+
+from msgspec.structs import replace
+
+from vyre_planner.dav.account import VEVENT, VTODO, Account, Collection, Resource, Role
+from vyre_planner.dav.patching import Document, patched
+from vyre_planner.dav.planner import Planner
+from vyre_planner.errors import PlannerError
+from vyre_planner.host import Event, Gateway, Json
+from vyre_planner.ics.moments import stamp_of, utc_of
+from vyre_planner.ics.writing import CALENDAR_END, calendar_start, components_of, own_uid
+
+log = logging.getLogger(__name__)
+
+_KINDS = ("todo", "event", "reminder", "alarm")
+_BUILT_IN = (
+    Collection("", Role.HOME.value, "Home", (), Role.HOME),
+    Collection("", Role.TODOS.value, "Todos", (VTODO,), Role.TODOS),
+    Collection("", Role.REMINDERS.value, "Reminders", (VTODO,), Role.REMINDERS),
+    Collection("", Role.EVENTS.value, "Calendar", (VEVENT,), Role.EVENTS),
+)
+_START = calendar_start()
+_LIST_RENAMED = "planner.list-renamed"
+_SLICE = 50
+# Past this many changed items, reading all of them by the page is quicker than one by one.
+_MANY = 1000
+
+
+class Mirror:
+    """`planner` is set for each request, to the caller who made it."""
+
+    planner: Planner
+
+    def __init__(self, gateway: Gateway, account: Account) -> None:
+        self._gateway, self.account = gateway, account
+        self._cursor: int | None = None
+        self._settings: Json = {}
+        self._ringing: dict[str, int] = {}
+        """The round that each repeating reminder is ringing for."""
+        self.revisions: dict[str, int | None] = {}
+        """Of each item, when its resource last matched it."""
+
+    @property
+    def zone(self) -> str:
+        return str(self._settings["timezone"])
+
+    async def catch_up(self) -> None:
+        head = self._gateway.last_event
+        if head == self._cursor:
+            return
+        settings = await self.planner.call("settings")
+        settings = {name: settings[name] for name in ("timezone", "event_lead")}
+        ids = await self._changed_items(head) if settings == self._settings else None
+        self._settings = settings
+        if ids is None:
+            await self._refresh_all()
+        else:
+            await self.refresh(ids)
+        self._cursor = head
+
+    async def refresh(self, ids: Iterable[str]) -> None:
+        """Read these items again."""
+        ids = list(ids)
+        for first in range(0, len(ids), _SLICE):
+            some = ids[first : first + _SLICE]
+            views = await asyncio.gather(*map(self.planner.get, some))
+            for id, view in zip(some, views, strict=True):
+                if view is None and (resource := self.account.of_item(id)):
+                    self.account.delete(resource, self.planner.now())
+            await self._take([view for view in views if view])
+
+    def revision_of(self, id: str) -> Json:
+        """The input that makes a call fail if the item has changed since clients last saw it."""
+        revision = self.revisions.get(id)
+        return {} if revision is None else {"revision": revision}
+
+    async def update(self, id: str, changes: Json) -> Json:
+        """Change an item that has not changed since its resource last matched it."""
+        view: Json
+        if changes:
+            view = await self.planner.call("update", item=id, **changes, **self.revision_of(id))
+        else:
+            view = (await self.planner.call("get", item=id))["item"]
+            if view.get("revision") != self.revisions.get(id):
+                raise PlannerError("version_conflict", "The item has changed. Read it again.")
+        self.revisions[id] = view.get("revision")
+        return view
+
+    async def bind(self, resource: Resource, view: Json) -> Resource:
+        """Note that a resource's text stands for an item as it is now."""
+        await self._read_ringing([view])
+        return self._bound(resource, view, self._rendering(view, resource.uid))
+
+    async def realign(self, resource: Resource, view: Json) -> Resource:
+        """Bind it, and give its text the item's times, status and alarms."""
+        resource = await self.bind(resource, view)
+        text = await self._patched(resource, resource.rendering, realign=True)
+        return self.account.put(replace(resource, text=text))
+
+    async def _changed_items(self, head: int) -> set[str] | None:
+        """None if anything may have changed."""
+        ids: set[str] = set()
+        cursor = self._cursor
+        while cursor is not None and cursor < head and len(ids) < _MANY:
+            page = await self._gateway.events(cursor, ["planner.*"])
+            for event in page.events:
+                self._note(event, ids)
+            cursor = page.last_event
+        return ids if cursor is not None and cursor >= head else None
+
+    def _note(self, event: Event, ids: set[str]) -> None:
+        payload = event.payload
+        if "item" in payload and payload.get("kind", "todo") in _KINDS:
+            ids.add(payload["item"])
+
+    async def _refresh_all(self) -> None:
+        for collection in _BUILT_IN:
+            if self.account.collection_at(collection.path) is None:
+                self.account.put_collection(collection)
+        unseen = set(self.account.items())
+        subtasks: list[Json] = []
+        for kind in _KINDS:
+            state = "all" if kind in ("todo", "event") else "open"
+            async for page in self.planner.pages(kind=kind, state=state):
+                unseen.difference_update(view["id"] for view in page)
+                subtasks += [view for view in page if view["parent"]]
+                await self._take([view for view in page if not view["parent"]])
+        await self._take(subtasks)
+        await self.refresh(unseen)
+        await self.account.save()
+
+    async def _take(self, views: list[Json]) -> None:
+        await self._read_ringing(views)
+        for number, view in enumerate(_parents_first(views), 1):
+            try:
+                await self._take_one(view)
+            except PlannerError as error:
+                log.warning("The item %s cannot be served by CalDAV. %s", view["id"], error)
+            if number % _SLICE == 0:
+                await self.account.save()
+                await asyncio.sleep(0)
+        await self.account.save()
+
+    async def _take_one(self, view: Json) -> None:
+        account, now = self.account, self.planner.now()
+        resource = account.of_item(view["id"])
+        if resource is None and not _is_served(view):
+            return
+        # An item that is restored gets back the text that it had.
+        resource = resource or next(iter(account.find("item", view["id"], deleted=True)), None)
+        collection = self._collection_for(view, resource)
+        if resource and (resource.deleted or resource.collection != collection.id):
+            if not resource.deleted:
+                account.delete(resource, now)
+            resource = replace(resource, collection=collection.id, deleted=False, since=now)
+            resource = resource if self._is_free(collection, resource.name, resource.uid) else None
+        if resource is None:
+            await self._add(view, collection)
+            return
+        rendering = self._rendering(view, resource.uid)
+        if rendering != resource.rendering:
+            text = await self._patched(resource, rendering)
+            parent_uid = self._parent_uid(view)
+            if parent_uid or "\nRELATED-TO" in resource.rendering:
+                resource = replace(resource, parent_uid=parent_uid)
+            resource = replace(resource, text=text)
+        self._bound(resource, view, rendering)
+
+    async def _add(self, view: Json, collection: Collection) -> None:
+        # A client that moves a repeat on keeps its UID, so a finished round may need another.
+        stems = (view["id"] + (f"-{number}" if number else "") for number in count())
+        stem = next(one for one in stems if self._is_unused(collection, f"{one}.ics", own_uid(one)))
+        text = rendering = self._rendering(view, own_uid(stem))
+        if ";TZID=" in rendering:
+            text = await asyncio.to_thread(Document(text, self.zone).text, self.planner.now())
+        resource = Resource(
+            collection=collection.id,
+            name=f"{stem}.ics",
+            uid=own_uid(stem),
+            component=_component_of(view),
+            text=text,
+            since=self.planner.now(),
+            parent_uid=self._parent_uid(view),
+            is_spare=bool(view["series"]),
+        )
+        self._bound(resource, view, rendering)
+
+    def _bound(self, resource: Resource, view: Json, rendering: str) -> Resource:
+        self.revisions[view["id"]] = view.get("revision")
+        about = {"kind": view["kind"], "title": view["title"], "list_name": view["list"]}
+        return self.account.put(replace(resource, item=view["id"], rendering=rendering, **about))
+
+    async def _patched(self, resource: Resource, rendering: str, realign: bool = False) -> str:
+        texts = resource.text, resource.rendering, rendering
+        return await asyncio.to_thread(patched, *texts, self.zone, self.planner.now(), realign)
+
+    def _rendering(self, view: Json, uid: str) -> str:
+        """It changes only when something that a client can see does."""
+        view = view | {"list": None, "updated": view["created"]}
+        if view["id"] in self._ringing:
+            # The planner has moved on to the next round, but this one is still to be ticked.
+            view["at"] = self._ringing[view["id"]]
+        components = components_of(
+            view,
+            event_lead_min=self._settings["event_lead"],
+            now_ms=self.planner.now(),
+            uid=uid,
+            parent_uid=self._parent_uid(view),
+            as_todo=True,
+            # One todo with overrides would stop Tasks.org from reading its whole list.
+            overrides=view["kind"] == "event",
+        )
+        components[0].lines.pop("X-VYRE-KIND", None)
+        if view["snooze_until"]:
+            components[0].add("X-MOZ-SNOOZE-TIME", stamp_of(utc_of(view["snooze_until"])))
+        return _START + "".join(one.text() for one in components) + CALENDAR_END
+
+    async def _read_ringing(self, views: list[Json]) -> None:
+        ids = {
+            view["id"] for view in views if view["repeat"] and view["kind"] not in ("todo", "event")
+        }
+        if not ids:
+            return
+        self._ringing = {id: round for id, round in self._ringing.items() if id not in ids}
+        for ring in await self.planner.call("ringing"):
+            if ring["item"] in ids and ring.get("round") and not ring.get("early"):
+                self._ringing[ring["item"]] = ring["round"]
+
+    def _parent_uid(self, view: Json) -> str | None:
+        parent = self.account.of_item(view["parent"])
+        return parent.uid if parent else view["parent"] and own_uid(view["parent"])
+
+    def _is_free(self, collection: Collection, name: str, uid: str) -> bool:
+        same_uid = self.account.find("uid", uid)
+        is_taken = any(one.collection == collection.id for one in same_uid)
+        return not (is_taken or self.account.at(collection, name))
+
+    def _is_unused(self, collection: Collection, name: str, uid: str) -> bool:
+        return not (self.account.find("uid", uid) or self.account.at(collection, name))
+
+    def _collection_for(self, view: Json, resource: Resource | None) -> Collection:
+        """A resource stays where a client put it until its item changes lists."""
+        collections, name = self.account.collections, view["list"]
+        current = collections.get(resource.collection) if resource else None
+        if current and resource and (resource.list_name == name or _is_named(current, name)):
+            return current
+        component = resource.component if resource else _component_of(view)
+        if view["kind"] not in ("todo", "event"):
+            return self.account.built_in(Role.REMINDERS)
+        if name is None and (parent := self.account.of_item(view["parent"])):
+            return collections[parent.collection]
+        for collection in collections.values():
+            if _is_named(collection, name) and component in collection.components:
+                return collection
+        if component == VEVENT or name is None:
+            return self.account.built_in(Role.EVENTS if component == VEVENT else Role.TODOS)
+        path = next(one for one in _paths_for(name) if self.account.collection_at(one) is None)
+        return self.account.put_collection(Collection("", path, name, (VTODO,)))
+
+
+def _is_served(view: Json) -> bool:
+    """Finished reminders are history, which a client sees only if it knew them open."""
+    if view["kind"] in ("reminder", "alarm"):
+        return bool(view["state"] == "open")
+    return view["kind"] in _KINDS and not view.get("account")
+
+
+def _component_of(view: Json) -> str:
+    return VEVENT if view["kind"] == "event" else VTODO
+
+
+def _is_named(collection: Collection, name: str | None) -> bool:
+    return bool(name) and (collection.list_name or "").casefold() == (name or "").casefold()
+
+
+def _paths_for(name: str) -> Iterator[str]:
+    """Some clients name a folder after the path, so it is readable, and safe as a file name."""
+    slug = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-") or "list"
+    yield slug
+    yield from (f"{slug}-{number}" for number in count(2))
+
+
+def _parents_first(views: list[Json]) -> list[Json]:
+    parents = {view["id"]: view["parent"] for view in views}
+
+    def depth(id: str) -> int:
+        return 1 + depth(parents[id]) if parents.get(id) in parents else 0
+
+    return sorted(views, key=lambda view: depth(view["id"]))

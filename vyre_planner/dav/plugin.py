@@ -1,0 +1,74 @@
+"""The module's hooks. Starting it reads nothing: the server is loaded by its first request."""
+
+import asyncio
+from collections.abc import Sequence
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from vyre_planner.dav import passwords
+from vyre_planner.dav.passwords import Passwords
+from vyre_planner.errors import PlannerError
+from vyre_planner.host import Caller, Context, Gateway, Json, hookimpl
+from vyre_planner.manifest import read_manifest
+
+if TYPE_CHECKING:
+    from starlette.routing import BaseRoute
+    from starlette.types import ASGIApp, Receive, Scope, Send
+
+_TOOLS: dict[str, tuple[type[passwords.Input], Any]] = {
+    "dav.password.create": (passwords.Create, Passwords.create),
+    "dav.password.list": (passwords.List, Passwords.list),
+    "dav.password.revoke": (passwords.Revoke, Passwords.revoke),
+}
+
+
+@hookimpl
+def vyre_manifest() -> Json:
+    return read_manifest("dav")
+
+
+@hookimpl
+async def vyre_start(context: Context) -> None:
+    gateway = context.gateway
+    known = Passwords(context, gateway) if gateway else None
+    for name, (model, method) in _TOOLS.items():
+        context.add_tool(name, model, partial(method, known) if known else _off)
+    if gateway and known:
+        context.add_routes(_LazyServer(context, gateway, known).routes)
+
+
+async def _off(given: passwords.Input, caller: Caller) -> Json:
+    raise PlannerError("unavailable", "The kernel is off. Set kernel.enabled to true.")
+
+
+class _LazyServer:
+    def __init__(self, context: Context, gateway: Gateway, known: Passwords) -> None:
+        self._arguments = context, gateway, known
+        self._server: ASGIApp | None = None
+
+    def routes(self) -> "Sequence[BaseRoute]":
+        from starlette.responses import RedirectResponse
+        from starlette.routing import Route
+
+        redirect = RedirectResponse(passwords.ROOT, 301)
+        return [
+            Route("/.well-known/caldav", redirect, methods=["GET", "OPTIONS", "PROPFIND"]),
+            Route("/", redirect, methods=["PROPFIND"]),
+            Route("/dav", self, methods=["GET", "OPTIONS", "PROPFIND", "REPORT"]),
+            Route("/dav/{path:path}", self),
+        ]
+
+    async def __call__(self, scope: "Scope", receive: "Receive", send: "Send") -> None:
+        from starlette.responses import PlainTextResponse
+
+        if self._server is None:
+            try:
+                passwords.check_installed()
+            except PlannerError as error:
+                await PlainTextResponse(f"{error}\n", 503)(scope, receive, send)
+                return
+            # The import takes long enough to delay a ring.
+            module = await asyncio.to_thread(import_module, "vyre_planner.dav.server")
+            self._server = self._server or module.Server(*self._arguments)
+        await self._server(scope, receive, send)
