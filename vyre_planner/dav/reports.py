@@ -19,6 +19,7 @@ from vyre_planner.dav.properties import (
     CONTENT_TYPE,
     DISPLAY_NAME,
     ResourceResponses,
+    Wanted,
     folder_response,
     token_of,
     wanted_in,
@@ -47,7 +48,9 @@ def principal_report(account: Account, body: Element) -> Response:
     if not all(word in account.person.casefold() for word in words):
         return webdav.multistatus([])
     principal = Path(Level.PRINCIPAL, account.person)
-    return webdav.multistatus([folder_response(account, principal, wanted_in(body))])
+    # python-caldav lists the properties that it wants beside an empty DAV:prop.
+    wanted = Wanted(wanted_in(body).names or None)
+    return webdav.multistatus([folder_response(account, principal, wanted)])
 
 
 class Report:
