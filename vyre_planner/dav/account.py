@@ -107,6 +107,7 @@ class Account:
 
     async def load(self, now: int) -> None:
         self.collections = {one.id: one async for one in self._read(Collection)}
+        self._last_change = max([0, *map(self.last_change, self.collections.values())])
         resources = [one async for one in self._read(Resource)]
         for resource in sorted(resources, key=lambda one: one.changed):
             collection = self.collections.get(resource.collection)
@@ -157,7 +158,7 @@ class Account:
 
     def last_change(self, collection: Collection) -> int:
         newest = next(reversed(self._resources[collection.id].values()), None)
-        return max(collection.changed, newest.changed if newest else 0)
+        return max(collection.changed, collection.oldest_token, newest.changed if newest else 0)
 
     def resources(self, collection: Collection) -> list[Resource]:
         return [one for one in self._resources[collection.id].values() if not one.deleted]

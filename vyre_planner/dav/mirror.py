@@ -26,10 +26,27 @@ _BUILT_IN = (
     Collection("", Role.EVENTS.value, "Calendar", (VEVENT,), Role.EVENTS),
 )
 _START = calendar_start()
-_LIST_RENAMED = "planner.list-renamed"
 _SLICE = 50
 # Past this many changed items, reading all of them by the page is quicker than one by one.
 _MANY = 1000
+
+
+class _News:
+    """What the log says may have changed."""
+
+    def __init__(self) -> None:
+        self.items: set[str] = set()
+        self.renamed: set[str] = set()
+        self.is_everything = False
+
+    def note(self, event: Event) -> None:
+        payload = event.payload
+        if event.type == "planner.list-renamed":
+            self.renamed.add(payload["list"].casefold())
+        elif len(self.items) >= _MANY:
+            self.is_everything = True
+        elif "item" in payload and payload.get("kind", "todo") in _KINDS:
+            self.items.add(payload["item"])
 
 
 class Mirror:
@@ -56,12 +73,16 @@ class Mirror:
             return
         settings = await self.planner.call("settings")
         settings = {name: settings[name] for name in ("timezone", "event_lead")}
-        ids = await self._changed_items(head) if settings == self._settings else None
+        news = await self._read_log(head)
+        news.is_everything |= settings != self._settings
         self._settings = settings
-        if ids is None:
-            await self._refresh_all()
-        else:
-            await self.refresh(ids)
+        in_use = [one.id for one in self._lists_named(news.renamed) if self.account.resources(one)]
+        for id in in_use:
+            await self._follow_rename(self.account.collections[id])
+        await (self._refresh_all() if news.is_everything else self.refresh(news.items))
+        for collection in (self.account.collections[id] for id in in_use):
+            if not self.account.resources(collection):
+                self.account.remove_collection(collection)
         self._cursor = head
 
     async def refresh(self, ids: Iterable[str]) -> None:
@@ -103,21 +124,32 @@ class Mirror:
         text = await self._patched(resource, resource.rendering, realign=True)
         return self.account.put(replace(resource, text=text))
 
-    async def _changed_items(self, head: int) -> set[str] | None:
-        """None if anything may have changed."""
-        ids: set[str] = set()
-        cursor = self._cursor
-        while cursor is not None and cursor < head and len(ids) < _MANY:
+    async def _read_log(self, head: int) -> _News:
+        news, cursor = _News(), self._cursor
+        while cursor is not None and cursor < head:
             page = await self._gateway.events(cursor, ["planner.*"])
             for event in page.events:
-                self._note(event, ids)
+                news.note(event)
             cursor = page.last_event
-        return ids if cursor is not None and cursor >= head else None
+        return news
 
-    def _note(self, event: Event, ids: set[str]) -> None:
-        payload = event.payload
-        if "item" in payload and payload.get("kind", "todo") in _KINDS:
-            ids.add(payload["item"])
+    async def _follow_rename(self, collection: Collection) -> None:
+        """Its items say what it is now called. The event may be of another's list of that name."""
+        resources = self.account.resources(collection)
+        view = await self.planner.get(resources[0].item or "") if resources else None
+        if view is None or view["list"] is None or view["list"] == collection.name:
+            return
+        is_merged = any(
+            _is_named(other, view["list"]) and other.components == collection.components
+            for other in self.account.collections.values()
+            if other is not collection
+        )
+        if not is_merged:
+            self.account.put_collection(replace(collection, name=view["list"]))
+
+    def _lists_named(self, names: set[str]) -> list[Collection]:
+        lists = (one for one in self.account.collections.values() if one.role is Role.LIST)
+        return [one for one in lists if one.name.casefold() in names]
 
     async def _refresh_all(self) -> None:
         for collection in _BUILT_IN:
