@@ -124,7 +124,9 @@ async def ring_lateness_ms(daemon, password, seconds):
     async with httpx.AsyncClient(base_url=daemon.url, timeout=600, trust_env=False) as http:
         await first_sync(Client(http, password))
     rings = daemon.call("events.read", {"type": "planner.fired"})["events"]
-    timers = {one["id"]: one for one in daemon.call("planner.list", {"kind": "timer", "limit": 500})}
+    timers = {
+        one["id"]: one for one in daemon.call("planner.list", {"kind": "timer", "limit": 500})
+    }
     return [ring["at"] - timers[ring["payload"]["item"]]["at"] for ring in rings]
 
 

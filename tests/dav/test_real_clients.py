@@ -83,13 +83,15 @@ def test_a_laptop_reads_and_writes_the_planner(tmp_path):
         bins = {"title": "Bins", "due": f"{day}T20:00", "repeat": "every week", "list": "Home"}
         bins = daemon.call("planner.add", bins | {"escalate_max": 7})
         daemon.call("planner.add", {"kind": "event", "title": "Dentist", "at": f"{day}T10:00"})
-        laptop = Laptop(tmp_path, home.json("calendar", "password", "laptop"))
+        laptop = Laptop(tmp_path, *home.json("calendar", "password", "laptop"))
         laptop.run("vdirsyncer", "discover", input="y\n" * 9)
         laptop.run("vdirsyncer", "sync")
 
         laptop.run("todo", "done", str(laptop.todos()["Bins"]["id"]))
         laptop.run("todo", "new", "--list", "home", "--due", str(day), "--priority", "high", "Tax")
-        laptop.run("khal", "new", "--alarms", "30m", "--repeat", "weekly", str(day), "14:00", "Yoga")
+        laptop.run(
+            "khal", "new", "--alarms", "30m", "--repeat", "weekly", str(day), "14:00", "Yoga"
+        )
         laptop.run("vdirsyncer", "sync")
 
         assert [one["id"] for one in items(state="done")] == [bins["id"]]

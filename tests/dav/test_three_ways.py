@@ -173,7 +173,9 @@ async def test_two_clients_and_the_planner_agree_and_nothing_is_doubled(planner,
     items = await planner.call("planner.list", state="all", limit=500)
     # A reminder that was finished before any client heard of it is not served.
     facts = [(world.facts_of_item(item), item) for item in items]
-    known = [one for one, item in facts if item["kind"] != "reminder" or one in shown or one[1] == "open"]
+    known = [
+        one for one, item in facts if item["kind"] != "reminder" or one in shown or one[1] == "open"
+    ]
     assert shown == sorted(known)
     open_things = [item["title"].partition(":")[0] for item in items if item["state"] == "open"]
     assert len(open_things) == len(set(open_things))

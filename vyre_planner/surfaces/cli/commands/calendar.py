@@ -8,6 +8,7 @@ import click
 from vyre_planner.errors import PlannerError
 from vyre_planner.ical.sources.address import is_path
 from vyre_planner.surfaces.cli.command import group
+from vyre_planner.surfaces.cli.ids import one_of, short
 from vyre_planner.surfaces.cli.session import Session
 from vyre_planner.surfaces.cli.terminal import Cell
 from vyre_planner.surfaces.client.space import Json
@@ -136,6 +137,47 @@ def feed(session: Session, revoke: bool) -> None:
     session.answer(answer, answer["url"] or answer["path"])
     if session.space.daemon() is None:
         session.note("The feed is served only while `planner serve` runs.")
+
+
+@calendar.command(
+    "password",
+    examples=[
+        "planner calendar password phone",
+        "planner calendar password --list",
+        "planner calendar password --revoke k3f9",
+    ],
+)
+@click.argument("name", nargs=-1)
+@click.option("--list", "listing", is_flag=True, help="Show the passwords that you have made.")
+@click.option("--revoke", metavar="ID", help="End one.")
+def password_(session: Session, name: tuple[str, ...], listing: bool, revoke: str | None) -> None:
+    """Make a password with which a phone's own apps sync with the planner, by CalDAV."""
+    if [bool(name), listing, revoke is not None].count(True) > 1:
+        raise click.UsageError("Give a name, --list or --revoke, and only one of them.")
+    if listing:
+        _show_passwords(session)
+    elif revoke is not None:
+        known = [one["id"] for one in session.call("dav.password.list")["passwords"]]
+        id = one_of(revoke, known, "app password", "planner calendar password --list")
+        answer = session.call("dav.password.revoke", {"id": id})
+        session.answer(answer, ("Revoked", "bold"), short(id))
+    else:
+        made = session.call("dav.password.create", {"name": " ".join(name) or "phone"})
+        session.answer(made, "Add a CalDAV account with these. The password is shown only once.")
+        labels = {"url": "Server", "username": "User name", "password": "Password"}
+        session.table([(label, "dim"), made[key]] for key, label in labels.items() if made[key])
+        if made.get("warning"):
+            session.note(made["warning"])
+
+
+def _show_passwords(session: Session) -> None:
+    def cells(password: Json) -> list[Cell]:
+        used = password["last_used"]
+        last_use = f"used {session.local.when(used)}" if used else "never used"
+        return [(short(password["id"]), "dim"), (password["name"], "bold"), (last_use, "dim")]
+
+    passwords = session.call("dav.password.list")["passwords"]
+    session.rows(passwords, cells, "No app passwords. Make one with: planner calendar password")
 
 
 def _asked_password() -> str:
