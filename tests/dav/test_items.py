@@ -210,14 +210,31 @@ async def test_a_planner_move_leaves_one_list_and_reaches_the_other(planner, pho
     assert "X-MINE:1" in await phone.get("money/a.ics")
 
 
-async def test_a_todo_that_is_copied_to_another_list_becomes_two(planner, phone):
+async def test_one_uid_in_two_lists_is_one_item_and_soon_in_one_list(planner, phone):
     await phone.make("work/", "Work", "VTODO")
     for path in ("todos/a.ics", "work/a.ics"):
         await phone.put(path, todo("a", "Tax"))
-    assert await planner.titles() == ["Tax"]
-    await planner.clock.advance(HOUR)
+    item = await only(planner)
     assert await phone.titles("todos/") == await phone.titles("work/") == ["Tax"]
-    assert {one["list"] for one in await planner.call("planner.list")} == {None, "Work"}
+    await planner.clock.advance(HOUR)
+    assert (await phone.titles("todos/"), item["list"]) == ([], "Work")
+
+
+async def test_deleting_a_copy_leaves_the_todo_where_it_was(planner, phone):
+    await phone.make("work/", "Work", "VTODO")
+    for path in ("todos/a.ics", "work/a.ics"):
+        await phone.put(path, todo("a", "Tax"))
+    await phone.send("DELETE", "work/a.ics")
+    await planner.clock.advance(HOUR)
+    assert (await phone.titles("todos/"), (await only(planner))["list"]) == (["Tax"], None)
+
+
+async def test_moving_an_old_copy_does_not_undo_an_edit(planner, phone):
+    await phone.make("work/", "Work", "VTODO")
+    await phone.put("todos/a.ics", todo("a", "Tax"))
+    await planner.update(await only(planner), title="Tax return")
+    await phone.put("work/a.ics", todo("a", "Tax"))
+    assert await planner.titles(list="Work") == await phone.titles("work/") == ["Tax return"]
 
 
 async def test_a_change_of_event_lead_reaches_the_alarms(planner, phone):

@@ -73,6 +73,17 @@ async def test_off_loopback_it_needs_https(phone):
     assert await phone.status("PROPFIND", "", **as_a_proxy_says, x_forwarded_proto="https") == 207
 
 
+async def test_a_paired_machine_points_to_its_box(planner, phone, open_planner):
+    await phone.collections()
+    box = await open_planner()
+    async with box.kernel.serve() as url:
+        token = (await box.call("tokens.create", {"caller": "cli"}))["token"]
+        await planner.call("link.pair", url=url, token=token)
+        with refused("unavailable", url):
+            await planner.call("dav.password.create", name="tablet")
+        assert await phone.status("PROPFIND", "") == 503
+
+
 UNUSED = """
 import asyncio, sys, httpx
 from kernel_stub import Kernel, KernelError

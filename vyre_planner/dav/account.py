@@ -11,13 +11,16 @@ import msgspec
 from msgspec.structs import replace
 
 from vyre_planner.host import Gateway
-from vyre_planner.when.wall import DAY
+from vyre_planner.when.wall import DAY, HOUR
 
 VTODO, VEVENT = "VTODO", "VEVENT"
 KEEP_DELETED_MS = 30 * DAY
 """As long as the planner can restore an item."""
+MOVE_MS = HOUR
+"""A client may move a todo with a PUT and then a DELETE. It is in both lists for at most this."""
 
 _PAGE = 200
+_EARLIER = 8
 
 
 class Role(StrEnum):
@@ -59,6 +62,7 @@ class Resource(msgspec.Struct, frozen=True, omit_defaults=True, gc=False, kw_onl
     text: str
     """What is served: the last upload, with the planner's later changes patched in."""
     etag: str = ""
+    earlier_etags: tuple[str, ...] = ()
     changed: int = 0
     """The number of its last change. Sync tokens are these numbers."""
     since: int = 0
@@ -78,6 +82,10 @@ class Resource(msgspec.Struct, frozen=True, omit_defaults=True, gc=False, kw_onl
     """The planner could not take all of `text`."""
     is_spare: bool = False
     """It is a round of a repeat, of which a client may be about to upload its own copy."""
+
+
+def etag_of(text: str) -> str:
+    return f'"{hashlib.sha256(text.encode()).hexdigest()[:32]}"'
 
 
 Key = Literal["item", "uid", "parent_uid", "title"]
@@ -180,9 +188,6 @@ class Account:
     def of_item(self, id: str | None) -> Resource | None:
         return next(iter(self.find("item", id)), None)
 
-    def without_item(self) -> list[Resource]:
-        return list(self._without_item.values())
-
     def items(self) -> Iterator[str]:
         for resources in self._resources.values():
             yield from (one.item for one in resources.values() if one.item and not one.deleted)
@@ -191,18 +196,24 @@ class Account:
         """Add it, or replace the one of its name. Clients hear only of a change that they see."""
         old = self._resources[resource.collection].get(resource.name)
         if old and (old.text, old.deleted) == (resource.text, resource.deleted):
-            etag, changed = old.etag, old.changed
+            etag, changed, earlier = old.etag, old.changed, old.earlier_etags
         else:
-            etag = f'"{hashlib.sha256(resource.text.encode()).hexdigest()[:32]}"'
-            changed = self._next_change()
+            etag, changed = etag_of(resource.text), self._next_change()
+            earlier = (old.etag, *old.earlier_etags[:_EARLIER]) if old else resource.earlier_etags
         id = old.id if old else self._gateway.new_id()
-        resource = replace(resource, id=id, etag=etag, changed=changed)
+        resource = replace(resource, id=id, etag=etag, changed=changed, earlier_etags=earlier)
         if resource != old:
             if old:
                 self._drop_from_indexes(old, keep_place=changed == old.changed)
             self._add_to_indexes(resource)
             self._unsaved[id] = resource
         return resource
+
+    def drop_left_behind(self, now: int) -> None:
+        """Finish the moves whose DELETE never came."""
+        for resource in list(self._without_item.values()):
+            if now - resource.since >= MOVE_MS:
+                self.delete(resource, now)
 
     def delete(self, resource: Resource, now: int) -> None:
         self.put(replace(resource, deleted=True, since=now))

@@ -14,7 +14,7 @@ from vyre_planner.dav.paths import Level, Path, no_such_path, read_path
 from vyre_planner.dav.properties import CONTENT_TYPE, ResourceResponses, Wanted
 from vyre_planner.dav.reading import Upload, read_upload, unsupported_component
 from vyre_planner.dav.reports import Report, principal_report
-from vyre_planner.dav.uploads import Uploads
+from vyre_planner.dav.uploads import Uploads, upload_of
 from vyre_planner.dav.webdav import CALDAV, DAV, DavError, element
 from vyre_planner.errors import quoted
 
@@ -53,12 +53,12 @@ class Methods:
     async def delete(self) -> Response:
         if self._path.level is Level.COLLECTION:
             await lists.delete(self._mirror, self._collection())
-        elif self._path.level is Level.RESOURCE:
+        elif self._path.level is not Level.RESOURCE:
+            raise _not_allowed("DELETE")
+        elif not self._has_moved():
             resource = self._resource()
             self._check_conditions(resource)
             await Uploads(self._mirror).delete(resource)
-        else:
-            raise _not_allowed("DELETE")
         return Response(None, 204)
 
     async def move(self) -> Response:
@@ -70,11 +70,12 @@ class Methods:
         replaced = self._account.at(collection, target.resource)
         if replaced and self._headers.get("overwrite", "T").upper() == "F":
             raise DavError(412, "The destination exists. Choose another, or allow overwriting.")
-        upload = Upload(source.text, source.uid, source.component, source.parent_uid)
+        upload = upload_of(source)
         self._check_fits(upload, collection, target.resource, source)
         uploads = Uploads(self._mirror)
         await uploads.put(collection, target.resource, upload)
-        await uploads.delete(self._resource())
+        if left_behind := self._account.at(self._collection(), source.name):
+            await uploads.delete(left_behind)
         return Response(None, 204 if replaced else 201)
 
     async def make_collection(self) -> Response:
@@ -132,6 +133,14 @@ class Methods:
                 for collection in account.collections.values():
                     if collection.role is not Role.HOME:
                         yield properties.collection_response(account, collection, wanted)
+
+    def _has_moved(self) -> bool:
+        """Whether a DELETE is the second half of a move that we have already finished."""
+        gone = self._account.at(self._collection(), self._path.resource, deleted=True)
+        if gone is None or not self._account.find("uid", gone.uid):
+            return False
+        self._check_conditions(gone)
+        return True
 
     def _check_conditions(self, resource: Resource | None) -> None:
         wanted = self._headers.get("if-match")

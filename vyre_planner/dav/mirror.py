@@ -71,6 +71,7 @@ class Mirror:
         head = self._gateway.last_event
         if head == self._cursor:
             return
+        await self.planner.check_unpaired()
         settings = await self.planner.call("settings")
         settings = {name: settings[name] for name in ("timezone", "event_lead")}
         news = await self._read_log(head)
@@ -322,6 +323,9 @@ def _parents_first(views: list[Json]) -> list[Json]:
     parents = {view["id"]: view["parent"] for view in views}
 
     def depth(id: str) -> int:
-        return 1 + depth(parents[id]) if parents.get(id) in parents else 0
+        above = {id}
+        while (id := parents[id]) in parents and id not in above:
+            above.add(id)
+        return len(above)
 
     return sorted(views, key=lambda view: depth(view["id"]))

@@ -55,6 +55,14 @@ def check_installed() -> None:
         raise missing_extra("calendars", "Serving CalDAV")
 
 
+async def check_unpaired(context: Context) -> None:
+    """A paired machine's log does not tell when the box's items change."""
+    link = await context.call("link.status", {})
+    if link["paired"]:
+        message = f"This machine is paired. Set up CalDAV on the box: {link['url']}"
+        raise PlannerError("unavailable", message)
+
+
 class Passwords:
     def __init__(self, context: Context, gateway: Gateway) -> None:
         self._context, self._gateway = context, gateway
@@ -65,6 +73,7 @@ class Passwords:
     async def create(self, given: Create, caller: Caller) -> Json:
         person, name = _person_of(caller), given.name.strip()
         check_installed()
+        await check_unpaired(self._context)
         if not (0 < len(name) <= _LONGEST_NAME and name.isprintable()):
             raise bad_input(
                 f'{quoted(given.name)} cannot name a password. Give a short name, such as "phone".'

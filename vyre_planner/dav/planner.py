@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from vyre_planner.dav.passwords import Login
+from vyre_planner.dav.passwords import Login, check_unpaired
 from vyre_planner.errors import code_of
 from vyre_planner.host import Context, Json
 
@@ -30,6 +30,9 @@ class Planner:
 
     async def call(self, tool: str, **input: Any) -> Any:
         return await self._context.call(f"planner.{tool}", input, self.login.caller)
+
+    async def check_unpaired(self) -> None:
+        await check_unpaired(self._context)
 
     async def get(self, id: str) -> Json | None:
         """None if it is gone, or is not this person's to see."""

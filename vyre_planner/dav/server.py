@@ -17,7 +17,6 @@ from vyre_planner.dav.paths import read_path
 from vyre_planner.dav.planner import Planner
 from vyre_planner.dav.reading import MAX_RESOURCE_BYTES
 from vyre_planner.dav.sign_in import SignIn
-from vyre_planner.dav.uploads import Uploads
 from vyre_planner.dav.webdav import CALDAV, DAV, MAX_XML_BYTES, DavError, element
 from vyre_planner.errors import code_of, quoted
 from vyre_planner.host import Context, Gateway
@@ -92,7 +91,7 @@ class Server:
             self._mirrors[login.person] = mirror, now
         mirror.planner = Planner(self._context, login)
         await mirror.catch_up()
-        await Uploads(mirror).adopt_copies()
+        mirror.account.drop_left_behind(now)
         await mirror.account.save()
         return mirror
 

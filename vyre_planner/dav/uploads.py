@@ -10,21 +10,17 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from vyre_planner.dav.account import VEVENT, Collection, Resource, Role
+from vyre_planner.dav.account import VEVENT, Collection, Resource, Role, etag_of
 from vyre_planner.dav.answers import answer_alarm
 from vyre_planner.dav.habits import answer_in
 from vyre_planner.dav.mirror import Mirror
 from vyre_planner.dav.patching import Document
 from vyre_planner.dav.planner import ignoring
-from vyre_planner.dav.reading import Extent, Upload, draft_of, read_upload
+from vyre_planner.dav.reading import Extent, Upload, draft_of
 from vyre_planner.dav.repeats import Repeats
 from vyre_planner.errors import code_of
 from vyre_planner.host import Json
 from vyre_planner.ics.draft import Draft, changes_between
-from vyre_planner.when.wall import HOUR
-
-MOVE_MS = HOUR
-"""A client moves a todo with a PUT and a DELETE. With no DELETE for this long, it was a copy."""
 
 _REFUSALS = ("bad_input", "ambiguous")
 
@@ -42,11 +38,11 @@ class Uploads:
             since=current.since if current else self._planner.now(),
             **upload._asdict(),
         )
-        previous = current if current and current.item else None
-        if current is None:
-            previous = await self._moved_from(collection, resource)
-            if previous is None and await self._repeats.take_copy(resource):
-                return
+        previous = current if current and current.item else await self._moved_from(resource)
+        if previous is None and await self._repeats.take_copy(resource):
+            return
+        if previous and previous is not current and _is_stale(resource, previous):
+            resource = replace(resource, text=previous.text, parent_uid=previous.parent_uid)
         resource = await self._write(collection, resource, previous)
         if previous is None or previous.id != resource.id:
             await self._link_subtasks(resource)
@@ -56,7 +52,12 @@ class Uploads:
             await self._answer(resource.item, previous.text, resource.text)
 
     async def delete(self, resource: Resource) -> None:
-        if resource.item:
+        left_behind = [one for one in self._account.find("uid", resource.uid) if not one.item]
+        if resource.item and left_behind:
+            # It was a copy and not a move, so the item goes back to where it was.
+            old = left_behind[0]
+            await self.put(self._account.collections[old.collection], old.name, upload_of(old))
+        elif resource.item:
             # The planner would delete its subtasks too, but this may be half of a move.
             for subtask in self._account.find("parent_uid", resource.uid):
                 await self._set_parent(subtask, None)
@@ -64,23 +65,12 @@ class Uploads:
             await self._planner.call("delete", item=resource.item, **revision)
         self._account.delete(resource, self._planner.now())
 
-    async def adopt_copies(self) -> None:
-        """Make an item of each resource that a move left behind, and that was never deleted."""
-        for resource in self._account.without_item():
-            collection = self._account.collections[resource.collection]
-            if self._planner.now() - resource.since >= MOVE_MS:
-                upload = await asyncio.to_thread(read_upload, resource.text.encode())
-                with ignoring("denied"):
-                    await self.put(collection, resource.name, upload)
-
-    async def _moved_from(self, collection: Collection, resource: Resource) -> Resource | None:
-        """The resource that this one takes over from: one in another list, or a deleted one."""
+    async def _moved_from(self, resource: Resource) -> Resource | None:
+        """One UID is one item. This finds it in another list, or restores it."""
         account = self._account
-        kinds = {kind for kind, _ in _attempts(collection, resource, None)}
 
         def fits(other: Resource) -> bool:
-            kind = "reminder" if other.kind == "alarm" else other.kind
-            return bool(other.item) and other.component == resource.component and kind in kinds
+            return bool(other.item) and other.component == resource.component
 
         if other := next(filter(fits, account.find("uid", resource.uid)), None):
             return other
@@ -160,9 +150,13 @@ class Uploads:
 
     def _leave(self, previous: Resource, resource: Resource) -> None:
         """Take the item from the resource that it had before a move."""
-        is_same = (previous.collection, previous.name) == (resource.collection, resource.name)
-        if not is_same:
-            self._account.put(replace(previous, item=None, since=self._planner.now()))
+        if (previous.collection, previous.name) == (resource.collection, resource.name):
+            return
+        # If it has left a list before, this client may not know of that, and never delete it here.
+        has_moved = bool(self._account.find("uid", resource.uid, deleted=True))
+        self._account.put(
+            replace(previous, item=None, deleted=has_moved, since=self._planner.now())
+        )
 
     async def _link(self, resource: Resource) -> None:
         """Give its item the parent that its text names, if that has come."""
@@ -192,6 +186,16 @@ class Uploads:
 
     async def _draft(self, text: str, kind: str, extent: Extent) -> Draft:
         return await asyncio.to_thread(draft_of, text, self._mirror.zone, kind, extent)
+
+
+def upload_of(resource: Resource) -> Upload:
+    return Upload(resource.text, resource.uid, resource.component, resource.parent_uid)
+
+
+def _is_stale(moved: Resource, previous: Resource) -> bool:
+    """A PUT to another list has no If-Match, and must not undo what was changed meanwhile."""
+    was_done, is_done = ("\nSTATUS:COMPLETED" in one for one in (previous.rendering, moved.text))
+    return etag_of(moved.text) in previous.earlier_etags or (was_done and not is_done)
 
 
 def _attempts(
