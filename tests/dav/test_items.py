@@ -118,11 +118,11 @@ async def test_finishing_and_reopening_travel_both_ways(planner, phone):
 async def test_a_reminder_with_no_time_to_come_is_a_todo_that_stays_in_reminders(planner, phone):
     await phone.put("reminders/a.ics", todo("a", "Someday"))
     await phone.put("reminders/b.ics", todo("b", "Past", "DUE:20260101T090000Z"))
-    await phone.put("reminders/c.ics", todo("c", "Unset", "DUE:20270105T090000Z"))
-    await phone.edit("reminders/c.ics", without=["DUE"])
+    await phone.put("reminders/c.ics", todo("c", "Moved back", "DUE:20270105T090000Z"))
+    await phone.edit("reminders/c.ics", "DUE:20260105T090000Z")
     await phone.edit("reminders/a.ics", "DUE:20270104T090000Z")
     assert [one["kind"] for one in await planner.call("planner.list")] == ["todo"] * 3
-    assert await phone.titles("reminders/") == ["Past", "Someday", "Unset"]
+    assert await phone.titles("reminders/") == ["Moved back", "Past", "Someday"]
     assert await phone.titles("todos/") == []
     assert await planner.upcoming() == ["Mon 10:00"]
 

@@ -39,6 +39,8 @@ KHAL = """
 [calendars]
 [[events]]
 path = {folder}/calendars/events
+[default]
+default_calendar = events
 [locale]
 dateformat = %Y-%m-%d
 longdateformat = %Y-%m-%d

@@ -82,6 +82,8 @@ class Resource(msgspec.Struct, frozen=True, omit_defaults=True, gc=False, kw_onl
     """The planner could not take all of `text`."""
     is_spare: bool = False
     """It is a round of a repeat, of which a client may be about to upload its own copy."""
+    ticked_at: int | None = None
+    """When a client's tick made it so."""
 
 
 def etag_of(text: str) -> str:

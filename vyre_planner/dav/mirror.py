@@ -220,7 +220,7 @@ class Mirror:
             text=text,
             since=self.planner.now(),
             parent_uid=self._parent_uid(view),
-            is_spare=bool(view["series"]),
+            is_spare=view["series"] not in (None, view["id"]),
         )
         self._bound(resource, view, rendering)
 

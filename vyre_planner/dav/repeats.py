@@ -19,10 +19,11 @@ from vyre_planner.dav.reading import draft_of
 from vyre_planner.errors import PlannerError
 from vyre_planner.host import Json
 from vyre_planner.ics.draft import Draft, changes_between
-from vyre_planner.when.wall import DAY
+from vyre_planner.when.wall import DAY, MINUTE
 
 COPY_MS = DAY
 """How long after one half of a tick the other half is still taken for it."""
+_ONE_SYNC_MS = 10 * MINUTE
 
 # What a tick may change as well. Its times and alarms only say that the round is over.
 _PLAIN = ("title", "body", "tags", "priority", "url", "where", "list")
@@ -32,6 +33,8 @@ _TIMES = ("at", "date", "wall", "tz", "repeat")
 class Repeats:
     def __init__(self, mirror: Mirror) -> None:
         self._mirror, self._account, self._planner = mirror, mirror.account, mirror.planner
+        self._old_subtasks: list[str] = []
+        """Those of finished rounds, which gave their resources to the next round's."""
 
     async def tick_in(self, old: str, new: str, before: Draft, after: Draft) -> Tick | None:
         zone, now = self._mirror.zone, self._planner.now()
@@ -72,13 +75,12 @@ class Repeats:
         own, other = finished, next_round
         if next_round and tick.moved_on:
             own, other = next_round, None if is_one_item else finished
-        is_spare = is_one_item and not tick.moved_on
-        resource = replace(resource, since=self._planner.now(), is_spare=is_spare)
         resource = await self._aligned(resource, own)
-        if other:
-            await self._mirror.refresh([other["id"]])
-            if spare := self._account.of_item(other["id"]):
-                await self._take_earlier_copy(spare, resource)
+        await self._mirror.refresh([other["id"], *self._old_subtasks] if other else [])
+        if spare := self._account.of_item(other and other["id"]):
+            now = self._planner.now()
+            spare = self._account.put(replace(spare, is_spare=True, since=now, ticked_at=now))
+            await self._take_earlier_copy(spare, resource)
         return resource
 
     async def take_copy(self, resource: Resource) -> bool:
@@ -110,7 +112,11 @@ class Repeats:
 
     async def _is_copy(self, draft: Draft, spare: Resource) -> bool:
         own = await self._draft(spare.text)
-        return own is not None and await asyncio.to_thread(is_same_round, draft, own)
+        # Unless it comes with a tick, a later round is the first half of the spare's own tick.
+        with_tick = self._planner.now() - (spare.ticked_at or 0) < _ONE_SYNC_MS
+        if own is None or (due_ms(draft) > due_ms(own) and not with_tick):
+            return False
+        return await asyncio.to_thread(is_same_round, draft, own)
 
     async def _merge(self, copy: Resource, spare: Resource) -> None:
         assert spare.item
@@ -138,6 +144,7 @@ class Repeats:
             copy = next((one for one in copies if one["title"] == old["title"]), None)
             if copy and (resource := self._account.of_item(old["id"])):
                 copies.remove(copy)
+                self._old_subtasks.append(old["id"])
                 self._account.put(replace(resource, item=copy["id"]))
                 await self._hand_on_subtasks(old["id"], copy["id"], tick)
 

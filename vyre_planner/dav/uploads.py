@@ -118,7 +118,7 @@ class Uploads:
         elif twin:
             self._account.delete(twin, self._planner.now())
         if previous:
-            # No item changes its kind, so a reminder that has lost its time makes way for a todo.
+            # No item changes its kind, so one that needs another is replaced.
             await self._planner.call("delete", item=previous.item)
             self._leave(previous, resource)
         return await self._bind(resource, view)
