@@ -2,8 +2,6 @@
 
 import asyncio
 
-import pytest
-
 from tests.dav.client import (
     HOME,
     Multistatus,
@@ -140,37 +138,34 @@ async def test_proppatch_is_all_or_nothing_and_keeps_what_it_does_not_know(serve
     assert (found.text, found.attrib) == ("#FF0000FF", {"symbolic-color": "red"})
 
 
-@pytest.mark.parametrize(
-    ("method", "path", "body", "status", "words"),
-    [
-        ("PUT", "todos/a.ics", "hello", 403, "valid-calendar-data"),
-        ("PUT", "todos/a.ics", MILK[:-20], 403, "valid-calendar-data"),
-        ("PUT", "todos/a.ics", todo("a", "Café").encode("latin-1"), 403, "UTF-8"),
-        ("PUT", "todos/a.ics", MILK + todo("b", "B"), 403, "valid-calendar-object-resource"),
-        ("PUT", "todos/a.ics", calendar(), 403, "valid-calendar-object-resource"),
-        ("PUT", "todos/a.ics", event("a", "A"), 403, "supported-calendar-component"),
-        ("PUT", "todos/a.ics", calendar(component("VJOURNAL", "a", "A")), 403, "VJOURNAL"),
-        ("PUT", "todos/a.ics", todo("a", "x" * 1_000_000), 413, "1,000,000 bytes"),
-        ("PUT", "nowhere/a.ics", MILK, 409, "nowhere"),
-        ("PROPFIND", "", '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', 400, "no entities"),
-        ("PROPFIND", "", "<!DOCTYPE a><a/>".encode("utf-16"), 400, "no entities"),
-        ("PROPFIND", "", "<a>" * 40 + "</a>" * 40, 413, "32 levels"),
-        ("PROPFIND", "", "<a>", 400, "not XML"),
-        ("PROPFIND", "nowhere/", "", 404, "nowhere"),
-        ("PROPFIND", "/dav/calendars/dad/", "", 404, "dad"),
-        ("REPORT", "todos/", xml("D:expand-property"), 403, "supported-report"),
-        ("MKCALENDAR", "todos/", "", 405, "exists"),
-        ("MKCALENDAR", "todos/inner/", "", 403, "calendar home"),
-        ("DELETE", "reminders/", "", 403, "always there"),
-        ("LOCK", "todos/", "", 405, "LOCK"),
-    ],
-    ids=range(20),
-)
-async def test_a_bad_request_is_refused_with_its_reason(
-    planner, phone, method, path, body, status, words
-):
-    response = await phone.send(method, path, body)
-    assert (response.status_code, words in response.text) == (status, True), response.text
+BAD_REQUESTS = [
+    ("PUT", "todos/a.ics", "hello", 403, "valid-calendar-data"),
+    ("PUT", "todos/a.ics", MILK[:-20], 403, "valid-calendar-data"),
+    ("PUT", "todos/a.ics", todo("a", "Café").encode("latin-1"), 403, "UTF-8"),
+    ("PUT", "todos/a.ics", MILK + todo("b", "B"), 403, "valid-calendar-object-resource"),
+    ("PUT", "todos/a.ics", calendar(), 403, "valid-calendar-object-resource"),
+    ("PUT", "todos/a.ics", event("a", "A"), 403, "supported-calendar-component"),
+    ("PUT", "todos/a.ics", calendar(component("VJOURNAL", "a", "A")), 403, "VJOURNAL"),
+    ("PUT", "todos/a.ics", todo("a", "x" * 1_000_000), 413, "1,000,000 bytes"),
+    ("PUT", "nowhere/a.ics", MILK, 409, "nowhere"),
+    ("PROPFIND", "", '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', 400, "no entities"),
+    ("PROPFIND", "", "<!DOCTYPE a><a/>".encode("utf-16"), 400, "no entities"),
+    ("PROPFIND", "", "<a>" * 40 + "</a>" * 40, 413, "32 levels"),
+    ("PROPFIND", "", "<a>", 400, "not XML"),
+    ("PROPFIND", "nowhere/", "", 404, "nowhere"),
+    ("PROPFIND", "/dav/calendars/dad/", "", 404, "dad"),
+    ("REPORT", "todos/", xml("D:expand-property"), 403, "supported-report"),
+    ("MKCALENDAR", "todos/", "", 405, "exists"),
+    ("MKCALENDAR", "todos/inner/", "", 403, "calendar home"),
+    ("DELETE", "reminders/", "", 403, "always there"),
+    ("LOCK", "todos/", "", 405, "LOCK"),
+]
+
+
+async def test_a_bad_request_is_refused_with_its_reason(planner, phone):
+    for method, path, body, status, words in BAD_REQUESTS:
+        response = await phone.send(method, path, body)
+        assert (response.status_code, words in response.text) == (status, True), response.text
     assert await planner.titles(state="all") == []
 
 

@@ -91,7 +91,7 @@ from kernel_stub import Kernel, KernelError
 async def main():
     async with Kernel.open(sys.argv[1]) as kernel, kernel.serve(port=0) as url:
         await kernel.call("planner.add", {"kind": "todo", "title": "milk"})
-        print(kernel.problems(), sorted(name for name in sys.modules if ".dav." in name))
+        print(kernel.problems(), sorted(name[17:] for name in sys.modules if ".dav." in name))
         sys.modules["icalendar"] = None
         try:
             await kernel.call("dav.password.create", {"name": "phone"})
@@ -109,6 +109,6 @@ asyncio.run(main())
 def test_unused_it_loads_next_to_nothing_and_without_its_extra_says_what_to_install(tmp_path):
     done = subprocess.run([sys.executable, "-c", UNUSED, tmp_path], capture_output=True, text=True)
     loaded, tool, route = done.stdout.strip().splitlines()
-    assert loaded == "[] ['vyre_planner.dav.passwords', 'vyre_planner.dav.plugin']"
+    assert loaded == "[] ['members', 'passwords', 'plugin']"
     assert tool.startswith("unavailable") and ".[calendars]" in tool
     assert route.startswith("503") and ".[calendars]" in route

@@ -1,6 +1,5 @@
 """App passwords. Each opens CalDAV alone, for one person, and only its digest is kept."""
 
-import asyncio
 import hashlib
 import secrets
 from importlib.util import find_spec
@@ -8,8 +7,19 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from vyre_planner.dav.members import Members
 from vyre_planner.errors import PlannerError, bad_input, missing_extra, quoted
-from vyre_planner.host import Caller, Context, Gateway, Json, Record
+from vyre_planner.host import (
+    OWNER,
+    Caller,
+    Context,
+    Gateway,
+    Json,
+    Record,
+    is_member,
+    people_of,
+    person_of,
+)
 from vyre_planner.when.wall import HOUR
 
 ROOT = "/dav/"
@@ -45,9 +55,11 @@ class Revoke(Input):
 class Login(NamedTuple):
     id: str
     person: str
+    generation: int
     caller: Caller
     """The one who made the password. The app has their rights over items."""
     app: str
+    last_used: int
 
 
 def check_installed() -> None:
@@ -64,11 +76,8 @@ async def check_unpaired(context: Context) -> None:
 
 
 class Passwords:
-    def __init__(self, context: Context, gateway: Gateway) -> None:
-        self._context, self._gateway = context, gateway
-        self._lock = asyncio.Lock()
-        self._by_digest: dict[str, Record] | None = None
-        self._last_used: dict[str, int] = {}
+    def __init__(self, context: Context, gateway: Gateway, members: Members) -> None:
+        self._context, self._gateway, self._members = context, gateway, members
 
     async def create(self, given: Create, caller: Caller) -> Json:
         person, name = _person_of(caller), given.name.strip()
@@ -83,7 +92,7 @@ class Passwords:
         password = "-".join("".join(secrets.choice(_LETTERS) for _ in range(5)) for _ in range(4))
         transaction, digest = self._gateway.transaction(caller), _digest_of(password)
         id = transaction.create(_TYPE, {"person": person, "name": name, "digest": digest})
-        (await self._all())[digest] = (await self._gateway.save(transaction))[id]
+        await self._gateway.save(transaction)
         answer = {"id": id, "name": name, **self._address(person), "password": password}
         if answer["url"] is None:
             answer["warning"] = (
@@ -100,7 +109,7 @@ class Passwords:
                 "name": record.data["name"],
                 "username": person,
                 "created": record.created,
-                "last_used": self._last_used.get(record.id, record.data.get("last_used")),
+                "last_used": record.data.get("last_used"),
             }
             for record in (await self._of(person)).values()
         ]
@@ -114,46 +123,48 @@ class Passwords:
         transaction = self._gateway.transaction(caller)
         transaction.delete(_TYPE, record.id)
         await self._gateway.save(transaction)
-        (await self._all()).pop(record.data["digest"], None)
         return {"id": record.id, "revoked": True}
 
     async def login(self, username: str, password: str) -> Login | None:
-        record = (await self._all()).get(_digest_of(password.strip()))
-        if record is None or record.data["person"].casefold() != username.strip().casefold():
+        person, digest = self._person_named(username.strip()), _digest_of(password.strip())
+        records = (await self._of(person)).values() if person else ()
+        record = next((one for one in records if one.data["digest"] == digest), None)
+        if person is None or record is None:
             return None
-        caller = self._context.caller(record.creator)
-        return Login(record.id, record.data["person"], caller, record.data["name"])
+        caller, generation = self._context.caller(record.creator), self._members.generation[person]
+        last_used = record.data.get("last_used", 0)
+        return Login(record.id, person, generation, caller, record.data["name"], last_used)
 
     async def note_use(self, login: Login) -> None:
         """To the hour, so that polling writes next to nothing."""
         now = self._context.clock.now()
-        if abs(now - self._last_used.get(login.id, 0)) >= HOUR:
-            self._last_used[login.id] = now
+        if abs(now - login.last_used) >= HOUR:
             transaction = self._gateway.transaction()
             transaction.update(_TYPE, login.id, {"last_used": now})
-            # Its failure is ignored: a store that takes no writes can still be read.
+            # A failure here is no reason to refuse the request.
             await self._gateway.commit([transaction])
+
+    def _person_named(self, username: str) -> str | None:
+        if username.casefold() == OWNER:
+            return OWNER
+        people = people_of(self._context)
+        member = people.get(username) if people else None
+        return member.name if member else None
 
     def _address(self, person: str) -> Json:
         base = self._context.url
         return {"url": base and base.rstrip("/") + ROOT, "username": person}
 
     async def _of(self, person: str) -> dict[str, Record]:
-        records = (await self._all()).values()
-        return {record.id: record for record in records if record.data["person"] == person}
-
-    async def _all(self) -> dict[str, Record]:
-        async with self._lock:
-            if self._by_digest is None:
-                page = await self._gateway.find(_TYPE)
-                self._by_digest = {record.data["digest"]: record for record in page.records}
-            return self._by_digest
+        await self._members.clear()
+        page = await self._gateway.find(_TYPE, {"person": person})
+        return {record.id: record for record in page.records}
 
 
 def _person_of(caller: Caller) -> str:
-    if not caller.is_person:
-        raise PlannerError("denied", f"{caller.name} may not do this. It is the person's.")
-    return "owner"
+    if not (caller.is_person or is_member(caller)):
+        raise PlannerError("denied", f"{caller.name} may not do this. It is for people.")
+    return person_of(caller)
 
 
 def _digest_of(password: str) -> str:

@@ -7,9 +7,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from vyre_planner.dav import passwords
+from vyre_planner.dav.members import Members
 from vyre_planner.dav.passwords import Passwords
 from vyre_planner.errors import PlannerError
-from vyre_planner.host import Caller, Context, Gateway, Json, hookimpl
+from vyre_planner.host import Caller, Context, Gateway, Json, hookimpl, open_to_members
 from vyre_planner.manifest import read_manifest
 
 if TYPE_CHECKING:
@@ -30,12 +31,15 @@ def vyre_manifest() -> Json:
 
 @hookimpl
 async def vyre_start(context: Context) -> None:
-    gateway = context.gateway
-    known = Passwords(context, gateway) if gateway else None
+    known = None
+    if gateway := context.gateway:
+        members = Members(context, gateway)
+        members.start()
+        known = Passwords(context, gateway, members)
+        context.add_routes(_LazyServer(context, gateway, known).routes)
     for name, (model, method) in _TOOLS.items():
         context.add_tool(name, model, partial(method, known) if known else _off)
-    if gateway and known:
-        context.add_routes(_LazyServer(context, gateway, known).routes)
+    open_to_members(context, *_TOOLS)
 
 
 async def _off(given: passwords.Input, caller: Caller) -> Json:

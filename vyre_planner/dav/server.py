@@ -3,6 +3,8 @@
 import asyncio
 from collections import defaultdict
 from contextlib import suppress
+from itertools import takewhile
+from typing import NamedTuple
 from urllib.parse import quote
 
 from starlette.requests import ClientDisconnect, Request
@@ -33,13 +35,22 @@ _TRIES = 3
 _KEEP_LOADED_MS = DAY
 
 
+class _Loaded(NamedTuple):
+    mirror: Mirror
+    at: int
+    generation: int
+
+    def is_old(self, now: int) -> bool:
+        return abs(now - self.at) > _KEEP_LOADED_MS
+
+
 class Server:
     def __init__(self, context: Context, gateway: Gateway, passwords: Passwords) -> None:
         self._context, self._gateway = context, gateway
         self._sign_in = SignIn(passwords, context.clock)
         self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._mirrors: dict[str, tuple[Mirror, int]] = {}
-        """By person, with the time of loading, oldest first."""
+        self._loaded: dict[str, _Loaded] = {}
+        """By person, oldest first."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
@@ -80,15 +91,16 @@ class Server:
 
     async def _mirror_for(self, login: Login) -> Mirror:
         now = self._context.clock.now()
-        for person, (_, loaded_at) in list(self._mirrors.items())[:2]:
-            if abs(now - loaded_at) > _KEEP_LOADED_MS:
-                del self._mirrors[person]
-        mirror, loaded_at = self._mirrors.get(login.person, (None, now))
-        if mirror is None or abs(now - loaded_at) > _KEEP_LOADED_MS:
-            mirror = Mirror(self._gateway, Account(self._gateway, login.person))
-            await mirror.account.load(now)
-            self._mirrors.pop(login.person, None)
-            self._mirrors[login.person] = mirror, now
+        for person in list(takewhile(lambda one: self._loaded[one].is_old(now), self._loaded)):
+            del self._loaded[person]
+        loaded = self._loaded.get(login.person)
+        if loaded is None or loaded.is_old(now) or loaded.generation != login.generation:
+            self._loaded.pop(login.person, None)
+            account = Account(self._gateway, login.person)
+            await account.load(now)
+            loaded = _Loaded(Mirror(self._gateway, account), now, login.generation)
+            self._loaded[login.person] = loaded
+        mirror = loaded.mirror
         mirror.planner = Planner(self._context, login)
         await mirror.catch_up()
         mirror.account.drop_left_behind(now)
@@ -97,10 +109,10 @@ class Server:
 
     async def _recover(self, person: str, error: BaseException) -> None:
         """After a refusal the account is whole. After anything else, only the store is."""
-        mirror, loaded_at = self._mirrors.pop(person, (None, 0))
-        if mirror and code_of(error) in _STATUSES:
-            await mirror.account.save()
-            self._mirrors[person] = mirror, loaded_at
+        loaded = self._loaded.pop(person, None)
+        if loaded and code_of(error) in _STATUSES:
+            await loaded.mirror.account.save()
+            self._loaded[person] = loaded
 
 
 async def _body_of(request: Request) -> bytes:
