@@ -77,7 +77,7 @@ class Repeats:
             own, other = next_round, None if is_one_item else finished
         resource = await self._aligned(resource, own)
         await self._mirror.refresh([other["id"], *self._old_subtasks] if other else [])
-        if spare := self._account.of_item(other and other["id"]):
+        if other and (spare := self._account.of_item(other["id"])):
             now = self._planner.now()
             spare = self._account.put(replace(spare, is_spare=True, since=now, ticked_at=now))
             await self._take_earlier_copy(spare, resource)
