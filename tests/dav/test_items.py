@@ -224,6 +224,7 @@ async def test_deleting_a_copy_leaves_the_todo_where_it_was(planner, phone):
     await phone.make("work/", "Work", "VTODO")
     for path in ("todos/a.ics", "work/a.ics"):
         await phone.put(path, todo("a", "Tax"))
+    await phone.edit("work/a.ics", "SUMMARY:Copy of Tax")
     await phone.send("DELETE", "work/a.ics")
     await planner.clock.advance(HOUR)
     assert (await phone.titles("todos/"), (await only(planner))["list"]) == (["Tax"], None)

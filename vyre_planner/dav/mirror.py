@@ -105,7 +105,9 @@ class Mirror:
     async def update(self, id: str, changes: Json) -> Json:
         """Change an item that has not changed since its resource last matched it."""
         if changes:
-            view: Json = await self.planner.call("update", item=id, **changes, **self.revision_of(id))
+            view: Json = await self.planner.call(
+                "update", item=id, **changes, **self.revision_of(id)
+            )
         else:
             view = (await self.planner.call("get", item=id))["item"]
             if view.get("revision") != self.revisions.get(id):

@@ -41,7 +41,7 @@ class Uploads:
         previous = current if current and current.item else await self._moved_from(resource)
         if previous is None and await self._repeats.take_copy(resource):
             return
-        if previous and previous is not current and _is_stale(resource, previous):
+        if previous and current is None and _is_stale(resource, previous):
             resource = replace(resource, text=previous.text, parent_uid=previous.parent_uid)
         resource = await self._write(collection, resource, previous)
         if previous is None or previous.id != resource.id:
