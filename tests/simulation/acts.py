@@ -25,22 +25,22 @@ _FORMS = {
 }
 
 
-def _span(w, most_days):
+def some_span(w, most_days):
     """Whole minutes, so that times often meet, and more often short than long."""
     return w.random.randint(1, w.random.choice([20, 240, 1440, most_days * 1440])) * MINUTE
 
 
-def _wall(w):
+def some_wall(w):
     """Often in the small hours, where DST changes fall."""
     return time(w.random.choice([0, 1, 2, 2, *range(24)]), w.random.choice([0, 15, 30]))
 
 
-def _pick(w, wanted, state="open"):
+def pick(w, wanted, state="open"):
     things = [t for t in w.model.things.values() if t.state == state and wanted(t)]
     return w.random.choice(things) if things else None
 
 
-def _key(thing, due):
+def key_of(thing, due):
     return f"planner-{thing.id}-{due // 1000}"
 
 
@@ -50,9 +50,9 @@ def _event_times(start):
 
 def _plan(w, kind):
     """A rule, and the fields that ask for it."""
-    now, zone, wall = w.model.now, w.model.zone, _wall(w)
+    now, zone, wall = w.model.now, w.model.zone, some_wall(w)
     form = w.random.choice(_FORMS[kind])
-    at = now + _span(w, 20)
+    at = now + some_span(w, 20)
     if form == "once":
         return Once(at), {"at": at}
     if form == "hourly":
@@ -81,8 +81,17 @@ def _days(w, form):
     return NthWeekday(nth, weekday), {"every": "month", "nth": nth, "days": [weekday]}
 
 
-def _round_after(w, series, ms):
-    return Once(next(series.rounds(ms, ms + 200 * DAY, w.model.zone))[1])
+def some_alerts(w):
+    """In minutes. Each is longer than any lead that an event's own ring is given beside them."""
+    return w.random.sample([30, 60, 135, 720, 1440, 2880, 7 * 1440], w.random.randint(1, 3))
+
+
+def _start_after(w, thing, ms):
+    """An event's or a todo's rule starts at its first round."""
+    day, at = next(thing.rule.rounds(ms, ms + 200 * DAY, w.model.zone))
+    thing.rule = thing.rule._replace(first=day)
+    if thing.kind == "todo":
+        thing.own = at
 
 
 async def add(w):
@@ -90,22 +99,26 @@ async def add(w):
         await delete(w)
     now, kind = w.model.now, w.random.choice(["alarm", "reminder", "timer", "todo", "event"])
     rule, fields = _plan(w, kind)
-    series = None
-    if kind == "event" and isinstance(rule, Once) and w.random.random() < 0.7:
+    alerts = some_alerts(w) if kind != "timer" and w.random.random() < 0.35 else []
+    own_lead = w.random.choice([0, 5, 20])
+    if alerts:
+        fields["alerts"] = [*alerts, own_lead] if kind == "event" else alerts
+    as_a_record = isinstance(rule, Once) and not alerts
+    if kind == "event" and as_a_record and w.random.random() < 0.7:
         data = {"title": kind, "calendar": "team", **_event_times(rule.at)}
         made = await w.call("records.create", type="event", data=data)
-    elif kind == "reminder" and isinstance(rule, Once) and w.random.random() < 0.5:
+    elif kind == "reminder" and as_a_record and w.random.random() < 0.5:
         data = {"title": kind, "at": iso(rule.at)}
         made = await w.call("records.create", type="reminder", data=data)
     else:
         made = await w.call("planner.add", kind=kind, title=kind, **fields)
-    if kind == "todo" and "repeat" in fields:
-        series, rule = rule, _round_after(w, rule, now)
-    thing = w.model.things[made["id"]] = Thing(made["id"], kind, rule, now, series=series)
+    thing = w.model.things[made["id"]] = Thing(made["id"], kind, rule, now, title=kind)
+    thing.zone = None if kind in ("alarm", "timer") else w.model.zone
+    thing.alerts, thing.warned_to = tuple(lead * MINUTE for lead in alerts), now
     if kind == "event":
-        thing.known, thing.lead = now, w.model.settings.lead
-        if thing.repeats:
-            thing.rule = rule._replace(first=local(_round_after(w, rule, now).at, rule.zone).date())
+        thing.known, thing.lead = now, own_lead * MINUTE if alerts else w.model.settings.lead
+    if thing.repeats and kind in ("event", "todo"):
+        _start_after(w, thing, now)
     if not thing.repeats:
         thing.since = now - 3 * DAY
 
@@ -113,48 +126,54 @@ async def add(w):
 async def _finished(w, thing):
     thing.state = "done"
     thing.silence()
-    if thing.series:
+    if thing.own:
         todos = await w.story.call("planner.list", kind="todo")
         new = [todo["id"] for todo in todos if todo["id"] not in w.model.things]
         assert len(new) == 1, f"a round has {len(new)} successors"
         [successor] = new
-        rule = _round_after(w, thing.series, max(thing.rule.at, w.model.now))
-        w.model.things[successor] = Thing(successor, "todo", rule, 0, series=thing.series)
+        kept = {"title": thing.title, "zone": thing.zone, "alerts": thing.alerts}
+        after = Thing(successor, "todo", thing.rule, 0, warned_to=w.model.now, **kept)
+        _start_after(w, after, max(thing.own, w.model.now))
+        w.model.things[successor] = after
 
 
 async def answer(w):
-    if thing := _pick(w, lambda t: t.ring):
-        action, key = w.random.choice(["done", "dismiss"]), _key(thing, thing.ring.due)
+    if thing := pick(w, lambda t: t.ring):
+        action, key = w.random.choice(["done", "dismiss"]), key_of(thing, thing.ring.due)
         assert "already" not in await w.call(f"planner.{action}", key=key)
         assert "already" in await w.call("planner.snooze", key=key)
+        thing.answered.add(thing.ring.name)
         thing.ring = None
-        if not thing.repeats and (thing.kind, action) != ("todo", "dismiss"):
+        finishes = action == "done" if thing.kind == "todo" else not thing.repeats
+        if finishes:
             await _finished(w, thing)
 
 
 async def snooze(w):
-    if thing := _pick(w, lambda t: t.ring and t.kind != "event"):
+    if thing := pick(w, lambda t: t.ring and t.kind != "event"):
         minutes = w.random.choice([1, 9, 300, 1440, 4000])
-        found = await w.call("planner.snooze", key=_key(thing, thing.ring.due), minutes=minutes)
+        found = await w.call("planner.snooze", key=key_of(thing, thing.ring.due), minutes=minutes)
         # A second that already names a firing is passed over.
         assert 0 <= found["until"] - (w.model.now + minutes * MINUTE) <= 3 * SECOND
+        thing.snoozed_round = thing.ring.name
         thing.ring, thing.snooze = None, found["until"]
 
 
 async def answer_ahead(w):
     now = w.model.now
-    if thing := _pick(w, lambda t: t.repeats and not t.snooze):
+    if thing := pick(w, lambda t: t.repeats and t.kind != "todo" and not (t.snooze or t.alerts)):
         ahead = [one for one in w.model.unmet(thing, now + 3 * DAY) if one[1] - thing.lead > now]
         if ahead:
             name, at = w.random.choice(ahead)
-            assert (await w.call("planner.done", key=_key(thing, at - thing.lead)))["firing"][
+            assert (await w.call("planner.done", key=key_of(thing, at - thing.lead)))["firing"][
                 "unrung"
             ]
             thing.met[name] = Met(at, now, False)
+            thing.answered.add(name)
 
 
 async def finish(w):
-    if thing := _pick(w, lambda t: not t.repeats and t.kind != "event"):
+    if thing := pick(w, lambda t: t.kind == "todo" or not (t.repeats or t.kind == "event")):
         if thing.kind == "todo" and w.random.random() < 0.5:
             await w.call("tasks.complete", id=thing.id)
         else:
@@ -163,8 +182,8 @@ async def finish(w):
 
 
 async def move(w):
-    thing = _pick(w, lambda t: isinstance(t.rule, Once) and not t.series)
-    at = w.model.now + _span(w, 20)
+    thing = pick(w, lambda t: isinstance(t.rule, Once))
+    at = w.model.now + some_span(w, 20)
     if not thing or at == thing.rule.at or at in thing.met:
         return
     if thing.kind == "event":
@@ -177,18 +196,20 @@ async def move(w):
     else:
         await w.call("records.update", type="reminder", id=thing.id, data={"at": iso(at)})
     thing.rule, thing.since, thing.looked_to = Once(at), 0, 0
+    thing.warned_to = w.model.now
     thing.silence()
 
 
 async def rename(w):
-    if thing := _pick(w, lambda t: t.kind not in ("event", "todo")):
+    if thing := pick(w, lambda t: t.kind not in ("event", "todo")):
         title = f"title {w.random.random()}"
         await w.call("planner.update", item=thing.id, body=title)
         await w.call("records.update", type="reminder", id=thing.id, data={"title": title})
+        thing.title = title
 
 
 async def delete(w):
-    if thing := _pick(w, lambda t: True):
+    if thing := pick(w, lambda t: True):
         if (thing.kind == "event" and not thing.repeats) or (
             thing.kind != "todo" and w.random.random() < 0.5
         ):
@@ -201,10 +222,11 @@ async def delete(w):
 
 
 async def pause_or_resume(w):
-    if thing := _pick(w, lambda t: True, "paused"):
+    if thing := pick(w, lambda t: t.repeats, "paused"):
         await w.call("planner.update", item=thing.id, paused=False)
         thing.state, thing.since = "open", w.model.now
-    elif thing := _pick(w, lambda t: t.repeats and t.kind != "event"):
+        thing.warned_to = w.model.now
+    elif thing := pick(w, lambda t: t.repeats and t.kind not in ("event", "todo")):
         await w.call("planner.update", item=thing.id, paused=True)
         thing.state = "paused"
         thing.silence()
@@ -217,7 +239,7 @@ async def travel(w):
 
 
 async def wait(w):
-    ms = _span(w, w.longest_wait_days)
+    ms = some_span(w, w.longest_wait_days)
     w.lived_ms += ms
     await w.story.clock.advance(ms)
     w.model.advance(w.model.now + ms)
@@ -226,6 +248,8 @@ async def wait(w):
 async def wait_for_a_ring(w):
     now = w.model.now
     rounds = [at - t.lead for t in w.model.open_things() for _, at in w.model.unmet(t, now + DAY)]
+    for thing in w.model.open_things():
+        rounds += [alert.due for alert in w.model.alerts(thing, now, now + DAY)]
     to = min((at for at in rounds if at > now), default=now)
     w.lived_ms += to - now
     await w.story.run_until(to)
@@ -233,7 +257,7 @@ async def wait_for_a_ring(w):
 
 
 async def jump(w):
-    to = w.model.now + w.random.choice([1, -1]) * (MINUTE + _span(w, 5))
+    to = w.model.now + w.random.choice([1, -1]) * (MINUTE + some_span(w, 5))
     await w.story.jump_to(to)
     w.model.jump(to)
 
@@ -245,7 +269,7 @@ async def jump_far_and_back(w):
 
 
 async def restart(w):
-    to = w.model.now + w.random.choice([1, 1, 1, -1]) * (2 * MINUTE + _span(w, 5))
+    to = w.model.now + w.random.choice([1, 1, 1, -1]) * (2 * MINUTE + some_span(w, 5))
     await w.story.restart(at=to)
     w.model.jump(to)
 

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 from datetime import time, timedelta
+from heapq import merge
 from typing import NamedTuple
 
-from tests.simulation.rules import Once, Wall, instant, local
-from tests.story import HOUR, MINUTE
+from tests.simulation.rules import Once, Wall, before, carried, instant, local
+from tests.story import DAY, HOUR, MINUTE
 
 EVENT_LENGTH = HOUR
 
@@ -27,10 +28,41 @@ class Told(NamedTuple):
     due: int
     ring: int
     late: bool = False
+    title: str = ""
+    """Of a first ring."""
+    early_for: int = 0
+    """The start that an early ring warns of."""
 
 
 class Snooze(NamedTuple):
     until: int
+
+
+class Moved(NamedTuple):
+    """The name of a round at a new time, where it rings even if it has rung before."""
+
+    round: object
+    number: int
+
+
+class Change(NamedTuple):
+    """An exception to the rule, for one round."""
+
+    skipped: bool = False
+    at: int | None = None
+    number: int = 0
+    """Tells one move of the round from another."""
+    title: str | None = None
+
+
+class Alert(NamedTuple):
+    due: int
+    start: int
+    name: object
+
+
+def round_of(name):
+    return name.round if isinstance(name, Moved) else name
 
 
 class Met(NamedTuple):
@@ -48,6 +80,9 @@ class Ring:
     last: int
     ends: int
     stops: float
+    name: object
+    start: int = 0
+    """Only of an early ring."""
     count: int = 1
 
 
@@ -60,22 +95,53 @@ class Thing:
     """No time up to this rings."""
     known: int = 0
     """When an event got its time."""
-    series: Wall | None = None
+    own: int | None = None
+    """The round that a repeating todo stands for."""
     state: str = "open"
     snooze: int | None = None
+    snoozed_round: object = None
     ring: Ring | None = None
     held: tuple[int, int] | None = None
     met: dict = field(default_factory=dict)
     looked_to: int = 0
     lead: int = 0
     """How long before its time it rings."""
+    title: str = ""
+    zone: object = None
+    """None floats."""
+    changes: dict = field(default_factory=dict)
+    answered: set = field(default_factory=set)
+    remaining: int | None = None
+    """Of a paused timer."""
+
+    alerts: tuple = ()
+    """The leads of its early rings."""
+    warned_to: int = 0
+    """No alert up to this rings."""
+    early: Ring | None = None
+    early_snooze: Alert | None = None
+    early_is_known: bool = True
+    """The manual does not say which alerts ring after the clock goes back or the zone changes."""
 
     @property
     def repeats(self):
         return not (isinstance(self.rule, Once) or getattr(self.rule, "only", None))
 
     def silence(self):
-        self.ring = self.snooze = self.held = None
+        self.ring = self.snooze = self.held = self.early = self.early_snooze = None
+
+    def silence_round(self, name):
+        if self.snooze and round_of(self.snoozed_round) == name:
+            self.snooze = None
+        if self.ring and round_of(self.ring.name) == name:
+            self.ring = None
+        if self.early and round_of(self.early.name) == name:
+            self.early = None
+        if self.early_snooze and round_of(self.early_snooze.name) == name:
+            self.early_snooze = None
+
+    def title_of(self, name):
+        return self.changes.get(round_of(name), Change()).title or self.title
 
 
 class Model:
@@ -86,8 +152,32 @@ class Model:
     def open_things(self):
         return [thing for thing in self.things.values() if thing.state == "open"]
 
+    def rounds(self, thing, after, to):
+        """The rule's rounds, less the skipped, with the moved in their places."""
+        gone = {name for name, change in thing.changes.items() if change.skipped or change.at}
+        kept = (one for one in thing.rule.rounds(after, to, self.zone) if one[0] not in gone)
+        moved = [
+            (Moved(name, change.number), change.at)
+            for name, change in thing.changes.items()
+            if change.at and not change.skipped and after < change.at <= to
+        ]
+        return merge(kept, sorted(moved, key=_time), key=_time)
+
+    def alerts(self, thing, after, to):
+        """The early rings in a span, of rounds that are still ahead."""
+        if not thing.alerts:
+            return []
+        ahead = self.rounds(thing, self.now + thing.lead, to + max(thing.alerts) + DAY)
+        found = [
+            Alert(before(at, lead, thing.zone or self.zone), at, name)
+            for name, at in ahead
+            for lead in thing.alerts
+            if name not in thing.met
+        ]
+        return [one for one in (*found, thing.early_snooze) if one and after < one.due <= to]
+
     def unmet(self, thing, to):
-        rounds = thing.rule.rounds(max(thing.since, thing.looked_to), to, self.zone)
+        rounds = self.rounds(thing, max(thing.since, thing.looked_to), to)
         return ((name, at) for name, at in rounds if name not in thing.met)
 
     def release(self, thing, ms):
@@ -105,9 +195,12 @@ class Model:
 
     def _next(self, thing, to):
         times = [thing.snooze, thing.held and self.release(thing, self.now)]
-        rounds = thing.rule.rounds(self.now + thing.lead, to + thing.lead, self.zone)
+        rounds = self.rounds(thing, self.now + thing.lead, to + thing.lead)
         times.append(next((at - thing.lead for _, at in rounds), None))
-        if ring := thing.ring:
+        if thing.alerts:
+            times += [alert.due for alert in self.alerts(thing, self.now, min(to, self.now + DAY))]
+            times += [self.now + DAY, self.release(thing, self.now)]
+        for ring in filter(None, (thing.ring, thing.early)):
             times += [ring.ends, self.release(thing, max(ring.last + self.settings.gap, self.now))]
         return min((at for at in times if at and at > self.now), default=to)
 
@@ -119,6 +212,8 @@ class Model:
 
     def _arm_again(self, thing):
         now, met = self.now, thing.met
+        if thing.alerts:
+            thing.early_is_known = False
         undone = {name for name, m in met.items() if m.lapsed and m.at > now}
         behind = [m for n, m in met.items() if min(m.time, m.came) <= now and n not in undone]
         stands = max((m.time for m in behind), default=0)
@@ -138,21 +233,34 @@ class Model:
 
     def travel(self, zone):
         for thing in self.things.values():
+            if thing.alerts and (self.settings.quiet or not thing.zone):
+                thing.early_is_known = False
             if isinstance(thing.rule, Wall) and not thing.rule.zone:
-                was = local(thing.since, self.zone)
-                thing.since = min(instant(was.date(), was.time(), zone), self.now)
+                thing.since = min(carried(thing.since, self.zone, zone), self.now)
+                for name, change in thing.changes.items():
+                    at = change.at and carried(change.at, self.zone, zone)
+                    thing.changes[name] = change._replace(at=at)
                 thing.looked_to = 0
                 for name, met in thing.met.items():
-                    if not isinstance(name, Snooze):
+                    if isinstance(name, Moved):
+                        thing.met[name] = met._replace(time=carried(met.time, self.zone, zone))
+                    elif not isinstance(name, Snooze):
                         thing.met[name] = met._replace(time=instant(name, thing.rule.wall, zone))
         self.zone = zone
         self.catch_up()
 
     def catch_up(self):
         for thing in self.open_things():
+            snooze = thing.snooze
             self._meet(thing)
-            if thing.ring:
-                self._carry_on(thing, thing.ring)
+            if not thing.early_is_known:
+                thing.early = None
+            elif thing.alerts:
+                self._warn(thing, snooze)
+            if thing.ring and not self._carry_on(thing, thing.ring):
+                thing.ring = None
+            if thing.early and not self._carry_on(thing, thing.early):
+                thing.early = None
 
     def _meet(self, thing):
         """Of all that has fallen due, only the latest rings."""
@@ -162,7 +270,7 @@ class Model:
             due.append((thing.snooze, 0, Snooze(thing.snooze)))
         if not due:
             return
-        latest, _, winner = max(due)
+        latest, _, winner = max(due, key=lambda one: one[:2])
         soonest = max(self.release(thing, latest), thing.known)
         if thing.held and thing.held[0] == latest:
             soonest = min(thing.held[1], now)
@@ -179,21 +287,51 @@ class Model:
                 )
         thing.held, thing.looked_to = None, now
         late = not stale and now - soonest > MINUTE
-        self.told.append(Told(now, thing.id, latest, 0 if stale else 1, late))
+        name = thing.snoozed_round if isinstance(winner, Snooze) else winner
+        title = "" if stale else thing.title_of(name)
+        self.told.append(Told(now, thing.id, latest, 0 if stale else 1, late, title))
         if not stale:
             ends = start + EVENT_LENGTH if thing.kind == "event" else soonest + self.settings.stale
-            thing.ring = Ring(latest, now, ends, start)
+            thing.ring = Ring(latest, now, ends, start, name)
+            if thing.early and thing.early.start <= latest + thing.lead:
+                thing.early = None
+
+    def _warn(self, thing, snooze):
+        """Of the alerts that are due, the latest rings, unless an own ring has its second."""
+        now = self.now
+        if self.release(thing, now) > now:
+            return
+        due = [
+            alert
+            for alert in self.alerts(thing, thing.warned_to, now)
+            if alert.start - thing.lead > now and alert.name not in thing.met
+        ]
+        thing.warned_to = now
+        if not due:
+            return
+        alert = max(due, key=lambda one: (one.due, -one.start))
+        own = alert.due + thing.lead
+        if alert.due == snooze or any(self.rounds(thing, own - 1, own)):
+            return
+        late, title = now - self.release(thing, alert.due) > MINUTE, thing.title_of(alert.name)
+        self.told.append(Told(now, thing.id, alert.due, 1, late, title, alert.start))
+        ends = min(alert.start, now + self.settings.stale)
+        thing.early = Ring(alert.due, now, ends, alert.start, alert.name, alert.start)
 
     def _carry_on(self, thing, ring):
-        now = self.now
+        """Whether it is still ringing."""
+        now, settings = self.now, self.settings
         if now >= ring.ends:
             self.told.append(Told(now, thing.id, ring.due, 0))
-            thing.ring = None
-        elif (
-            ring.count < self.settings.rings
-            and ring.last + self.settings.gap <= now == self.release(thing, now)
-        ):
+            return False
+        is_due = ring.last + settings.gap <= now == self.release(thing, now)
+        if is_due and ring.count < settings.rings:
             ring.last = now
             if now < ring.stops:
                 ring.count += 1
-                self.told.append(Told(now, thing.id, ring.due, ring.count))
+                self.told.append(Told(now, thing.id, ring.due, ring.count, early_for=ring.start))
+        return True
+
+
+def _time(round):
+    return round[1]

@@ -16,6 +16,19 @@ def instant(day, wall, zone):
     return round(datetime.combine(day, wall, zone).timestamp() * 1000)
 
 
+def carried(ms, old, new):
+    """The same wall time in another zone."""
+    was = local(ms, old)
+    return instant(was.date(), was.time(), new)
+
+
+def before(ms, lead, zone):
+    """A lead of whole days keeps the wall time."""
+    days, rest = divmod(lead, 86_400_000)
+    at = local(ms, zone)
+    return ms - lead if rest else instant(at.date() - timedelta(days), at.time(), zone)
+
+
 class Once(NamedTuple):
     at: int
 

@@ -6,11 +6,14 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from tests.simulation import acts, invariants
+from tests.simulation import acts, edits, invariants
 from tests.simulation.disk import Disk
 from tests.simulation.model import Model, Settings, Told
 from tests.simulation.pager import Pagers
+from tests.simulation.rules import Once
 from tests.story import DAY, MINUTE, Story
+
+WEIGHTS = acts.WEIGHTS | edits.WEIGHTS
 
 
 class World:
@@ -22,6 +25,7 @@ class World:
         self.model = Model(start, zone, _settings(self.random))
         self.delivers = self.random.random() < 0.3
         self.diary, self.seen, self.lived_ms, self.rings = [], 0, 0, 0
+        self.early_keys = set()
 
     async def call(self, tool, **fields):
         self.diary.append(f"    {tool} {fields}")
@@ -46,28 +50,58 @@ class World:
         if self.delivers:
             await self.call("notify.settings", enabled=True)
             await self.call("notify.channel.set", name="pager", type="pager", idempotent=True)
-        for act in self.random.choices(list(acts.WEIGHTS), list(acts.WEIGHTS.values()), k=steps):
+        for act in self.random.choices(list(WEIGHTS), list(WEIGHTS.values()), k=steps):
             self.diary.append(f"{self.model.now} {act.__name__}")
             await act(self)
             self.model.catch_up()
             await self._agrees_with_the_model()
+            if self.random.random() < 0.05:
+                await self._overdue_agrees_with_the_model()
             if self.random.random() < 0.02:
                 await invariants.the_working_set_equals_a_fresh_load(self.story)
         await self._close_the_books()
 
     async def _agrees_with_the_model(self):
-        ringing = {(r["item"], r["due"] * 1000) for r in await self.story.call("planner.ringing")}
+        rings = filter(self._is_modelled, await self.story.call("planner.ringing"))
+        ringing = {(ring["item"], ring["due"] * 1000) for ring in rings}
         told = []
         while events := await self._news():
-            told += filter(None, map(_told, events))
+            told += filter(None, map(self._told, events))
         expected, self.model.told = self.model.told, []
         self.rings += sum(one.ring > 0 for one in told)
         assert sorted(told) == sorted(expected), (
             f"not expected: {sorted({*told} - {*expected})}; "
             f"dropped: {sorted({*expected} - {*told})}"
         )
-        should = {(thing.id, thing.ring.due) for thing in self.model.open_things() if thing.ring}
-        assert ringing == should, f"ringing is {ringing}, not {should}"
+        should = {
+            (thing.id, ring.due)
+            for thing in self.model.open_things()
+            for ring in (thing.ring, thing.early)
+            if ring
+        }
+        assert ringing == should, f"ringing but should not, or the reverse: {ringing ^ should}"
+
+    async def _overdue_agrees_with_the_model(self):
+        listed = {entry["item"] for entry in (await self.story.call("planner.agenda"))["overdue"]}
+        for thing in self.model.things.values():
+            if isinstance(thing.rule, Once) and thing.rule.at != self.model.now:
+                unanswered = thing.state == "open" and thing.kind not in ("todo", "event")
+                should = unanswered and thing.rule.at < self.model.now and not thing.snooze
+                assert (thing.id in listed) == should, f"{thing.id}: overdue should be {should}"
+
+    def _is_modelled(self, ring):
+        if ring.get("early"):
+            self.early_keys.add(ring["key"])
+        return ring["key"] not in self.early_keys or self.model.things[ring["item"]].early_is_known
+
+    def _told(self, event):
+        ring = event["payload"]
+        if event["type"] not in ("planner.fired", "planner.missed") or not self._is_modelled(ring):
+            return None
+        count = ring.get("ring", 0)
+        start = ring["start"] if count and ring.get("early") else 0
+        told = Told(event["at"], ring["item"], ring["due"] * 1000, count, early_for=start)
+        return told._replace(late=ring["missed"], title=ring["title"]) if count == 1 else told
 
     async def _news(self):
         page = await self.story.call("events.read", type="planner.*", after=self.seen)
@@ -96,14 +130,6 @@ def _settings(random):
         lead=random.choice([0, 10, 10, 90]) * MINUTE,
         quiet=random.choice([None, None, (time(22), time(7)), (time(19, 30), time(11))]),
     )
-
-
-def _told(event):
-    ring = event["payload"]
-    if event["type"] not in ("planner.fired", "planner.missed"):
-        return None
-    count = ring.get("ring", 0)
-    return Told(event["at"], ring["item"], ring["due"] * 1000, count, count == 1 and ring["missed"])
 
 
 async def simulate(seed, steps=150, longest_wait_days=10):
