@@ -73,7 +73,8 @@ class Fuzz(logging.Handler):
     async def call(self, tool, input, must_answer=False):
         self.diary.append(f"{tool} {_short.repr(input)}")
         try:
-            async with self.deadline():
+            # A calendar may hold 100,000 occurrences, which are written a page at a time.
+            async with self.deadline(20 if re.match("ical|planner.calendar", tool) else 1):
                 answer = await self.story.call(tool, input)
         except KernelError as error:
             self.diary[-1] += f" is {error.code}"

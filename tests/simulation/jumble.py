@@ -34,12 +34,15 @@ _SETTINGS = {
     "todo_wall": [None, "02:30", "18:00"],
     "event_lead": [0, 10, 300],
     "stale_after": [30, 1440],
+    "escalate_after": [1, 5, 1440],
+    "escalate_max": [0, 3, 100],
 }
 
 
 class Jumble:
     def __init__(self, seed, story):
         self.random, self.story, self.ids, self.diary = Random(seed), story, ["a" * 12], []
+        self.skipped = []
 
     def _soon(self):
         return self.story.clock.now() + self.random.randint(-300, 4000) * MINUTE
@@ -61,9 +64,11 @@ class Jumble:
             "quiet": pick(["off", "20:00-09:00", None]),
             "escalate_to": ["nurse", "doctor"],
             "all_day": pick([True, False]),
+            "hidden_until": pick([day, self._soon(), None]),
+            "alerts": pick([[30], ["1 day", 60], [900, -540], [0, 5, 2880], [], None]),
         }
         names = self.random.choices(
-            list(every), [6, 3, 5, *[1] * 11], k=self.random.randint(1, most)
+            list(every), [6, 3, 5, *[1] * 12, 4], k=self.random.randint(1, most)
         )
         return {name: every[name] for name in names}
 
@@ -73,8 +78,20 @@ class Jumble:
         rings = await invariants.view(self.story)
         target = {"key": pick(rings)["key"]} if rings and pick([True, False]) else {"item": id}
         edit = pick([{"at": iso(self._soon())}, {"repeat": pick(_RULES)}, {"tz": pick(_ZONES)}])
+        rounds = [ring for ring in rings if "round" in ring] or [
+            {"item": id, "round": self._soon()}
+        ]
+        one_round = {
+            name: value for name, value in pick(rounds).items() if name in ("item", "round")
+        }
+        round_edit = pick([{"at": self._soon()}, {"wall": "02:30"}, {"title": "y"}])
         return pick(
             [
+                *[("planner.update", one_round | round_edit)] * 2,
+                ("planner.update", one_round | {"following": True} | self._fields(1)),
+                ("planner.update", pick([one_round, *self.skipped[-2:]]) | {"reset": True}),
+                ("planner.done", one_round | {"skip": pick([True, True, False])}),
+                ("planner.update", {"item": id, "extend_ms": pick([MINUTE, DAY])}),
                 *[("planner.add", {"kind": pick(_KINDS), "title": "x"} | self._fields(4))] * 4,
                 *[("planner.update", {"item": id} | self._fields(2))] * 3,
                 ("planner.update", {"item": id, "once": True, "at": self._soon()}),
@@ -98,9 +115,11 @@ class Jumble:
             assert await self.story.call("planner.list", state="all", cursor=True) == before
             return
         self.diary.append(f"{self.story.clock.now()} {tool} {input}")
-        if tool == "planner.add":
+        if tool == "planner.add" or (input.get("following") and answer["id"] not in self.ids):
             self.ids.append(answer["id"])
             self.diary[-1] += f" is {answer['id']}"
+        if input.get("skip") and "round" in input:
+            self.skipped.append({"item": input["item"], "round": input["round"]})
         is_an_item = tool in ("planner.add", "planner.update")
         if is_an_item and not 0 < (answer["next_fire"] or 0) <= self.story.clock.now():
             stored = await self.story.get(answer)
