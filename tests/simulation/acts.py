@@ -114,7 +114,7 @@ async def add(w):
         made = await w.call("planner.add", kind=kind, title=kind, **fields)
     thing = w.model.things[made["id"]] = Thing(made["id"], kind, rule, now, title=kind)
     thing.zone = None if kind in ("alarm", "timer") else w.model.zone
-    thing.alerts, thing.warned_to = tuple(lead * MINUTE for lead in alerts), now
+    thing.alerts, thing.warned_to = tuple(lead * MINUTE for lead in alerts), now - 1
     if kind == "event":
         thing.known, thing.lead = now, own_lead * MINUTE if alerts else w.model.settings.lead
     if thing.repeats and kind in ("event", "todo"):
@@ -132,7 +132,7 @@ async def _finished(w, thing):
         assert len(new) == 1, f"a round has {len(new)} successors"
         [successor] = new
         kept = {"title": thing.title, "zone": thing.zone, "alerts": thing.alerts}
-        after = Thing(successor, "todo", thing.rule, 0, warned_to=w.model.now, **kept)
+        after = Thing(successor, "todo", thing.rule, 0, warned_to=w.model.now - 1, **kept)
         _start_after(w, after, max(thing.own, w.model.now))
         w.model.things[successor] = after
 
@@ -196,7 +196,7 @@ async def move(w):
     else:
         await w.call("records.update", type="reminder", id=thing.id, data={"at": iso(at)})
     thing.rule, thing.since, thing.looked_to = Once(at), 0, 0
-    thing.warned_to = w.model.now
+    thing.arm_alerts(w.model.now)
     thing.silence()
 
 
@@ -225,7 +225,7 @@ async def pause_or_resume(w):
     if thing := pick(w, lambda t: t.repeats, "paused"):
         await w.call("planner.update", item=thing.id, paused=False)
         thing.state, thing.since = "open", w.model.now
-        thing.warned_to = w.model.now
+        thing.arm_alerts(w.model.now)
     elif thing := pick(w, lambda t: t.repeats and t.kind not in ("event", "todo")):
         await w.call("planner.update", item=thing.id, paused=True)
         thing.state = "paused"

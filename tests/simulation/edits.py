@@ -59,6 +59,7 @@ async def move_round(w):
     if not any(w.model.rounds(thing, at - 1, at)):
         await w.call("planner.update", item=thing.id, round=_rule_time(w, thing, name), at=at)
         _change(thing, name, at=at, number=number)
+        thing.arm_alerts(w.model.now)
         thing.silence_round(name)
 
 
@@ -82,6 +83,7 @@ async def reset_round(w):
         return
     await w.call("planner.update", item=thing.id, round=at, reset=True)
     del thing.changes[name]
+    thing.arm_alerts(now)
     thing.silence_round(name)
     if at <= now:
         thing.met[name] = Met(at, now, True)
@@ -99,14 +101,15 @@ async def new_hour(w):
         return
     await w.call("planner.update", item=thing.id, wall=f"{wall:%H:%M}")
     thing.rule = thing.rule._replace(wall=wall)
-    thing.since = thing.warned_to = w.model.now
+    thing.since = w.model.now
+    thing.arm_alerts(w.model.now)
     thing.looked_to = 0
     thing.silence()
     for name, met in list(thing.met.items()):
         if isinstance(name, Snooze | Moved):
             continue
         del thing.met[name]
-        if name in thing.answered:
+        if name in thing.answered or (met.time > w.model.now and not met.lapsed):
             thing.met[name] = met._replace(time=_rule_time(w, thing, name))
 
 
@@ -122,10 +125,11 @@ async def change_following(w):
         return
     edit = {"round": _rule_time(w, thing, day), "following": True, "wall": f"{wall:%H:%M}"}
     made = await w.call("planner.update", item=thing.id, **edit)
-    assert made["id"] != thing.id, "the earlier rounds went too"
+    assert made["id"] != thing.id, f"the earlier rounds of {thing.id} went too"
     w.diary[-1] += f" is {made['id']}"
     later = replace(thing, id=made["id"], rule=thing.rule._replace(wall=wall, first=day))
-    later.since = later.warned_to = later.known = now
+    later.since = later.known = now
+    later.arm_alerts(now)
     later.known *= thing.kind == "event"
     later.changes = {name: change for name, change in thing.changes.items() if name >= day}
     later.answered, later.looked_to = set(thing.answered), 0
@@ -149,7 +153,8 @@ async def set_alerts(w):
         alerts = some_alerts(w)
         if sorted(lead * MINUTE for lead in alerts) != sorted(thing.alerts):
             await w.call("planner.update", item=thing.id, alerts=alerts)
-            thing.alerts, thing.warned_to = tuple(lead * MINUTE for lead in alerts), w.model.now
+            thing.alerts = tuple(lead * MINUTE for lead in alerts)
+            thing.arm_alerts(w.model.now)
 
 
 async def answer_early(w):

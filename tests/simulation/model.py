@@ -120,6 +120,8 @@ class Thing:
     """No alert up to this rings."""
     early: Ring | None = None
     early_snooze: Alert | None = None
+    early_dues: set = field(default_factory=set)
+    """Those that have rung. A round that a new zone puts on one has its key, and so has rung."""
     early_is_known: bool = True
     """The manual does not say which alerts ring after the clock goes back or the zone changes."""
 
@@ -139,6 +141,10 @@ class Thing:
             self.early = None
         if self.early_snooze and round_of(self.early_snooze.name) == name:
             self.early_snooze = None
+
+    def arm_alerts(self, now):
+        """Those that are already past never ring."""
+        self.warned_to = max(self.warned_to, now - 1)
 
     def title_of(self, name):
         return self.changes.get(round_of(name), Change()).title or self.title
@@ -286,6 +292,8 @@ class Model:
                     at + thing.lead, now, stale or name != winner, at + thing.lead
                 )
         thing.held, thing.looked_to = None, now
+        if latest in thing.early_dues:
+            return
         late = not stale and now - soonest > MINUTE
         name = thing.snoozed_round if isinstance(winner, Snooze) else winner
         title = "" if stale else thing.title_of(name)
@@ -306,9 +314,9 @@ class Model:
             for alert in self.alerts(thing, thing.warned_to, now)
             if alert.start - thing.lead > now and alert.name not in thing.met
         ]
-        thing.warned_to = now
         if not due:
             return
+        thing.warned_to = now
         alert = max(due, key=lambda one: (one.due, -one.start))
         own = alert.due + thing.lead
         if alert.due == snooze or any(self.rounds(thing, own - 1, own)):
@@ -322,7 +330,7 @@ class Model:
         """Whether it is still ringing."""
         now, settings = self.now, self.settings
         if now >= ring.ends:
-            self.told.append(Told(now, thing.id, ring.due, 0))
+            self.told.append(Told(now, thing.id, ring.due, 0, early_for=ring.start))
             return False
         is_due = ring.last + settings.gap <= now == self.release(thing, now)
         if is_due and ring.count < settings.rings:

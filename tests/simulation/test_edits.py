@@ -37,7 +37,7 @@ OTHER_FIELDS = {
     "alerts": [2880, 45],
 }
 BOOKKEEPING = {"updated", "revision", "next", "next_fire", "warning"}
-TIME_OF_DAY = {"wall", "at", "date", "due", "end", "repeat", "repeat_text", "exceptions"}
+TIME_OF_DAY = {"wall", "at", "date", "end", "round", "repeat", "repeat_text", "exceptions"}
 
 
 @pytest.fixture

@@ -25,7 +25,6 @@ class World:
         self.model = Model(start, zone, _settings(self.random))
         self.delivers = self.random.random() < 0.3
         self.diary, self.seen, self.lived_ms, self.rings = [], 0, 0, 0
-        self.early_keys = set()
 
     async def call(self, tool, **fields):
         self.diary.append(f"    {tool} {fields}")
@@ -67,7 +66,12 @@ class World:
         told = []
         while events := await self._news():
             told += filter(None, map(self._told, events))
-        expected, self.model.told = self.model.told, []
+        expected = [
+            one if one.ring else one._replace(early_for=0)
+            for one in self.model.told
+            if not one.early_for or self.model.things[one.item].early_is_known
+        ]
+        self.model.told = []
         self.rings += sum(one.ring > 0 for one in told)
         assert sorted(told) == sorted(expected), (
             f"not expected: {sorted({*told} - {*expected})}; "
@@ -90,9 +94,10 @@ class World:
                 assert (thing.id in listed) == should, f"{thing.id}: overdue should be {should}"
 
     def _is_modelled(self, ring):
+        thing, due = self.model.things[ring["item"]], ring["due"] * 1000
         if ring.get("early"):
-            self.early_keys.add(ring["key"])
-        return ring["key"] not in self.early_keys or self.model.things[ring["item"]].early_is_known
+            thing.early_dues.add(due)
+        return thing.early_is_known or due not in thing.early_dues
 
     def _told(self, event):
         ring = event["payload"]

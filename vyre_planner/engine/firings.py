@@ -111,7 +111,8 @@ def wake(change: Change, id: str) -> None:
     alert = alerts.take_due(item, change.settings, change.now)
     if moment := occurrences.due_now(item, change.settings, change.now):
         _fire(change, item, moment)
-    if alert:
+    # A new zone, or a clock that went back, can bring round an alert that has rung.
+    if alert and change.facts.firing_at(item.id, alert.due_s) is None:
         _fire_alert(change, item, alert)
     for firing in change.all_ringing(item):
         if firing.version:
@@ -132,7 +133,11 @@ def _fire_alert(change: Change, item: Item, alert: Alert) -> None:
 def end_warnings(change: Change, item: Item, round: int) -> None:
     """A round's own ring has come or is answered, which ends the warning of it or of one before."""
     warning = change.ringing(item, early=True)
-    if warning and warning.round is not None and warning.round <= round:
+    if warning is None or warning.start is None:
+        return
+    # Moved rounds need not be in their rule's order.
+    start = rounds.start_of(item, round, change.settings)
+    if warning.round == round or (start is not None and warning.start <= start):
         _supersede(change, warning)
 
 

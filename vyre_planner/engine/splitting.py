@@ -1,5 +1,7 @@
 """Changing a round and all later ones. As calendars do, it ends the series and starts another."""
 
+from itertools import islice
+
 from msgspec.structs import replace
 
 from vyre_planner.engine import firings, occurrences, recurrence, rounds, series
@@ -45,12 +47,15 @@ def _has_earlier_round(change: Change, item: Item, round: Round) -> bool:
         return rule is not None and rule.latest(round.original - 1) is not None
     if item.kind is Kind.TODO:
         return True
-    first = next(occurrences.pending(item, change.settings, change.now), None)
+    # Later rounds may have been moved in front of the first.
+    coming = islice(
+        occurrences.pending(item, change.settings, change.now), len(item.exceptions) + 1
+    )
     moved_later = any(
         one.round < round.original and one.start > change.now and not one.skipped
         for one in item.exceptions
     )
-    return moved_later or bool(first and first.round is not None and first.round < round.original)
+    return moved_later or any(m.round is not None and m.round < round.original for m in coming)
 
 
 def _begin_at(item: Item, round: Round) -> None:
