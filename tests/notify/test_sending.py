@@ -116,7 +116,7 @@ async def test_a_pass_keeps_to_its_budget_and_the_next_follows(ward, hook):
 
 
 async def test_no_more_sends_than_the_concurrency_start_together(ward, peer, monkeypatch):
-    monkeypatch.setattr("vyre_planner.notify.flights._PATIENCE_S", 600)
+    monkeypatch.setattr("vyre_planner.notify.worker._PATIENCE_S", 600)
     slow = peer(usual=STALL)
     await ward.set(concurrency=2, timeout_ms=10 * MINUTE)
     for number in range(5):
@@ -134,7 +134,7 @@ async def test_no_more_sends_than_the_concurrency_start_together(ward, peer, mon
 async def test_a_hanging_channel_holds_up_no_other_and_no_ring(
     ward, peer, concurrency, monkeypatch
 ):
-    monkeypatch.setattr("vyre_planner.notify.flights._PATIENCE_S", 600 if concurrency > 1 else 0.05)
+    monkeypatch.setattr("vyre_planner.notify.worker._PATIENCE_S", 600 if concurrency > 1 else 0.05)
     dead, alive = peer(usual=STALL), peer()
     await ward.set(concurrency=concurrency, timeout_ms=10 * MINUTE)
     await ward.channel("dead", dead)

@@ -2,10 +2,10 @@
 
 from vyre_planner.notify import links
 from vyre_planner.notify.channels.push import Push
+from vyre_planner.notify.config import Channel, State
 from vyre_planner.notify.delivery import ANSWER, Delivery
-from vyre_planner.notify.directory import Channel, State
+from vyre_planner.notify.eligibility import RingStatus
 from vyre_planner.notify.message import Message, Ring
-from vyre_planner.notify.sight import Sight
 from vyre_planner.notify.text import one_line
 from vyre_planner.when.wall import local_of
 from vyre_planner.when.zones import zone_of
@@ -13,19 +13,21 @@ from vyre_planner.when.zones import zone_of
 _TITLE, _SUMMARY = 500, 200
 
 
-def ring_of(delivery: Delivery, sight: Sight, channel: Channel | None, link: str | None) -> Ring:
-    zone = zone_of((channel and channel.tz) or sight.settings["timezone"])
+def ring_of(
+    delivery: Delivery, status: RingStatus, channel: Channel | None, link: str | None
+) -> Ring:
+    zone = zone_of((channel and channel.tz) or status.settings["timezone"])
     return Ring(
         key=delivery.key, item=delivery.item, firing=delivery.firing, kind=delivery.kind,
-        title=(sight.item["title"] or "")[:_TITLE],
-        summary=one_line((sight.item.get("body") or "")[: 2 * _SUMMARY], _SUMMARY),
+        title=(status.item["title"] or "")[:_TITLE],
+        summary=one_line((status.item.get("body") or "")[: 2 * _SUMMARY], _SUMMARY),
         due=delivery.due, local_due=local_of(delivery.due * 1000, zone).isoformat(),
-        ring=delivery.ring, missed=delivery.missed, link=link, stale_ms=sight.stale_ms,
+        ring=delivery.ring, missed=delivery.missed, link=link, stale_ms=status.stale_ms,
     )  # fmt: skip
 
 
 def message_of(
-    members: list[tuple[Delivery, Sight | None]],
+    members: list[tuple[Delivery, RingStatus | None]],
     channel: Channel,
     state: State,
     url: str | None,
@@ -33,9 +35,9 @@ def message_of(
 ) -> Message:
     first = members[0][0]
     rings = [
-        ring_of(d, sight, channel, url and links.link(url, state.link_key, d.id, sight.stale_ms))
-        for d, sight in members
-        if sight
+        ring_of(d, status, channel, url and links.link(url, state.link_key, d.id, status.stale_ms))
+        for d, status in members
+        if status
     ]
     return Message(
         id=first.message or "", person=channel.person, at_ms=now_ms, rings=tuple(rings), url=url,

@@ -5,14 +5,14 @@ from typing import Any
 
 from vyre_planner.host import Context, Gateway, Json, hookimpl
 from vyre_planner.manifest import read_manifest
-from vyre_planner.notify import alarms, transport
+from vyre_planner.notify import health, transport
 from vyre_planner.notify.channels import BUILT_IN
 from vyre_planner.notify.channels.push import Push
-from vyre_planner.notify.directory import Directory
-from vyre_planner.notify.pump import Pump
+from vyre_planner.notify.config import Config
 from vyre_planner.notify.tools import add_tools
-from vyre_planner.notify.tools.inputs import Config
+from vyre_planner.notify.tools.inputs import ModuleConfig
 from vyre_planner.notify.transport import Transport
+from vyre_planner.notify.worker import Worker
 
 
 @hookimpl
@@ -32,27 +32,27 @@ def vyre_notify_channels() -> Sequence[type[Transport]]:
 
 @hookimpl
 async def vyre_start(context: Context) -> None:
-    automatic = context.read_config(Config).automatic and not context.passive
+    automatic = context.read_config(ModuleConfig).automatic and not context.passive
     add_tools(
         context, await _started(context, context.gateway, automatic) if context.gateway else None
     )
 
 
-async def _started(context: Context, gateway: Gateway, automatic: bool) -> Pump:
+async def _started(context: Context, gateway: Gateway, automatic: bool) -> Worker:
     offered = [kind for kinds in context.hooks.vyre_notify_channels() for kind in kinds]
-    directory = Directory(gateway, {kind.type: kind for kind in (*offered, *BUILT_IN, Push)})
-    await directory.load()
-    pump = Pump(context, gateway, directory, automatic)
-    context.on_stop(pump.stop)
-    context.add_health(lambda: alarms.problem(pump))
-    context.add_routes(lambda: _routes(pump))
+    config = Config(gateway, {kind.type: kind for kind in (*offered, *BUILT_IN, Push)})
+    await config.load()
+    worker = Worker(context, gateway, config, automatic)
+    context.on_stop(worker.stop)
+    context.add_health(lambda: health.problem(worker))
+    context.add_routes(lambda: _routes(worker))
     if not context.passive:
-        gateway.watch_writes(alarms.StoreAlarm(pump).notice)
-    await pump.start()
-    return pump
+        gateway.watch_writes(health.StoreAlarm(worker).notice)
+    await worker.start()
+    return worker
 
 
-def _routes(pump: Pump) -> Sequence[Any]:
-    from vyre_planner.notify.page import routes
+def _routes(worker: Worker) -> Sequence[Any]:
+    from vyre_planner.notify.answer_page import routes
 
-    return routes(pump)
+    return routes(worker)

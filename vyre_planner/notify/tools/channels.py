@@ -6,16 +6,16 @@ import msgspec
 
 from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.host import Caller, Json
-from vyre_planner.notify.alarms import send_notice
 from vyre_planner.notify.channels import checked
 from vyre_planner.notify.channels.push import Push
+from vyre_planner.notify.config import Channel, Config
 from vyre_planner.notify.delivery import GUEST
-from vyre_planner.notify.directory import Channel, Directory
-from vyre_planner.notify.pump import Pump
+from vyre_planner.notify.health import send_notice
+from vyre_planner.notify.sender import in_thread
 from vyre_planner.notify.text import folded, one_line
 from vyre_planner.notify.tools import inputs
 from vyre_planner.notify.transport import Transport
-from vyre_planner.notify.wire import in_thread
+from vyre_planner.notify.worker import Worker
 from vyre_planner.when.zones import zone_of
 
 _AT_THE_MACHINE = ("cli", "local")
@@ -23,8 +23,8 @@ _LONGEST_FIELDS = 20_000
 _TEST = "This is a test. Rings will arrive here."
 
 
-def shown(directory: Directory, channel: Channel) -> Json:
-    transport, common = directory.transport(channel), msgspec.structs.asdict(channel)
+def shown(config: Config, channel: Channel) -> Json:
+    transport, common = config.transport(channel), msgspec.structs.asdict(channel)
     del common["fields"]
     return common | (transport.shown() if transport else {})
 
@@ -38,40 +38,40 @@ def check_caller(kind: type[Transport], caller: Caller) -> None:
         )
 
 
-async def set_one(pump: Pump, given: inputs.SetChannel, caller: Caller) -> Json:
-    directory, old = pump.directory, pump.directory.find(given.name)
+async def set_one(worker: Worker, given: inputs.SetChannel, caller: Caller) -> Json:
+    config, old = worker.config, worker.config.find(given.name)
     if folded(given.name).startswith(GUEST):
         raise bad_input(f"A name cannot start with {quoted(GUEST)}. Choose another.")
-    kind = _kind(directory, given, old)
+    kind = _kind(config, given, old)
     check_caller(kind, caller)
     fields = _fields(
-        directory, given.model_extra or {}, old if old and old.type == kind.type else None
+        config, given.model_extra or {}, old if old and old.type == kind.type else None
     )
     await in_thread(lambda: checked(kind, fields, inputs.SetChannel.model_fields))
     common = given.model_dump(exclude_unset=True, include=set(inputs.SetChannel.model_fields))
     if common.get("tz") is not None:
         common["tz"] = zone_of(common["tz"]).key
-    async with pump.paused():
-        old = directory.find(given.name)
+    async with worker.paused():
+        old = config.find(given.name)
         # Deliveries know a channel by its name, so the first spelling stays.
         own = {"name": old.name if old else given.name, "type": kind.type, "fields": fields}
         channel = Channel(**_present((msgspec.structs.asdict(old) if old else {}) | common | own))
-        await directory.set_channel(channel, caller)
-    return shown(directory, channel)
+        await config.set_channel(channel, caller)
+    return shown(config, channel)
 
 
-def _kind(directory: Directory, given: inputs.SetChannel, old: Channel | None) -> type[Transport]:
+def _kind(config: Config, given: inputs.SetChannel, old: Channel | None) -> type[Transport]:
     name = folded(given.type or (old.type if old else ""))
-    if name in directory.types and (name != Push.type or (old and old.type == name)):
-        return directory.types[name]
-    known = ", ".join(name for name in directory.types if name != Push.type)
+    if name in config.types and (name != Push.type or (old and old.type == name)):
+        return config.types[name]
+    known = ", ".join(name for name in config.types if name != Push.type)
     fault = f"{quoted(given.type)} is not a type of channel" if given.type else "type is required"
     raise bad_input(f"{fault}. Give one of: {known}.")
 
 
-def _fields(directory: Directory, given: Json, old: Channel | None) -> Json:
+def _fields(config: Config, given: Json, old: Channel | None) -> Json:
     """The type's own fields. One that comes back as it was shown keeps its hidden parts."""
-    transport = directory.transport(old) if old else None
+    transport = config.transport(old) if old else None
     as_shown = transport.shown() if transport else {}
     tidy = {k: v.strip() if isinstance(v, str) and k != "password" else v for k, v in given.items()}
     changed = {k: v for k, v in tidy.items() if k not in as_shown or v != as_shown[k]}
@@ -85,25 +85,21 @@ def _present(values: Json) -> Json:
     return {name: value for name, value in values.items() if value is not None}
 
 
-async def list_all(pump: Pump, _: inputs.ListChannels, __: Caller) -> Json:
-    directory = pump.directory
-    return {
-        "channels": [
-            shown(directory, directory.channels[name]) for name in sorted(directory.channels)
-        ]
-    }
+async def list_all(worker: Worker, _: inputs.ListChannels, __: Caller) -> Json:
+    config = worker.config
+    return {"channels": [shown(config, config.channels[name]) for name in sorted(config.channels)]}
 
 
-async def remove(pump: Pump, given: inputs.RemoveChannel, caller: Caller) -> Json:
-    async with pump.paused():
-        channel = pump.directory.named(given.name)
-        await pump.remove_channel(channel, caller)
+async def remove(worker: Worker, given: inputs.RemoveChannel, caller: Caller) -> Json:
+    async with worker.paused():
+        channel = worker.config.named(given.name)
+        await worker.remove_channel(channel, caller)
     return {"removed": channel.name}
 
 
-async def test(pump: Pump, given: inputs.TestChannel, _: Caller) -> Json:
-    channel = pump.directory.named(given.name)
-    outcome = await send_notice(pump, channel, f"msg_{secrets.token_hex(12)}", _TEST)
+async def test(worker: Worker, given: inputs.TestChannel, _: Caller) -> Json:
+    channel = worker.config.named(given.name)
+    outcome = await send_notice(worker, channel, f"msg_{secrets.token_hex(12)}", _TEST)
     ok = outcome.kind == "ok"
     verdict = "ok" if ok else "failed"
     return {

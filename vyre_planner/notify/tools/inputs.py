@@ -23,7 +23,7 @@ class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, defer_build=True)
 
 
-class Config(Strict):
+class ModuleConfig(Strict):
     automatic: bool = True
     """False leaves all sending to `notify.run`."""
 

@@ -4,54 +4,54 @@ import msgspec
 
 from vyre_planner.errors import bad_input, quoted
 from vyre_planner.host import Caller, Json
-from vyre_planner.notify import check
-from vyre_planner.notify.directory import Role, Settings
-from vyre_planner.notify.pump import Pump
+from vyre_planner.notify import eligibility
+from vyre_planner.notify.config import Role, Settings
 from vyre_planner.notify.text import folded
 from vyre_planner.notify.tools import inputs
+from vyre_planner.notify.worker import Worker
 
 
-async def change(pump: Pump, given: inputs.Settings, caller: Caller) -> Json:
+async def change(worker: Worker, given: inputs.Settings, caller: Caller) -> Json:
     if given.model_fields_set:
-        async with pump.paused():
-            await _change(pump, given.model_dump(exclude_unset=True), caller)
-        pump.follow()
-    return msgspec.structs.asdict(pump.directory.settings)
+        async with worker.paused():
+            await _change(worker, given.model_dump(exclude_unset=True), caller)
+        worker.follow()
+    return msgspec.structs.asdict(worker.config.settings)
 
 
-async def _change(pump: Pump, changes: Json, caller: Caller) -> None:
-    directory, old = pump.directory, pump.directory.settings
+async def _change(worker: Worker, changes: Json, caller: Caller) -> None:
+    config, old = worker.config, worker.config.settings
     if name := changes.get("fallback"):
-        if (channel := directory.find(name)) is None:
+        if (channel := config.find(name)) is None:
             raise bad_input(f"The fallback {quoted(name)} is no channel. Add that channel first.")
         changes["fallback"] = channel.name
     values = {k: v for k, v in (msgspec.structs.asdict(old) | changes).items() if v is not None}
     new, state = Settings(**values), Json(settings=values)
     if new.enabled and not old.enabled:
         # The cursor starts from now, so that no backlog is sent.
-        pump.intake.cursor = pump.gateway.last_event
-        state |= {"cursor": pump.intake.cursor, "enabled_at": pump.context.clock.now()}
-    await directory.set_state(state, caller)
+        worker.router.cursor = worker.gateway.last_event
+        state |= {"cursor": worker.router.cursor, "enabled_at": worker.context.clock.now()}
+    await config.set_state(state, caller)
     if new.enabled != old.enabled:
-        for delivery in list(pump.ledger.queue.pending.values()):
+        for delivery in list(worker.outbox.queue.pending.values()):
             if not delivery.is_guest:
-                pump.ledger.end(delivery, "skipped", check.TURNED_OFF)
-        await pump.ledger.save()
+                worker.outbox.end(delivery, "skipped", eligibility.TURNED_OFF)
+        await worker.outbox.save()
 
 
 def _shown(role: Role) -> Json:
     return {"role": role.role, "people": list(role.people)}
 
 
-async def set_role(pump: Pump, given: inputs.SetRole, caller: Caller) -> Json:
+async def set_role(worker: Worker, given: inputs.SetRole, caller: Caller) -> Json:
     people = list({folded(person): person for person in given.people}.values())
-    async with pump.paused():
-        await pump.directory.set_role(given.role, people, caller)
-        await pump.dispatch.hand_over(given.role)
-        await pump.ledger.save()
-    pump.kick()
-    return await list_roles(pump, inputs.ListRoles(), caller)
+    async with worker.paused():
+        await worker.config.set_role(given.role, people, caller)
+        await worker.dispatch.hand_over(given.role)
+        await worker.outbox.save()
+    worker.wake()
+    return await list_roles(worker, inputs.ListRoles(), caller)
 
 
-async def list_roles(pump: Pump, _: inputs.ListRoles, __: Caller) -> Json:
-    return {"roles": [_shown(role) for _, role in sorted(pump.directory.roles.items())]}
+async def list_roles(worker: Worker, _: inputs.ListRoles, __: Caller) -> Json:
+    return {"roles": [_shown(role) for _, role in sorted(worker.config.roles.items())]}

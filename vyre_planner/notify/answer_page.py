@@ -12,8 +12,8 @@ from vyre_planner.errors import PlannerError, bad_input, code_of
 from vyre_planner.notify import links
 from vyre_planner.notify.compose import ring_of
 from vyre_planner.notify.delivery import OWNER, Delivery
-from vyre_planner.notify.pump import Pump
-from vyre_planner.notify.sight import look
+from vyre_planner.notify.eligibility import read_statuses
+from vyre_planner.notify.worker import Worker
 
 _ACTIONS = {"done": "Done.", "snooze": "Snoozed."}
 _OVER = "This ring has already been answered, or has ended."
@@ -52,13 +52,13 @@ def _page(title: str, *lines: str, form: str = "", status: int = 200) -> Respons
     return HTMLResponse(html, status, _HEADERS)
 
 
-def routes(pump: Pump) -> list[Route]:
+def routes(worker: Worker) -> list[Route]:
     async def endpoint(request: Request) -> Response:
         try:
-            delivery = await _delivery(pump, request.path_params["token"])
+            delivery = await _delivery(worker, request.path_params["token"])
             if request.method == "POST":
-                return await _answer(pump, delivery, await _action(request))
-            return await _show(pump, delivery)
+                return await _answer(worker, delivery, await _action(request))
+            return await _show(worker, delivery)
         except Exception as error:
             if not (code := code_of(error)):
                 raise
@@ -68,28 +68,28 @@ def routes(pump: Pump) -> list[Route]:
     return [Route(f"{links.PATH}/{{token}}", endpoint, methods=["GET", "POST"])]
 
 
-async def _delivery(pump: Pump, token: str) -> Delivery:
-    id = links.delivery_in(token, pump.directory.state.link_key, pump.context.clock.now())
-    if delivery := (await pump.ledger.known([id])).get(id):
+async def _delivery(worker: Worker, token: str) -> Delivery:
+    id = links.delivery_in(token, worker.config.state.link_key, worker.context.clock.now())
+    if delivery := (await worker.outbox.known([id])).get(id):
         return delivery
     raise PlannerError("not_found", _OVER)
 
 
-async def _show(pump: Pump, delivery: Delivery) -> Response:
-    sight = (await look(pump.context, [delivery.firing]))[delivery.firing]
-    if isinstance(sight, Exception):
-        raise sight
-    if sight is None or sight.item.get("deleted_at"):
+async def _show(worker: Worker, delivery: Delivery) -> Response:
+    status = (await read_statuses(worker.context, [delivery.firing]))[delivery.firing]
+    if isinstance(status, Exception):
+        raise status
+    if status is None or status.item.get("deleted_at"):
         return _page("Nothing to do", _OVER)
-    ring = ring_of(delivery, sight, pump.directory.find(delivery.channel), None)
-    if sight.firing["state"] != "ringing":
+    ring = ring_of(delivery, status, worker.config.find(delivery.channel), None)
+    if status.firing["state"] != "ringing":
         return _page(ring.title, ring.when, _OVER)
     return _page(ring.title, ring.summary, ring.when, form=_FORM)
 
 
-async def _answer(pump: Pump, delivery: Delivery, action: str) -> Response:
+async def _answer(worker: Worker, delivery: Delivery, action: str) -> Response:
     answer = {"key": delivery.key, "by": delivery.person or OWNER}
-    done = await pump.context.call(f"planner.{action}", answer, pump.context.caller("local"))
+    done = await worker.context.call(f"planner.{action}", answer, worker.context.caller("local"))
     return (
         _page("Nothing to do", _OVER)
         if done.get("already")

@@ -63,7 +63,7 @@ def _new_client(trust: ssl.SSLContext) -> httpx.AsyncClient:
     return httpx.AsyncClient(verify=trust, timeout=None, limits=limits, headers=headers)
 
 
-class Wires:
+class Sender:
     in_thread = staticmethod(in_thread)
 
     def __init__(self, clock: Clock, timeout_ms: Callable[[], int]) -> None:

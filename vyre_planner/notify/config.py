@@ -54,7 +54,7 @@ class Role(msgspec.Struct, frozen=True):
     version: int = 0
 
 
-class Directory:
+class Config:
     def __init__(self, gateway: Gateway, types: dict[str, type[Transport]]) -> None:
         self._gateway = gateway
         self.types = types

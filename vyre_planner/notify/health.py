@@ -2,11 +2,11 @@
 
 import asyncio
 
+from vyre_planner.notify.config import Channel
 from vyre_planner.notify.delivery import OWNER, id_of
-from vyre_planner.notify.directory import Channel
 from vyre_planner.notify.message import Message
 from vyre_planner.notify.outcome import Outcome
-from vyre_planner.notify.pump import Pump
+from vyre_planner.notify.worker import Worker
 from vyre_planner.when.wall import HOUR, MINUTE
 
 _STALLED_MS = 15 * MINUTE
@@ -18,59 +18,59 @@ _WARNING = (
 )
 
 
-def is_stalled(pump: Pump) -> bool:
-    state, now_ms = pump.directory.state, pump.context.clock.now()
+def is_stalled(worker: Worker) -> bool:
+    state, now_ms = worker.config.state, worker.context.clock.now()
     if (
         not state.settings.enabled
         or now_ms - max(state.last_pass or 0, state.enabled_at) < _STALLED_MS
     ):
         return False
     # A daemon's last pass may be long ago, and its next a moment away.
-    overdue_ms = now_ms - (MINUTE if pump.automatic else 0)
+    overdue_ms = now_ms - (MINUTE if worker.automatic else 0)
     return any(
         d.next_attempt is not None and d.next_attempt <= overdue_ms and not d.is_guest
-        for d in pump.ledger.queue.pending.values()
+        for d in worker.outbox.queue.pending.values()
     )
 
 
-def problem(pump: Pump) -> str | None:
-    return _STALLED if is_stalled(pump) else None
+def problem(worker: Worker) -> str | None:
+    return _STALLED if is_stalled(worker) else None
 
 
-async def send_notice(pump: Pump, channel: Channel, id: str, words: str) -> Outcome:
+async def send_notice(worker: Worker, channel: Channel, id: str, words: str) -> Outcome:
     """Send words that are no ring, at once, and with no write to the store."""
-    transport, context = pump.directory.transport(channel), pump.context
+    transport, context = worker.config.transport(channel), worker.context
     if transport is None:
         return Outcome("permanent", "the plugin for this type of channel is missing")
     message = Message(
         id=id, person=channel.person, at_ms=context.clock.now(), notice=words, url=context.url
     )
-    return await pump.wires.send(transport, message)
+    return await worker.sender.send(transport, message)
 
 
 class StoreAlarm:
     """One warning for each spell of failed writes. Failures within an hour are the same spell."""
 
-    def __init__(self, pump: Pump) -> None:
-        self._pump = pump
+    def __init__(self, worker: Worker) -> None:
+        self._pump = worker
         self._failing = False
         self._mended_ms: int | None = None
 
     def notice(self, failing: bool) -> None:
-        pump, now_ms = self._pump, self._pump.context.clock.now()
+        worker, now_ms = self._pump, self._pump.context.clock.now()
         was_failing, self._failing = self._failing, failing
         if not failing:
             self._mended_ms = now_ms
-            if pump.problem:
-                pump.kick()
-        elif not was_failing and pump.directory.settings.enabled and not self._is_relapse(now_ms):
+            if worker.problem:
+                worker.wake()
+        elif not was_failing and worker.config.settings.enabled and not self._is_relapse(now_ms):
             # Each cron run finds the failure anew; the id lets a receiver drop the repeats.
-            id = f"msg_{id_of(pump.directory.state.link_key, pump.gateway.last_event)}"
-            pump.context.spawn(self._warn(id))
+            id = f"msg_{id_of(worker.config.state.link_key, worker.gateway.last_event)}"
+            worker.context.spawn(self._warn(id))
 
     def _is_relapse(self, now_ms: int) -> bool:
         return self._mended_ms is not None and abs(now_ms - self._mended_ms) < HOUR
 
     async def _warn(self, id: str) -> None:
-        channels = [c for c in self._pump.directory.channels_of(OWNER) if c.enabled]
+        channels = [c for c in self._pump.config.channels_of(OWNER) if c.enabled]
         await asyncio.gather(*(send_notice(self._pump, c, id, _WARNING) for c in channels))
