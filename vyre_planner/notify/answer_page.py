@@ -9,11 +9,12 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
 from vyre_planner.errors import PlannerError, bad_input, code_of
+from vyre_planner.model.firing import FiringState
 from vyre_planner.notify import links
 from vyre_planner.notify.compose import ring_of
 from vyre_planner.notify.delivery import OWNER, Delivery
 from vyre_planner.notify.eligibility import read_statuses
-from vyre_planner.notify.worker import Worker
+from vyre_planner.notify.service import Service
 
 _ACTIONS = {"done": "Done.", "snooze": "Snoozed."}
 _OVER = "This ring has already been answered, or has ended."
@@ -52,13 +53,13 @@ def _page(title: str, *lines: str, form: str = "", status: int = 200) -> Respons
     return HTMLResponse(html, status, _HEADERS)
 
 
-def routes(worker: Worker) -> list[Route]:
+def routes(service: Service) -> list[Route]:
     async def endpoint(request: Request) -> Response:
         try:
-            delivery = await _delivery(worker, request.path_params["token"])
+            delivery = await _delivery(service, request.path_params["token"])
             if request.method == "POST":
-                return await _answer(worker, delivery, await _action(request))
-            return await _show(worker, delivery)
+                return await _answer(service, delivery, await _action(request))
+            return await _show(service, delivery)
         except Exception as error:
             if not (code := code_of(error)):
                 raise
@@ -68,28 +69,27 @@ def routes(worker: Worker) -> list[Route]:
     return [Route(f"{links.PATH}/{{token}}", endpoint, methods=["GET", "POST"])]
 
 
-async def _delivery(worker: Worker, token: str) -> Delivery:
-    id = links.delivery_in(token, worker.config.state.link_key, worker.context.clock.now())
-    if delivery := (await worker.outbox.known([id])).get(id):
-        return delivery
-    raise PlannerError("not_found", _OVER)
+async def _delivery(service: Service, token: str) -> Delivery:
+    id = links.delivery_in(token, service.config.state.link_key, service.context.clock.now())
+    try:
+        return await service.worker.delivery(id)
+    except PlannerError:
+        raise PlannerError("not_found", _OVER) from None
 
 
-async def _show(worker: Worker, delivery: Delivery) -> Response:
-    status = (await read_statuses(worker.context, [delivery.firing]))[delivery.firing]
-    if isinstance(status, Exception):
-        raise status
-    if status is None or status.item.get("deleted_at"):
+async def _show(service: Service, delivery: Delivery) -> Response:
+    status = (await read_statuses(service.context, [delivery]))[delivery.id]
+    if status is None or status.deleted:
         return _page("Nothing to do", _OVER)
-    ring = ring_of(delivery, status, worker.config.find(delivery.channel), None)
-    if status.firing["state"] != "ringing":
+    ring = ring_of(delivery, status, service.config.find(delivery.channel), None)
+    if status.state is not FiringState.RINGING:
         return _page(ring.title, ring.when, _OVER)
     return _page(ring.title, ring.summary, ring.when, form=_FORM)
 
 
-async def _answer(worker: Worker, delivery: Delivery, action: str) -> Response:
+async def _answer(service: Service, delivery: Delivery, action: str) -> Response:
     answer = {"key": delivery.key, "by": delivery.person or OWNER}
-    done = await worker.context.call(f"planner.{action}", answer, worker.context.caller("local"))
+    done = await service.context.call(f"planner.{action}", answer, service.context.caller("local"))
     return (
         _page("Nothing to do", _OVER)
         if done.get("already")

@@ -1,10 +1,10 @@
 """The audit: a view of the kernel's event log, which nothing deletes from."""
 
 from vyre_planner.host import Event, Gateway, Json
-from vyre_planner.notify.delivery import MOVES
+from vyre_planner.notify.delivery import Move
 from vyre_planner.when.wall import iso_text
 
-_OURS = sorted({f"notify.{move}" for _, move in MOVES})
+_OURS = [f"notify.{move}" for move in Move]
 _THEIRS = {"planner.acked": "ack", "planner.fired": "escalated", "planner.deferred": "deferred"}
 
 

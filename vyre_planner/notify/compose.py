@@ -1,10 +1,12 @@
 """Deliveries that have passed the check, as the message that a channel sends."""
 
+from vyre_planner.host import Context
+from vyre_planner.model.ring_status import RingStatus
 from vyre_planner.notify import links
 from vyre_planner.notify.channels.push import Push
-from vyre_planner.notify.config import Channel, State
+from vyre_planner.notify.config import Channel, Config
 from vyre_planner.notify.delivery import ANSWER, Delivery
-from vyre_planner.notify.eligibility import RingStatus
+from vyre_planner.notify.eligibility import Statuses
 from vyre_planner.notify.message import Message, Ring
 from vyre_planner.notify.text import one_line
 from vyre_planner.when.wall import local_of
@@ -16,31 +18,37 @@ _TITLE, _SUMMARY = 500, 200
 def ring_of(
     delivery: Delivery, status: RingStatus, channel: Channel | None, link: str | None
 ) -> Ring:
-    zone = zone_of((channel and channel.tz) or status.settings["timezone"])
+    zone = zone_of((channel and channel.tz) or status.timezone)
     return Ring(
         key=delivery.key, item=delivery.item, firing=delivery.firing, kind=delivery.kind,
-        title=(status.item["title"] or "")[:_TITLE],
-        summary=one_line((status.item.get("body") or "")[: 2 * _SUMMARY], _SUMMARY),
+        title=status.title[:_TITLE],
+        summary=one_line((status.body or "")[: 2 * _SUMMARY], _SUMMARY),
         due=delivery.due, local_due=local_of(delivery.due * 1000, zone).isoformat(),
         ring=delivery.ring, missed=delivery.missed, link=link, stale_ms=status.stale_ms,
     )  # fmt: skip
 
 
 def message_of(
-    members: list[tuple[Delivery, RingStatus | None]],
+    deliveries: list[Delivery],
+    statuses: Statuses,
     channel: Channel,
-    state: State,
-    url: str | None,
-    now_ms: int,
+    config: Config,
+    context: Context,
 ) -> Message:
-    first = members[0][0]
-    rings = [
-        ring_of(d, status, channel, url and links.link(url, state.link_key, d.id, status.stale_ms))
-        for d, status in members
-        if status
-    ]
+    first, url, key = deliveries[0], context.url, config.state.link_key
+    rings = tuple(
+        ring_of(d, status, channel, url and links.link(url, key, d.id, status.stale_ms))
+        for d in deliveries
+        if (status := statuses.get(d.id))
+    )
     return Message(
-        id=first.message or "", person=channel.person, at_ms=now_ms, rings=tuple(rings), url=url,
-        answered=first.key if first.ring == ANSWER else None, is_summary=first.summary,
-        label=state.planner_label if channel.type == Push.type else channel.label,
+        id=first.message or "", person=channel.person, at_ms=context.clock.now(), rings=rings,
+        url=url, answered=first.key if first.ring == ANSWER else None, is_summary=first.summary,
+        label=config.state.planner_label if channel.type == Push.type else channel.label,
     )  # fmt: skip
+
+
+def notice_of(id: str, words: str, channel: Channel, context: Context) -> Message:
+    """A message that is no ring: a test, or a warning."""
+    now_ms = context.clock.now()
+    return Message(id=id, person=channel.person, at_ms=now_ms, notice=words, url=context.url)

@@ -24,6 +24,9 @@ class Settings(msgspec.Struct, frozen=True):
     timeout_ms: int = 10_000
     fallback: str | None = None
 
+    def stored(self) -> Json:
+        return {k: v for k, v in msgspec.structs.asdict(self).items() if v is not None}
+
 
 class State(msgspec.Struct, frozen=True):
     settings: Settings = Settings()
@@ -55,6 +58,8 @@ class Role(msgspec.Struct, frozen=True):
 
 
 class Config:
+    """Holds what the store holds. Names are keys in their `folded` form."""
+
     def __init__(self, gateway: Gateway, types: dict[str, type[Transport]]) -> None:
         self._gateway = gateway
         self.types = types

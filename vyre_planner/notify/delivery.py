@@ -2,38 +2,70 @@
 
 import base64
 import hashlib
-from typing import Literal
+from enum import StrEnum
 
 import msgspec
 
 from vyre_planner.host import Json, Record
 
-State = Literal["pending", "delivered", "failed", "skipped", "expired"]
-Move = Literal[
-    "created", "attempt", "deferred", "delivered", "failed", "skipped", "expired", "redriven"
-]
-
 DELIVERY = "notify_delivery"
 OWNER = "owner"
-GUEST = "deliver:"
+UNSAVED = "deliver:"
 """Starts the name of a channel that is given for one pass, and not saved."""
 ANSWER = 0
 """The `ring` of a delivery that tells a device of an answer."""
 
-MOVES: dict[tuple[State, Move], State] = {
-    ("pending", "created"): "pending",
-    ("pending", "attempt"): "pending",
-    ("pending", "deferred"): "pending",
-    ("pending", "delivered"): "delivered",
-    ("pending", "failed"): "failed",
-    ("pending", "skipped"): "skipped",
-    ("pending", "expired"): "expired",
-    ("failed", "redriven"): "pending",
-    ("skipped", "created"): "pending",  # The role has come back to this person.
+
+class State(StrEnum):
+    PENDING = "pending"
+    DELIVERED = "delivered"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+    EXPIRED = "expired"
+
+
+class Move(StrEnum):
+    """Each is announced as the event `notify.MOVE`, and so is a row of the audit."""
+
+    CREATED = "created"
+    ATTEMPT = "attempt"
+    DEFERRED = "deferred"
+    DELIVERED = "delivered"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+    EXPIRED = "expired"
+    REDRIVEN = "redriven"
+
+
+class Wait(StrEnum):
+    """What a pending delivery is waiting for, other than its turn."""
+
+    RETRY = "retry"
+    QUIET = "quiet"
+    GATE = "gate"
+    ANSWER = "answer"
+    """The fallback gives the last ring time to be answered."""
+
+
+TRANSITIONS: dict[tuple[State, Move], State] = {
+    (State.PENDING, Move.CREATED): State.PENDING,
+    (State.PENDING, Move.ATTEMPT): State.PENDING,
+    (State.PENDING, Move.DEFERRED): State.PENDING,
+    (State.PENDING, Move.DELIVERED): State.DELIVERED,
+    (State.PENDING, Move.FAILED): State.FAILED,
+    (State.PENDING, Move.SKIPPED): State.SKIPPED,
+    (State.PENDING, Move.EXPIRED): State.EXPIRED,
+    (State.FAILED, Move.REDRIVEN): State.PENDING,
+    (State.SKIPPED, Move.CREATED): State.PENDING,  # The role has come back to this person.
 }
+
+_ANNOUNCED = ("key", "item", "ring", "channel", "person")
+_SHOWN = ("id", "key", "item", "ring", "channel", "state", "attempts", "next_attempt", "error")
 
 
 class Delivery(msgspec.Struct, kw_only=True, omit_defaults=True, eq=False):
+    """Only a pending delivery has a `next_attempt` or a `wait`."""
+
     id: str
     key: str
     item: str
@@ -50,27 +82,34 @@ class Delivery(msgspec.Struct, kw_only=True, omit_defaults=True, eq=False):
     role_version: int = 0
     person: str | None = None
     channel: str | None = None
-    """None when a role had no one to reach."""
+    """None when there was no one to reach."""
     fallback: bool = False
     attempts: int = 0
     """Since it was made or redriven."""
     sends: int = 0
     """Attempts of its present message, redrives included."""
     next_attempt: int | None = None
-    wait: Literal["retry", "quiet", "gate", "answer"] | None = None
+    wait: Wait | None = None
     error: str | None = None
     message: str | None = None
+    """The id of the message that it was first sent in, which every resend keeps."""
     summary: bool = False
+    """That message only counts its rings."""
     held: str | None = None
+    """The id of the act that waits for approval at the Gate."""
     approved: bool = False
 
     @property
-    def is_guest(self) -> bool:
-        return (self.channel or "").startswith(GUEST)
+    def is_pending(self) -> bool:
+        return self.state is State.PENDING
+
+    @property
+    def has_unsaved_channel(self) -> bool:
+        return (self.channel or "").startswith(UNSAVED)
 
     def move(self, move: Move) -> None:
-        self.state = MOVES[self.state, move]
-        if self.state != "pending":
+        self.state = TRANSITIONS[self.state, move]
+        if not self.is_pending:
             self.next_attempt = self.wait = None
 
     def leave_message(self) -> None:
@@ -84,25 +123,12 @@ class Delivery(msgspec.Struct, kw_only=True, omit_defaults=True, eq=False):
         return data
 
     def event(self, detail: str) -> Json:
-        names = ("key", "item", "ring", "channel", "person")
-        return {
-            "delivery": self.id,
-            **{name: getattr(self, name) for name in names},
-            "detail": detail,
-        }
+        return {"delivery": self.id, **self._fields(_ANNOUNCED), "detail": detail}
 
     def shown(self) -> Json:
-        names = (
-            "id",
-            "key",
-            "item",
-            "ring",
-            "channel",
-            "state",
-            "attempts",
-            "next_attempt",
-            "error",
-        )
+        return self._fields(_SHOWN) | {"state": str(self.state)}
+
+    def _fields(self, names: tuple[str, ...]) -> Json:
         return {name: getattr(self, name) for name in names}
 
 

@@ -2,14 +2,12 @@
 
 import asyncio
 
-from vyre_planner.notify.config import Channel
+from vyre_planner.notify.compose import notice_of
 from vyre_planner.notify.delivery import OWNER, id_of
-from vyre_planner.notify.message import Message
-from vyre_planner.notify.outcome import Outcome
+from vyre_planner.notify.service import Service
 from vyre_planner.notify.worker import Worker
-from vyre_planner.when.wall import HOUR, MINUTE
+from vyre_planner.when.wall import HOUR
 
-_STALLED_MS = 15 * MINUTE
 _STALLED = (
     "Deliveries are waiting, with no pass for 15 minutes. Run planner serve or planner deliver."
 )
@@ -18,59 +16,37 @@ _WARNING = (
 )
 
 
-def is_stalled(worker: Worker) -> bool:
-    state, now_ms = worker.config.state, worker.context.clock.now()
-    if (
-        not state.settings.enabled
-        or now_ms - max(state.last_pass or 0, state.enabled_at) < _STALLED_MS
-    ):
-        return False
-    # A daemon's last pass may be long ago, and its next a moment away.
-    overdue_ms = now_ms - (MINUTE if worker.automatic else 0)
-    return any(
-        d.next_attempt is not None and d.next_attempt <= overdue_ms and not d.is_guest
-        for d in worker.outbox.queue.pending.values()
-    )
-
-
 def problem(worker: Worker) -> str | None:
-    return _STALLED if is_stalled(worker) else None
+    return _STALLED if worker.is_stalled() else None
 
 
-async def send_notice(worker: Worker, channel: Channel, id: str, words: str) -> Outcome:
-    """Send words that are no ring, at once, and with no write to the store."""
-    transport, context = worker.config.transport(channel), worker.context
-    if transport is None:
-        return Outcome("permanent", "the plugin for this type of channel is missing")
-    message = Message(
-        id=id, person=channel.person, at_ms=context.clock.now(), notice=words, url=context.url
-    )
-    return await worker.sender.send(transport, message)
+class StoreWarning:
+    """Tells the owner once that the store takes no writes, and again only after a good hour."""
 
-
-class StoreAlarm:
-    """One warning for each spell of failed writes. Failures within an hour are the same spell."""
-
-    def __init__(self, worker: Worker) -> None:
-        self._pump = worker
+    def __init__(self, service: Service) -> None:
+        self._context, self._gateway, self._config, self._worker = service
         self._failing = False
         self._mended_ms: int | None = None
 
-    def notice(self, failing: bool) -> None:
-        worker, now_ms = self._pump, self._pump.context.clock.now()
+    def on_writes(self, failing: bool) -> None:
+        now_ms = self._context.clock.now()
         was_failing, self._failing = self._failing, failing
         if not failing:
             self._mended_ms = now_ms
-            if worker.problem:
-                worker.wake()
-        elif not was_failing and worker.config.settings.enabled and not self._is_relapse(now_ms):
+            if self._worker.problem:
+                self._worker.wake()
+        elif not was_failing and self._config.settings.enabled and not self._is_relapse(now_ms):
             # Each cron run finds the failure anew; the id lets a receiver drop the repeats.
-            id = f"msg_{id_of(worker.config.state.link_key, worker.gateway.last_event)}"
-            worker.context.spawn(self._warn(id))
+            id = f"msg_{id_of(self._config.state.link_key, self._gateway.last_event)}"
+            self._context.spawn(self._warn(id))
 
     def _is_relapse(self, now_ms: int) -> bool:
         return self._mended_ms is not None and abs(now_ms - self._mended_ms) < HOUR
 
     async def _warn(self, id: str) -> None:
-        channels = [c for c in self._pump.config.channels_of(OWNER) if c.enabled]
-        await asyncio.gather(*(send_notice(self._pump, c, id, _WARNING) for c in channels))
+        sends = (
+            self._worker.send_now(channel, notice_of(id, _WARNING, channel, self._context))
+            for channel in self._config.channels_of(OWNER)
+            if channel.enabled
+        )
+        await asyncio.gather(*sends)

@@ -1,36 +1,58 @@
-"""What has happened to deliveries, saved in one transaction with its events and the cursor.
+"""The outbox: the deliveries that are pending, and what has happened to them since the last save.
 
-A fact stays here until the store takes it, so a message that went out is not sent again merely
+A save is one transaction, with the deliveries' events and the cursor in the event log. A change
+stays in memory until the store takes it, so a message that went out is not sent again merely
 because the disk is full.
 """
 
 import heapq
 from collections import deque
 from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import IntEnum
 from itertools import count
+
+import msgspec
 
 from vyre_planner.host import Caller, Clock, Gateway, Json
 from vyre_planner.notify.config import Config
-from vyre_planner.notify.delivery import ANSWER, DELIVERY, Delivery, Move, delivery_of
+from vyre_planner.notify.delivery import ANSWER, DELIVERY, Delivery, Move, State, Wait, delivery_of
 from vyre_planner.notify.message import LOUD
 from vyre_planner.notify.text import one_line
+
+_CLOCK_SLACK_MS = 60_000
 
 Entry = tuple[int, int, Delivery]
 """A time or a rank, and a ticket. An entry whose ticket is no longer the delivery's is stale."""
 
-_RESEND, _LOUD, _PLAIN, _ANSWER = range(4)
+
+class Rank(IntEnum):
+    """The order in which a channel's due deliveries are sent."""
+
+    RESEND = 0
+    LOUD = 1
+    PLAIN = 2
+    ANSWER = 3
 
 
-def _rank(delivery: Delivery) -> int:
+def _rank(delivery: Delivery) -> Rank:
     if delivery.message:
-        return _RESEND
-    return _ANSWER if delivery.ring == ANSWER else _LOUD if delivery.kind in LOUD else _PLAIN
+        return Rank.RESEND
+    if delivery.ring == ANSWER:
+        return Rank.ANSWER
+    return Rank.LOUD if delivery.kind in LOUD else Rank.PLAIN
 
 
 class Queue:
+    """The pending deliveries: a heap of those that wait, and a line of due ones for each channel.
+
+    Each is in `pending`. It also has one live entry, in the heap or in a line, unless it has been
+    taken for sending or waits with no time set. Stale entries are dropped as they surface.
+    """
+
     def __init__(self) -> None:
         self.pending: dict[str, Delivery] = {}
-        self.in_quiet: dict[str, Delivery] = {}
+        self._in_quiet: dict[str, Delivery] = {}
         self._by_firing: dict[str, dict[str, Delivery]] = {}
         self._by_message: dict[str, dict[str, Delivery]] = {}
         self._tickets: dict[str, int] = {}
@@ -38,33 +60,29 @@ class Queue:
         self._later: list[Entry] = []
         self._lines: dict[str, list[Entry]] = {}
 
-    def put(self, delivery: Delivery, now_ms: int) -> None:
-        """File a delivery by its `next_attempt`. With none, it waits to be put again."""
+    def put(self, delivery: Delivery, now_ms: int | None) -> None:
+        """File a delivery by its `next_attempt`. With no `now_ms`, it waits for a `release`."""
         self.drop(delivery)
         self.pending[delivery.id] = delivery
-        if delivery.wait == "quiet":
-            self.in_quiet[delivery.id] = delivery
+        if delivery.wait is Wait.QUIET:
+            self._in_quiet[delivery.id] = delivery
         self._by_firing.setdefault(delivery.firing, {})[delivery.id] = delivery
         if delivery.message:
             self._by_message.setdefault(delivery.message, {})[delivery.id] = delivery
         if delivery.next_attempt is None:
             return
         self._tickets[delivery.id] = ticket = next(self._counter)
-        if delivery.next_attempt <= now_ms:
+        if now_ms is not None and delivery.next_attempt <= now_ms:
             self._line_up(ticket, delivery)
         else:
             heapq.heappush(self._later, (delivery.next_attempt, ticket, delivery))
 
     def drop(self, delivery: Delivery) -> None:
         self.pending.pop(delivery.id, None)
-        self.in_quiet.pop(delivery.id, None)
+        self._in_quiet.pop(delivery.id, None)
         self._tickets.pop(delivery.id, None)
-        for index, key in (
-            (self._by_firing, delivery.firing),
-            (self._by_message, delivery.message),
-        ):
-            if key and index.get(key, {}).pop(delivery.id, None) and not index[key]:
-                del index[key]
+        _unindex(self._by_firing, delivery.firing, delivery)
+        _unindex(self._by_message, delivery.message, delivery)
 
     def of_firing(self, firing: str) -> list[Delivery]:
         return list(self._by_firing.get(firing, {}).values())
@@ -74,14 +92,22 @@ class Queue:
         return entry[0] if entry else None
 
     def release(self, now_ms: int) -> None:
+        """Move those whose time has come to their channels' lines."""
         while (entry := self._head(self._later)) and entry[0] <= now_ms:
-            self._line_up(*heapq.heappop(self._later)[1:])
-
-    def hurry(self, delivery: Delivery) -> None:
-        """Have a waiting delivery checked now, ahead of its time."""
-        if delivery.id in self._tickets:
-            self._tickets[delivery.id] = ticket = next(self._counter)
+            _, ticket, delivery = heapq.heappop(self._later)
             self._line_up(ticket, delivery)
+
+    @property
+    def has_quiet(self) -> bool:
+        """Whether any delivery is waiting for quiet hours to end."""
+        return bool(self._in_quiet)
+
+    def recheck_quiet(self, item: str | None) -> None:
+        """Have those in quiet hours checked now: the item's, or with None all of them."""
+        for delivery in self._in_quiet.values():
+            if delivery.id in self._tickets and item in (None, delivery.item):
+                self._tickets[delivery.id] = ticket = next(self._counter)
+                self._line_up(ticket, delivery)
 
     def channels(self) -> Iterator[str]:
         """Those with something due, the longest unserved first."""
@@ -95,8 +121,8 @@ class Queue:
         line = self._lines.pop(channel)
         rank, _, first = heapq.heappop(line)
         taken = list(self._by_message.pop(first.message).values()) if first.message else [first]
-        while rank in (_LOUD, _PLAIN) and len(taken) < most:
-            if not (entry := self._head(line)) or entry[0] == _ANSWER:
+        while rank in (Rank.LOUD, Rank.PLAIN) and len(taken) < most:
+            if not (entry := self._head(line)) or entry[0] == Rank.ANSWER:
                 break
             taken.append(heapq.heappop(line)[2])
         for delivery in taken:
@@ -115,25 +141,37 @@ class Queue:
         return heap[0] if heap else None
 
 
-_VERDICTS = {"delivered": "ok", "failed": "failed", "skipped": "skipped", "expired": "expired"}
-_CLOCK_SLACK_MS = 60_000
+def _unindex(index: dict[str, dict[str, Delivery]], key: str | None, delivery: Delivery) -> None:
+    if key is not None and key in index:
+        index[key].pop(delivery.id, None)
+        if not index[key]:
+            del index[key]
+
+
+class _Unsaved(msgspec.Struct):
+    """What goes in the next save."""
+
+    deliveries: dict[str, Delivery] = {}
+    new_ids: set[str] = set()
+    events: list[tuple[Move, Json]] = []
+    state: Json = {}
 
 
 class Outbox:
+    """Every move of a delivery is made here, so the queue and the store cannot disagree for long.
+
+    A delivery is in `_in_flight` from its attempt to its outcome, and only that outcome moves it.
+    An ending that comes meanwhile is kept in `_endings`.
+    """
+
     def __init__(self, gateway: Gateway, clock: Clock, config: Config) -> None:
         self._gateway, self._clock, self._config = gateway, clock, config
         self.queue = Queue()
-        self.flying: set[str] = set()
-        """Deliveries whose send has begun. Only its outcome moves them."""
-        self.endings: dict[str, tuple[Move, str]] = {}
-        self.results: deque[Json] = deque()
-        self.keeps_all = False
-        """Whether a caller is waiting for the results. Otherwise only the newest are kept."""
-        self.state: Json = {}
-        """Changes to the module's state that go with the next save."""
-        self._new: set[str] = set()
-        self._changed: dict[str, Delivery] = {}
-        self._events: list[tuple[str, Json]] = []
+        self._unsaved = _Unsaved()
+        self._in_flight: set[str] = set()
+        self._endings: dict[str, tuple[Move, str]] = {}
+        self._results: deque[Json] = deque()
+        self._keeps_all_results = False
 
     async def load(self) -> None:
         now = self._clock.now()
@@ -143,123 +181,168 @@ class Outbox:
                 delivery.next_attempt -= record.updated - now  # The clock has gone back.
             self.queue.put(delivery, now)
 
+    def pending(self) -> list[Delivery]:
+        return list(self.queue.pending.values())
+
     async def known(self, ids: list[str]) -> dict[str, Delivery]:
-        found = {id: d for id in ids if (d := self._changed.get(id) or self.queue.pending.get(id))}
+        """Those of these deliveries that exist, in any state, saved or not."""
+        unsaved, pending = self._unsaved.deliveries, self.queue.pending
+        found = {id: delivery for id in ids if (delivery := unsaved.get(id) or pending.get(id))}
         if rest := [id for id in ids if id not in found]:
             records = (await self._gateway.get(rest)).values()
             found |= {r.id: delivery_of(r) for r in records if r.type == DELIVERY}
         return found
 
     def add(self, delivery: Delivery, detail: str) -> None:
-        self._new.add(delivery.id)
-        self.note(delivery, "created", detail)
+        self._unsaved.new_ids.add(delivery.id)
+        self.move(delivery, Move.CREATED, detail)
 
-    def note(self, delivery: Delivery, move: Move, detail: str) -> None:
+    def move(self, delivery: Delivery, move: Move, detail: str) -> None:
         """Make a move, and keep it with whatever else has changed in the delivery."""
         detail = one_line(detail, 300)
         delivery.move(move)
-        self._changed[delivery.id] = delivery
-        self._events.append((f"notify.{move}", delivery.event(detail)))
-        if move == "attempt":
+        self._unsaved.deliveries[delivery.id] = delivery
+        self._unsaved.events.append((move, delivery.event(detail)))
+        if move is Move.ATTEMPT:
             delivery.wait = None
-            self.flying.add(delivery.id)
-        elif move == "created":
+            self._in_flight.add(delivery.id)
+        elif move is Move.CREATED:
             self.queue.put(delivery, self._clock.now())
         else:
-            self._settle(delivery, move, detail)
+            self._conclude(delivery, detail)
 
-    def _settle(self, delivery: Delivery, move: Move, detail: str) -> None:
-        self.flying.discard(delivery.id)
-        delivery.error = None if move == "delivered" else detail
-        if delivery.state == "pending":
-            self.queue.put(delivery, now_ms=0)  # However short its wait, not in this pass again.
+    def _conclude(self, delivery: Delivery, detail: str) -> None:
+        """The delivery has ended, or has begun a wait."""
+        self._in_flight.discard(delivery.id)
+        self._endings.pop(delivery.id, None)
+        delivery.error = None if delivery.state is State.DELIVERED else detail
+        if delivery.is_pending:
+            self.queue.put(delivery, None)  # However short its wait, not in this pass again.
         else:
             self.queue.drop(delivery)
-        verdict = _VERDICTS.get(move) or ("retry" if delivery.wait == "retry" else "deferred")
         names = {"delivery": delivery.id, "key": delivery.key, "channel": delivery.channel}
-        self.results.append({**names, "verdict": verdict, "detail": detail})
-        if not self.keeps_all and len(self.results) > self._config.settings.budget:
-            self.results.popleft()
+        self._results.append({**names, "verdict": _verdict(delivery), "detail": detail})
+        if not self._keeps_all_results and len(self._results) > self._config.settings.budget:
+            self._results.popleft()
 
     def end(self, delivery: Delivery, move: Move, reason: str) -> None:
         """End a delivery now or, if it is in flight, in place of its next try."""
-        if delivery.id in self.flying:
-            self.endings[delivery.id] = move, reason
+        if delivery.id in self._in_flight:
+            self._endings[delivery.id] = move, reason
         else:
-            self.note(delivery, move, reason)
+            self.move(delivery, move, reason)
 
-    def take_results(self) -> list[Json]:
-        results, self.results = list(self.results), deque()
-        return results
+    def retry(self, delivery: Delivery, at_ms: int, detail: str) -> None:
+        """Try a failed send again, unless the delivery was ended while it was in flight."""
+        if ending := self._endings.get(delivery.id):
+            self.move(delivery, *ending)
+        else:
+            self.defer(delivery, Wait.RETRY, at_ms, detail)
+
+    def defer(self, delivery: Delivery, wait: Wait, until_ms: int | None, detail: str) -> None:
+        if wait is Wait.QUIET and (delivery.wait, delivery.next_attempt) == (wait, until_ms):
+            self.queue.put(delivery, self._clock.now())  # The audit already says so.
+        else:
+            delivery.wait, delivery.next_attempt = wait, until_ms
+            self.move(delivery, Move.DEFERRED, detail)
 
     def reschedule(self, delivery: Delivery, at_ms: int) -> None:
-        """Move the next look at a delivery. The audit has no word for that."""
+        """Change when a delivery is next checked, with no row in the audit."""
         delivery.next_attempt = at_ms
-        self._changed[delivery.id] = delivery
+        self._unsaved.deliveries[delivery.id] = delivery
         self.queue.put(delivery, self._clock.now())
 
     def detach(self, delivery: Delivery) -> None:
+        """Take a delivery out of a message that is about to be resent without it."""
         self.queue.drop(delivery)
         delivery.leave_message()
-        self._changed[delivery.id] = delivery
+        self._unsaved.deliveries[delivery.id] = delivery
         self.queue.put(delivery, self._clock.now())
 
     def rewind(self, by_ms: int) -> None:
         """The clock has gone back, and no wait should grow by that."""
-        for delivery in list(self.queue.pending.values()):
-            if delivery.next_attempt and delivery.id not in self.flying:
+        for delivery in self.pending():
+            if delivery.next_attempt and delivery.id not in self._in_flight:
                 self.reschedule(delivery, delivery.next_attempt - by_ms)
 
     def call_off(self, deliveries: list[Delivery]) -> None:
         """Take back attempts that could not be saved, and so were never made."""
-        ids = {delivery.id for delivery in deliveries} & self.flying
-        self.flying -= ids
-        self._events = [
-            (type, event)
-            for type, event in self._events
-            if type != "notify.attempt" or event["delivery"] not in ids
+        ids = {delivery.id for delivery in deliveries} & self._in_flight
+        self._in_flight -= ids
+        self._unsaved.events = [
+            (move, event)
+            for move, event in self._unsaved.events
+            if move is not Move.ATTEMPT or event["delivery"] not in ids
         ]
         for delivery in deliveries:
             if delivery.id in ids:
                 delivery.attempts -= 1
                 delivery.sends -= 1
-            if delivery.state == "pending":
+            if delivery.is_pending:
                 self.queue.put(delivery, self._clock.now())
 
+    @contextmanager
+    def keeping_all_results(self) -> Iterator[None]:
+        """While a caller waits for them. Otherwise only the newest are kept."""
+        self._keeps_all_results = True
+        try:
+            yield
+        finally:
+            self._keeps_all_results = False
+
     @property
-    def unsaved(self) -> bool:
-        return bool(self._changed or self.state)
+    def has_results(self) -> bool:
+        return bool(self._results)
+
+    def take_results(self) -> list[Json]:
+        results, self._results = list(self._results), deque()
+        return results
+
+    def set_state(self, **changes: int) -> None:
+        """Change the module's own state with the next save."""
+        self._unsaved.state |= changes
 
     async def save(self) -> None:
-        if not self.unsaved:
+        unsaved = self._unsaved
+        if not (unsaved.deliveries or unsaved.state):
             return
         transaction = self._gateway.transaction()
-        for id, delivery in self._changed.items():
-            if id in self._new:
+        for id, delivery in unsaved.deliveries.items():
+            if id in unsaved.new_ids:
                 transaction.create(DELIVERY, delivery.stored(), id)
             else:
                 transaction.update(DELIVERY, id, delivery.stored())
-        for type, event in self._events:
-            transaction.emit(type, event)
-        if self.state:
-            self._config.write_state(transaction, self.state)
+        for move, event in unsaved.events:
+            transaction.emit(f"notify.{move}", event)
+        if unsaved.state:
+            self._config.write_state(transaction, unsaved.state)
         # Cleared first: if we are cancelled while we wait, the commit goes on without us.
-        facts = self._new, self._changed, self._events, self.state
-        self._new, self._changed, self._events, self.state = set(), {}, [], {}
+        self._unsaved = _Unsaved()
         try:
             await self._config.save(transaction)
         except Exception:
-            self._new, self._changed, self._events, self.state = facts
+            self._unsaved = unsaved
             raise
 
     async def redrive(self, delivery: Delivery, note: str, caller: Caller) -> None:
         """A person's move, on a copy fresh from the store: it counts only if it is saved."""
-        delivery.move("redriven")
-        delivery.next_attempt, delivery.error = self._clock.now(), None
+        sent_since = {"message": delivery.message, "sends": {"gt": delivery.sends}}
+        if delivery.message and await self._gateway.count(DELIVERY, sent_since):
+            delivery.leave_message()
+        delivery.move(Move.REDRIVEN)
+        delivery.since = delivery.next_attempt = self._clock.now()
+        delivery.attempts, delivery.error = 0, None
         transaction = self._gateway.transaction(caller)
         transaction.update(DELIVERY, delivery.id, delivery.stored())
         transaction.emit("notify.redriven", delivery.event(note))
         await self._gateway.save(transaction)
         # The person has seen to this failure, so the next pass must not report it as news.
-        self.results = deque(one for one in self.results if one["delivery"] != delivery.id)
+        self._results = deque(one for one in self._results if one["delivery"] != delivery.id)
         self.queue.put(delivery, self._clock.now())
+
+
+def _verdict(delivery: Delivery) -> str:
+    """As `notify.run` reports it."""
+    if delivery.is_pending:
+        return "retry" if delivery.wait is Wait.RETRY else "deferred"
+    return "ok" if delivery.state is State.DELIVERED else str(delivery.state)

@@ -9,6 +9,7 @@ from vyre_planner.notify import health, transport
 from vyre_planner.notify.channels import BUILT_IN
 from vyre_planner.notify.channels.push import Push
 from vyre_planner.notify.config import Config
+from vyre_planner.notify.service import Service
 from vyre_planner.notify.tools import add_tools
 from vyre_planner.notify.tools.inputs import ModuleConfig
 from vyre_planner.notify.transport import Transport
@@ -38,21 +39,22 @@ async def vyre_start(context: Context) -> None:
     )
 
 
-async def _started(context: Context, gateway: Gateway, automatic: bool) -> Worker:
+async def _started(context: Context, gateway: Gateway, automatic: bool) -> Service:
     offered = [kind for kinds in context.hooks.vyre_notify_channels() for kind in kinds]
     config = Config(gateway, {kind.type: kind for kind in (*offered, *BUILT_IN, Push)})
     await config.load()
     worker = Worker(context, gateway, config, automatic)
+    service = Service(context, gateway, config, worker)
     context.on_stop(worker.stop)
     context.add_health(lambda: health.problem(worker))
-    context.add_routes(lambda: _routes(worker))
+    context.add_routes(lambda: _routes(service))
     if not context.passive:
-        gateway.watch_writes(health.StoreAlarm(worker).notice)
+        gateway.watch_writes(health.StoreWarning(service).on_writes)
     await worker.start()
-    return worker
+    return service
 
 
-def _routes(worker: Worker) -> Sequence[Any]:
+def _routes(service: Service) -> Sequence[Any]:
     from vyre_planner.notify.answer_page import routes
 
-    return routes(worker)
+    return routes(service)

@@ -12,6 +12,7 @@ from vyre_planner.notify.outcome import Outcome
 T = TypeVar("T")
 
 HIDDEN = "(hidden)"
+NO_PLUGIN = "the plugin for this type of channel is missing"
 
 
 class Wire(Protocol):

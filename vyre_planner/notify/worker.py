@@ -1,6 +1,8 @@
-"""The one loop that moves deliveries: mark what landed, take in rings, check, save, then send.
+"""The worker: the one loop that moves deliveries.
 
-Each turn is one commit. It waits on the store and the planner, but never on a channel.
+Each *turn* records the sends that have ended, takes in new rings, checks what is due, saves all of
+that in one commit, and only then starts the sends. It waits on the store and the planner, but
+never on a channel. A *pass* is the turns that spend one `budget` of deliveries.
 """
 
 import asyncio
@@ -8,100 +10,117 @@ import logging
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 
-from vyre_planner.errors import code_of
+from vyre_planner.errors import PlannerError, bad_input, code_of, quoted
 from vyre_planner.host import Caller, Context, Event, Gateway, Json, Timer
-from vyre_planner.notify import routing
+from vyre_planner.notify import eligibility
 from vyre_planner.notify.channels.push import GONE, Push
-from vyre_planner.notify.config import Channel, Config
-from vyre_planner.notify.delivery import ANSWER
-from vyre_planner.notify.dispatch import Batch, Dispatch, Envelope, RunOptions
-from vyre_planner.notify.eligibility import REMOVED, read_statuses
+from vyre_planner.notify.config import Channel, Config, Settings
+from vyre_planner.notify.delivery import Delivery, Move, State, Wait
+from vyre_planner.notify.dispatch import Batch, Dispatcher, Envelope, RunOptions
+from vyre_planner.notify.message import Message
 from vyre_planner.notify.outbox import Outbox
 from vyre_planner.notify.outcome import Outcome
-from vyre_planner.notify.routing import EDITS, RINGS, Router
+from vyre_planner.notify.routing import WATCHED, Router
 from vyre_planner.notify.sender import Sender
+from vyre_planner.notify.transport import NO_PLUGIN
 from vyre_planner.when.wall import MINUTE, SECOND
-
-# After this long a send gives up its place, or a few dead channels would fill them all.
-_PATIENCE_S = 2
-
-
-class Flights:
-    def __init__(self, context: Context, sender: Sender, wake: Callable[[], None]) -> None:
-        self._context, self._sender, self._wake = context, sender, wake
-        self.sends: dict[str, asyncio.Future[None]] = {}
-        self.landed: list[tuple[Envelope, Outcome]] = []
-        self._placed: set[str] = set()
-
-    def room(self, concurrency: int) -> int:
-        return max(concurrency - len(self._placed), 0)
-
-    def launch(self, envelope: Envelope) -> None:
-        name = envelope.channel.name
-        self._placed.add(name)
-        self.sends[name] = asyncio.ensure_future(self._context.spawn(self._fly(name, envelope)))
-
-    async def _fly(self, name: str, envelope: Envelope) -> None:
-        patience = asyncio.get_running_loop().call_later(_PATIENCE_S, self._make_room, name)
-        try:
-            outcome = await self._sender.send(envelope.transport, envelope.message)
-            self.landed.append((envelope, outcome))
-        finally:
-            patience.cancel()
-            del self.sends[name]
-        self._make_room(name)
-
-    def _make_room(self, name: str) -> None:
-        self._placed.discard(name)
-        self._wake()
-
 
 log = logging.getLogger(__name__)
 
 _AFTER_ERROR_MS = 30 * SECOND
 _BETWEEN_PASSES_MS = SECOND
+_STALLED_MS = 15 * MINUTE
+# A send this slow stops counting against `concurrency`, or a few dead channels would use it up.
+_PATIENCE_S = 2
+# Under cron a pass holds the store, so one slow channel must not keep the next run waiting.
+_LONGEST_PASS_S = 45
+
+
+class Sends:
+    """The sends in flight: one at a time for a channel. `_counted` are those not yet too slow."""
+
+    def __init__(self, context: Context, sender: Sender, wake: Callable[[], None]) -> None:
+        self._context, self._sender, self._wake = context, sender, wake
+        self._running: dict[str, asyncio.Future[None]] = {}
+        self._counted: set[str] = set()
+        self._ended: list[tuple[Envelope, Outcome]] = []
+
+    def __contains__(self, channel: object) -> bool:
+        return channel in self._running
+
+    def running(self) -> list[asyncio.Future[None]]:
+        return list(self._running.values())
+
+    def room(self, concurrency: int) -> int:
+        return max(concurrency - len(self._counted), 0)
+
+    def start(self, envelope: Envelope) -> None:
+        name = envelope.channel.name
+        self._counted.add(name)
+        self._running[name] = asyncio.ensure_future(self._context.spawn(self._send(name, envelope)))
+
+    def take_ended(self) -> list[tuple[Envelope, Outcome]]:
+        ended, self._ended = self._ended, []
+        return ended
+
+    async def _send(self, name: str, envelope: Envelope) -> None:
+        patience = asyncio.get_running_loop().call_later(_PATIENCE_S, self._make_room, name)
+        try:
+            outcome = await self._sender.send(envelope.transport, envelope.message)
+            self._ended.append((envelope, outcome))
+        finally:
+            patience.cancel()
+            del self._running[name]
+        self._make_room(name)
+
+    def _make_room(self, name: str) -> None:
+        self._counted.discard(name)
+        self._wake()
 
 
 class Worker:
+    """Owns the outbox and the sends. They, and the config, change only under `_lock`.
+
+    While `_turning` is set, one task runs turns until `_woken` stays false. Otherwise an automatic
+    worker's `_timer` is set for the next delivery that falls due. One that is not automatic starts
+    sends only while `_asked`, which is during `run_once`.
+    """
+
     def __init__(self, context: Context, gateway: Gateway, config: Config, automatic: bool) -> None:
-        self.context, self.gateway, self.config = context, gateway, config
-        self.outbox = Outbox(gateway, context.clock, config)
-        self.router = Router(context, gateway, config, self.outbox)
-        self.dispatch = Dispatch(context, config, self.outbox)
-        self.sender = Sender(context.clock, lambda: config.settings.timeout_ms)
-        self.flights = Flights(context, self.sender, self.wake)
-        self.automatic = automatic
-        """Whether it sends without being asked."""
-        self.asked = False
-        self.asking = asyncio.Lock()
-        self.spent = 0
-        """How much of its budget the present pass has used."""
-        self.problem: str | None = None
-        self.turning: asyncio.Future[None] | None = None
+        self._context, self._gateway, self._config = context, gateway, config
+        self._automatic = automatic
+        self._outbox = Outbox(gateway, context.clock, config)
+        self._router = Router(context, gateway, config, self._outbox)
+        self._dispatcher = Dispatcher(context, config, self._outbox, self._router)
+        self._sender = Sender(context.clock, lambda: config.settings.timeout_ms)
+        self._sends = Sends(context, self._sender, self.wake)
+
         self._lock = asyncio.Lock()
-        self._again = self._closed = False
-        self._next_pass_ms = self._seen_ms = 0
+        self._turning: asyncio.Future[None] | None = None
+        self._woken = self._stopped = False
         self._timer: Timer | None = None
         self._unwatch: Callable[[], None] | None = None
+        self._problem: str | None = None
+        self._last_turn_ms = 0
+
+        self._spent = 0
+        """How much of its budget the present pass has used."""
+        self._next_pass_ms: int | None = None
+        """Set once it is all used, with more still due."""
+
+        self._one_run_at_a_time = asyncio.Lock()
+        self._asked = False
+        self._options = RunOptions()
 
     async def start(self) -> None:
-        await self.outbox.load()
-        self.follow()
-        if self.turning:
-            await asyncio.wait([self.turning])
-
-    def follow(self) -> None:
-        """Hear of rings while delivery is on. While it is off, the planner pays nothing."""
-        if self._unwatch:
-            self._unwatch()
-            self._unwatch = None
-        if self.config.settings.enabled and not self.context.passive:
-            self._unwatch = self.gateway.watch(RINGS + EDITS, self._notice)
-            self.wake()
+        await self._outbox.load()
+        self._follow()
+        if self._turning:
+            await asyncio.wait([self._turning])
 
     async def stop(self) -> None:
-        self._closed = True
-        self._arm(None)
+        self._stopped = True
+        self._set_timer(None)
         if self._unwatch:
             self._unwatch()
         try:
@@ -109,196 +128,281 @@ class Worker:
                 pass
         except Exception as error:
             log.warning("Deliveries could not be saved, and may be sent again. %s", error)
-        await self.sender.close()
+        await self._sender.close()
+
+    # How it stands.
+
+    @property
+    def problem(self) -> str | None:
+        """Why the last turn failed, if it did."""
+        return self._problem
+
+    def oldest_waiting(self) -> int | None:
+        return min((delivery.since for delivery in self._outbox.pending()), default=None)
+
+    def is_stalled(self) -> bool:
+        """Whether something is due, and there has been no pass for 15 minutes."""
+        state, now_ms = self._config.state, self._context.clock.now()
+        idle_ms = now_ms - max(state.last_pass or 0, state.enabled_at)
+        if not state.settings.enabled or idle_ms < _STALLED_MS:
+            return False
+        # A daemon's last pass may be long ago, and its next a moment away.
+        overdue_ms = now_ms - (MINUTE if self._automatic else 0)
+        saved = (d for d in self._outbox.pending() if not d.has_unsaved_channel)
+        return any(d.next_attempt is not None and d.next_attempt <= overdue_ms for d in saved)
+
+    async def delivery(self, id: str) -> Delivery:
+        if delivery := (await self._outbox.known([id])).get(id):
+            return delivery
+        message = f"There is no delivery {quoted(id)}. See notify.deliveries."
+        raise PlannerError("not_found", message)
+
+    # What the tools ask of it.
 
     @asynccontextmanager
-    async def paused(self, *, saved: bool = True) -> AsyncIterator[None]:
+    async def paused(self, *, must_save: bool = True) -> AsyncIterator[None]:
         """No turn runs in this block, and all that has happened is in the store.
 
-        A reader passes `saved=False`, to go on with a store that takes no writes.
+        A reader passes `must_save=False`, to go on with a store that takes no writes.
         """
         async with self._lock:
             try:
-                await self._take_stock()
-                await self.outbox.save()
+                await self._catch_up()
+                await self._outbox.save()
             except Exception:
-                if saved:
+                if must_save:
                     raise
             yield
 
-    def wake(self) -> None:
-        self._again = True
-        if self.turning is None and not self._closed:
-            self.turning = asyncio.ensure_future(self.context.spawn(self._turn_until_still()))
-            # A fake clock waits for timers alone, and should not run on ahead of the check.
-            self._arm(self.context.clock.now())
+    async def flush(self) -> None:
+        """Save all that has happened, if the store will take it, so that a read finds it."""
+        async with self.paused(must_save=False):
+            pass
 
-    def _notice(self, events: Sequence[Event]) -> None:
-        if self.outbox.queue.in_quiet or any(event.type in RINGS for event in events):
+    async def change_settings(self, change: Callable[[], Settings], caller: Caller) -> None:
+        async with self.paused():
+            was_enabled, settings = self._config.settings.enabled, change()
+            state: Json = {"settings": settings.stored()}
+            if settings.enabled and not was_enabled:
+                state["cursor"] = self._router.skip_backlog()
+                state["enabled_at"] = self._context.clock.now()
+            await self._config.set_state(state, caller)
+            if settings.enabled != was_enabled:
+                for delivery in self._outbox.pending():
+                    if not delivery.has_unsaved_channel:
+                        self._outbox.end(delivery, Move.SKIPPED, eligibility.TURNED_OFF)
+                await self._outbox.save()
+        self._follow()
+
+    async def set_role(self, role: str, people: list[str], caller: Caller) -> None:
+        async with self.paused():
+            await self._config.set_role(role, people, caller)
+            await self._router.hand_over(role)
+            await self._outbox.save()
+        self.wake()
+
+    async def remove_channel(self, name: str, caller: Caller) -> bool:
+        """Whether there was one."""
+        async with self.paused():
+            return await self._remove_channel(name, caller)
+
+    async def redrive(self, id: str, note: str, caller: Caller) -> Delivery:
+        async with self.paused():
+            delivery = await self.delivery(id)
+            if delivery.state is not State.FAILED:
+                raise bad_input(
+                    f"{delivery.id} is {delivery.state}. Only a failed delivery can be redriven."
+                )
+            if not (self._config.settings.enabled or delivery.has_unsaved_channel):
+                raise bad_input("Delivery is off, so nothing would send it. Enable it first.")
+            await self._outbox.redrive(delivery, note, caller)
+        self.wake()
+        return delivery
+
+    async def approve(self, id: str) -> Delivery:
+        """Let a fallback go that waits at the Gate."""
+        async with self.paused():
+            delivery = await self.delivery(id)
+            if delivery.wait is Wait.GATE:
+                delivery.approved = True
+                delivery.wait = delivery.held = delivery.error = None
+                self._outbox.reschedule(delivery, self._context.clock.now())
+                await self._outbox.save()
+        self.wake()
+        return delivery
+
+    async def send_now(self, channel: Channel, message: Message) -> Outcome:
+        """Send a message that is no ring: at once, and with no write to the store."""
+        transport = self._config.transport(channel)
+        if transport is None:
+            return Outcome("permanent", NO_PLUGIN)
+        return await self._sender.send(transport, message)
+
+    async def run_once(self, options: RunOptions) -> list[Json]:
+        """Make a pass and wait for it. Gives every result since the last call."""
+        async with self._one_run_at_a_time:
+            self._options = options
+            try:
+                with self._outbox.keeping_all_results():
+                    await self._begin_pass()
+                    await self._finish_pass()
+                    async with self.paused(must_save=False):
+                        return self._outbox.take_results()
+            finally:
+                self._options, self._asked = RunOptions(), False
+
+    async def _begin_pass(self) -> None:
+        channel = self._options.channel
+        rings = await self._context.call("planner.ringing", {}) if channel else []
+        async with self.paused(must_save=False):
+            now_ms = self._context.clock.now()
+            if channel:
+                await self._router.route_to(channel, rings)
+            if self._config.settings.enabled or rings:
+                self._outbox.set_state(last_pass=now_ms)
+            # Join the daemon's pass if one is under way or unreported, to keep to one budget.
+            if not (self._automatic and (self._outbox.has_results or self._sends.running())):
+                self._renew_budget()
+            self._outbox.queue.release(now_ms)
+            self._asked = True
             self.wake()
 
-    def _arm(self, at_ms: int | None) -> None:
+    async def _finish_pass(self) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_LONGEST_PASS_S):
+                while work := [*self._sends.running(), *filter(None, [self._turning])]:
+                    await asyncio.wait(work)
+        self._asked = False
+        async with self.paused(must_save=False):
+            last = self._sends.running()
+        if last:
+            await asyncio.wait(last)
+
+    # Waking.
+
+    def wake(self) -> None:
+        """Have a turn run soon."""
+        self._woken = True
+        if self._turning is None and not self._stopped:
+            self._turning = asyncio.ensure_future(self._context.spawn(self._turn_until_idle()))
+            # A fake clock waits only for timers, so this one keeps it from outrunning the turn.
+            self._set_timer(self._context.clock.now())
+
+    def _follow(self) -> None:
+        """Hear of rings while delivery is on. While it is off, the planner pays nothing."""
+        if self._unwatch:
+            self._unwatch()
+            self._unwatch = None
+        if self._config.settings.enabled and not self._context.passive:
+            self._unwatch = self._gateway.watch(WATCHED, self._on_events)
+            self.wake()
+
+    def _on_events(self, events: Sequence[Event]) -> None:
+        wanted = self._router.wanted_types()
+        if any(event.type in wanted for event in events):
+            self.wake()
+
+    def _set_timer(self, at_ms: int | None) -> None:
         if self._timer:
             self._timer.cancel()
-        self._timer = (
-            None
-            if at_ms is None or self._closed
-            else self.context.clock.call_at(at_ms, self._on_timer)
-        )
+            self._timer = None
+        if at_ms is not None and not self._stopped:
+            self._timer = self._context.clock.call_at(at_ms, self._on_timer)
 
     async def _on_timer(self) -> None:
-        if self.turning is None:
+        if self._turning is None:
             self.wake()
-        if self.turning:
-            await asyncio.wait([self.turning])
+        if self._turning:
+            await asyncio.wait([self._turning])
 
-    async def _turn_until_still(self) -> None:
+    # Turns.
+
+    async def _turn_until_idle(self) -> None:
         try:
-            while self._again:
-                self._again = False
+            while self._woken:
+                self._woken = False
                 async with self._lock:
                     await self._turn()
-            self.problem = None
-            self._arm(self._next_turn_ms())
+            self._problem = None
+            self._set_timer(self._next_turn_ms())
         except Exception as error:
-            if self.problem is None:
+            if self._problem is None:
                 log.error("Delivery is held up. %s", error, exc_info=not code_of(error))
-            self.problem = f"Delivery is held up. {error}"
-            self._arm(self.context.clock.now() + _AFTER_ERROR_MS if self.automatic else None)
+            self._problem = f"Delivery is held up. {error}"
+            retry_ms = self._context.clock.now() + _AFTER_ERROR_MS
+            self._set_timer(retry_ms if self._automatic else None)
         finally:
-            self.turning = None
+            self._turning = None
 
     def _next_turn_ms(self) -> int | None:
-        if not (self.automatic and self.config.settings.enabled):
+        if not (self._automatic and self._config.settings.enabled):
             return None
-        return self._next_pass_ms or self.outbox.queue.next_at()
+        return self._next_pass_ms or self._outbox.queue.next_at()
 
     async def _turn(self) -> None:
-        await self._take_stock()
-        if self.problem:
-            await self.outbox.save()
-        batches = self._batches() if self.automatic or self.asked else []
+        await self._catch_up()
+        if self._problem:
+            await self._outbox.save()  # Take nothing more on until the store takes writes again.
+        batches = self._take_batches() if self._automatic or self._asked else []
         try:
-            envelopes = await self._checked(batches)
-            await self.outbox.save()
+            envelopes = await self._dispatcher.envelopes(batches, self._options)
+            await self._outbox.save()
         except Exception:
-            self.outbox.call_off([member for batch in batches for member in batch.members])
+            self._outbox.call_off([delivery for batch in batches for delivery in batch.deliveries])
             raise
         for envelope in envelopes:
-            self.spent += len(envelope.members)
-            self.flights.launch(envelope)
-        self._again = self._again or bool(batches)
-
-    async def _take_stock(self) -> None:
-        landed, self.flights.landed = self.flights.landed, []
-        for envelope, outcome in landed:
-            self.dispatch.settle(envelope, outcome)
-        for envelope, outcome in landed:
-            is_gone = isinstance(envelope.transport, Push) and outcome.status in GONE
-            if is_gone and self.config.find(envelope.channel.name):
-                await self.remove_channel(envelope.channel, None)
-        await self.router.catch_up()
-
-    async def remove_channel(self, channel: Channel, caller: Caller | None) -> None:
-        await self.config.remove_channel(channel, caller)
-        for delivery in list(self.outbox.queue.pending.values()):
-            if delivery.channel == channel.name:
-                self.outbox.end(delivery, "skipped", REMOVED)
-        await self.outbox.save()
-
-    def _batches(self) -> list[Batch]:
-        settings, now_ms = self.config.settings, self.context.clock.now()
-        if self.automatic:
-            self._keep_time(now_ms)
-        names = self.dispatch.due_channels(
-            self.flights.sends, self.flights.room(settings.concurrency)
-        )
-        batches, left = [], settings.budget - self.spent
-        for name in names:
-            if left > 0:
-                batches.append(self.dispatch.take(name, left))
-                left -= len(batches[-1].members)
+            self._spent += len(envelope.deliveries)
+            self._sends.start(envelope)
         if batches:
-            self.outbox.state["last_pass"] = now_ms
-        elif not self.dispatch.due_channels((), 1):
-            self.new_pass()
-        elif left <= 0:
-            self._next_pass_ms = self._next_pass_ms or now_ms + _BETWEEN_PASSES_MS
+            self._woken = True
+
+    async def _catch_up(self) -> None:
+        """Record the sends that have ended, and take in the planner's new events."""
+        ended = self._sends.take_ended()
+        for envelope, outcome in ended:
+            self._dispatcher.record(envelope, outcome, self._options)
+        for envelope, outcome in ended:
+            if isinstance(envelope.transport, Push) and outcome.status in GONE:
+                await self._remove_channel(envelope.channel.name, None)
+        await self._router.catch_up()
+
+    async def _remove_channel(self, name: str, caller: Caller | None) -> bool:
+        channel = self._config.find(name)
+        if channel is None:
+            return False
+        await self._config.remove_channel(channel, caller)
+        for delivery in self._outbox.pending():
+            if delivery.channel == channel.name:
+                self._outbox.end(delivery, Move.SKIPPED, eligibility.REMOVED)
+        await self._outbox.save()
+        return True
+
+    def _take_batches(self) -> list[Batch]:
+        settings, now_ms, options = self._config.settings, self._context.clock.now(), self._options
+        if self._automatic:
+            self._follow_clock(now_ms)
+        room, left = self._sends.room(settings.concurrency), settings.budget - self._spent
+        batches: list[Batch] = []
+        for name in self._dispatcher.due_channels(self._sends, room, options):
+            if left > 0:
+                batches.append(self._dispatcher.take(name, left, options))
+                left -= len(batches[-1].deliveries)
+        if batches:
+            self._outbox.set_state(last_pass=now_ms)
+        elif not self._dispatcher.due_channels((), 1, options):
+            self._renew_budget()
+        elif left <= 0 and self._next_pass_ms is None:
+            self._next_pass_ms = now_ms + _BETWEEN_PASSES_MS
         return batches
 
-    def _keep_time(self, now_ms: int) -> None:
-        if now_ms < self._seen_ms - MINUTE:
-            self.outbox.rewind(self._seen_ms - now_ms)
-            self.new_pass()
-        elif 0 < self._next_pass_ms <= now_ms:
-            self.new_pass()
-        self._seen_ms = now_ms
-        self.outbox.queue.release(now_ms)
+    def _follow_clock(self, now_ms: int) -> None:
+        if now_ms < self._last_turn_ms - MINUTE:
+            self._outbox.rewind(self._last_turn_ms - now_ms)
+            self._renew_budget()
+        elif self._next_pass_ms is not None and self._next_pass_ms <= now_ms:
+            self._renew_budget()
+        self._last_turn_ms = now_ms
+        self._outbox.queue.release(now_ms)
 
-    def new_pass(self) -> None:
-        self.spent = self._next_pass_ms = 0
-
-    async def _checked(self, batches: list[Batch]) -> list[Envelope]:
-        members = (member for batch in batches for member in batch.members)
-        statuses = await read_statuses(
-            self.context, (d.firing for d in members if d.ring != ANSWER)
-        )
-        await self.router.catch_up()  # An answer may have come while we looked.
-        return [
-            envelope
-            for batch in batches
-            if (envelope := await self.dispatch.envelope(batch, statuses))
-        ]
-
-
-# Under cron a pass holds the store, so one slow channel must not keep the next run waiting.
-_LONGEST_S = 45
-
-
-async def run_once(worker: Worker, options: RunOptions) -> list[Json]:
-    """The results since the last call, so that none is missed for having come a moment early."""
-    async with worker.asking:
-        worker.dispatch.options, worker.outbox.keeps_all = options, True
-        try:
-            await _begin(worker, options)
-            await _wait(worker)
-            async with worker.paused(saved=False):
-                return worker.outbox.take_results()
-        finally:
-            worker.dispatch.options, worker.outbox.keeps_all, worker.asked = (
-                RunOptions(),
-                False,
-                False,
-            )
-
-
-async def _begin(worker: Worker, options: RunOptions) -> None:
-    rings = await worker.context.call("planner.ringing", {}) if options.guests else []
-    async with worker.paused(saved=False):
-        now_ms = worker.context.clock.now()
-        wanted = [
-            routing.addressed(routing.unaddressed(ring, now_ms), channel)
-            for channel, _ in options.guests.values()
-            for ring in rings
-        ]
-        routing.admit(worker.outbox, wanted, await worker.outbox.known([d.id for d in wanted]))
-        if worker.config.settings.enabled or wanted:
-            worker.outbox.state["last_pass"] = now_ms
-        # A pass that has begun by itself, and is not yet reported, is this one.
-        if not (worker.automatic and (worker.outbox.results or worker.flights.sends)):
-            worker.new_pass()
-        worker.outbox.queue.release(now_ms)
-        worker.asked = True
-        worker.wake()
-
-
-async def _wait(worker: Worker) -> None:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(_LONGEST_S):
-            while work := [*worker.flights.sends.values(), *filter(None, [worker.turning])]:
-                await asyncio.wait(work)
-    worker.asked = False
-    async with worker.paused(saved=False):
-        last = list(worker.flights.sends.values())
-    if last:
-        await asyncio.wait(last)
+    def _renew_budget(self) -> None:
+        self._spent, self._next_pass_ms = 0, None

@@ -14,6 +14,7 @@ from vyre_planner.tools import (
     inputs,
     items,
     lists,
+    ring_status,
     settings,
 )
 
@@ -32,6 +33,7 @@ TOOLS: dict[str, tuple[type[inputs.Call], Serve]] = {
     "planner.delete": (inputs.Delete, items.delete),
     "planner.bulk": (bulk.Bulk, bulk.bulk),
     "planner.ringing": (inputs.Ringing, agenda.ringing),
+    "planner.rings.status": (ring_status.Ask, ring_status.read),
     "planner.upcoming": (inputs.Upcoming, agenda.upcoming),
     "planner.agenda": (inputs.Agenda, agenda.agenda),
     "planner.settings": (inputs.Settings, settings.settings),

@@ -9,9 +9,9 @@ from pydantic import BaseModel
 from vyre_planner.errors import PlannerError
 from vyre_planner.host import Caller, Context
 from vyre_planner.notify.tools import channels, deliveries, inputs, push, settings
-from vyre_planner.notify.worker import Worker
+from vyre_planner.notify.service import Service
 
-Tool = Callable[[Worker, Any, Caller], Awaitable[Any]]
+Tool = Callable[[Service, Any, Caller], Awaitable[Any]]
 
 _TOOLS: dict[str, tuple[type[BaseModel], Tool]] = {
     "notify.settings": (inputs.Settings, settings.change),
@@ -34,13 +34,13 @@ _TOOLS: dict[str, tuple[type[BaseModel], Tool]] = {
 }
 
 
-def add_tools(context: Context, worker: Worker | None) -> None:
+def add_tools(context: Context, service: Service | None) -> None:
     async def call(name: str, tool: Tool, given: BaseModel, caller: Caller) -> Any:
         if not (caller.is_person or caller.approval):
             raise PlannerError("denied", f"{caller.name} may not call {name}. It is the person's.")
-        if worker is None:
+        if service is None:
             raise PlannerError("unavailable", "The kernel is off. Set kernel.enabled to true.")
-        return await tool(worker, given, caller)
+        return await tool(service, given, caller)
 
     for name, (model, tool) in _TOOLS.items():
         context.add_tool(name, model, partial(call, name, tool))

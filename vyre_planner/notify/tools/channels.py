@@ -1,7 +1,5 @@
 """Setting, listing, testing and removing channels. A bad one is refused when it is set."""
 
-import secrets
-
 import msgspec
 
 from vyre_planner.errors import PlannerError, bad_input, quoted
@@ -9,13 +7,14 @@ from vyre_planner.host import Caller, Json
 from vyre_planner.notify.channels import checked
 from vyre_planner.notify.channels.push import Push
 from vyre_planner.notify.config import Channel, Config
-from vyre_planner.notify.delivery import GUEST
-from vyre_planner.notify.health import send_notice
+from vyre_planner.notify.delivery import UNSAVED
+from vyre_planner.notify.compose import notice_of
+from vyre_planner.notify.dispatch import new_message_id
 from vyre_planner.notify.sender import in_thread
 from vyre_planner.notify.text import folded, one_line
 from vyre_planner.notify.tools import inputs
 from vyre_planner.notify.transport import Transport
-from vyre_planner.notify.worker import Worker
+from vyre_planner.notify.service import Service
 from vyre_planner.when.zones import zone_of
 
 _AT_THE_MACHINE = ("cli", "local")
@@ -38,10 +37,10 @@ def check_caller(kind: type[Transport], caller: Caller) -> None:
         )
 
 
-async def set_one(worker: Worker, given: inputs.SetChannel, caller: Caller) -> Json:
-    config, old = worker.config, worker.config.find(given.name)
-    if folded(given.name).startswith(GUEST):
-        raise bad_input(f"A name cannot start with {quoted(GUEST)}. Choose another.")
+async def set_one(service: Service, given: inputs.SetChannel, caller: Caller) -> Json:
+    config, old = service.config, service.config.find(given.name)
+    if folded(given.name).startswith(UNSAVED):
+        raise bad_input(f"A name cannot start with {quoted(UNSAVED)}. Choose another.")
     kind = _kind(config, given, old)
     check_caller(kind, caller)
     fields = _fields(
@@ -51,7 +50,7 @@ async def set_one(worker: Worker, given: inputs.SetChannel, caller: Caller) -> J
     common = given.model_dump(exclude_unset=True, include=set(inputs.SetChannel.model_fields))
     if common.get("tz") is not None:
         common["tz"] = zone_of(common["tz"]).key
-    async with worker.paused():
+    async with service.worker.paused():
         old = config.find(given.name)
         # Deliveries know a channel by its name, so the first spelling stays.
         own = {"name": old.name if old else given.name, "type": kind.type, "fields": fields}
@@ -85,21 +84,21 @@ def _present(values: Json) -> Json:
     return {name: value for name, value in values.items() if value is not None}
 
 
-async def list_all(worker: Worker, _: inputs.ListChannels, __: Caller) -> Json:
-    config = worker.config
+async def list_all(service: Service, _: inputs.ListChannels, __: Caller) -> Json:
+    config = service.config
     return {"channels": [shown(config, config.channels[name]) for name in sorted(config.channels)]}
 
 
-async def remove(worker: Worker, given: inputs.RemoveChannel, caller: Caller) -> Json:
-    async with worker.paused():
-        channel = worker.config.named(given.name)
-        await worker.remove_channel(channel, caller)
+async def remove(service: Service, given: inputs.RemoveChannel, caller: Caller) -> Json:
+    channel = service.config.named(given.name)
+    await service.worker.remove_channel(channel.name, caller)
     return {"removed": channel.name}
 
 
-async def test(worker: Worker, given: inputs.TestChannel, _: Caller) -> Json:
-    channel = worker.config.named(given.name)
-    outcome = await send_notice(worker, channel, f"msg_{secrets.token_hex(12)}", _TEST)
+async def test(service: Service, given: inputs.TestChannel, _: Caller) -> Json:
+    channel = service.config.named(given.name)
+    notice = notice_of(new_message_id(), _TEST, channel, service.context)
+    outcome = await service.worker.send_now(channel, notice)
     ok = outcome.kind == "ok"
     verdict = "ok" if ok else "failed"
     return {

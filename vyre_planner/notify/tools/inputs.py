@@ -4,7 +4,6 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from vyre_planner.notify.delivery import State
 from vyre_planner.when.wall import DAY, MINUTE
 
 
@@ -103,7 +102,7 @@ class Run(Strict):
 class Deliveries(Strict):
     """List the newest `limit` deliveries, oldest first."""
 
-    state: State | None = None
+    state: Literal["pending", "delivered", "failed", "skipped", "expired"] | None = None
     item: Id | None = None
     limit: int = Field(10_000, ge=1, le=10_000)
 
