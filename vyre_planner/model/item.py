@@ -8,7 +8,7 @@ from datetime import date as Date
 from datetime import time
 from enum import StrEnum
 from functools import lru_cache
-from typing import Annotated
+from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
 import msgspec
@@ -231,6 +231,7 @@ class Item(msgspec.Struct, kw_only=True, gc=False):
             person_only="set escalate_to",
         ),
     ] = None
+    meta: Annotated[Any, Field(values.json_data(2048), "JSON for webhooks, up to 2 kB.")] = None
 
     source: Annotated[str, _own(values.ANY_TEXT)] = ""
     added_by: Annotated[str | None, _own(values.ANY_TEXT)] = None

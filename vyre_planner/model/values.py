@@ -1,5 +1,6 @@
 """The types of value that a field can have: how each is checked, parsed and written back."""
 
+import json
 import re
 from collections.abc import Callable, Mapping
 from datetime import date, time
@@ -18,6 +19,7 @@ Parse = Callable[[str, Any], Any]
 _PRIORITIES = {"none": 0, "low": 1, "medium": 2, "high": 3, "0": 0, "1": 1, "2": 2, "3": 3}
 _MOST_ALERTS = 5
 _LONGEST_LEAD = 366 * 1440
+_DEEPEST_JSON = 20
 _AGENT = re.compile(r"[\w.-]{1,64}")
 
 
@@ -115,6 +117,31 @@ def tags(most: int, longest: int) -> Value:
         return tuple(found.values())
 
     return listed._replace(parse=parse, load=parse)
+
+
+def json_data(most_bytes: int) -> Value:
+    """The caller's own data, which the planner keeps and does not read."""
+
+    def parse(name: str, value: Any) -> Any:
+        try:
+            compact = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+            size = len(compact.encode())
+        except (TypeError, ValueError, RecursionError):
+            raise bad_input(f"{name} is not JSON. Give an object of texts and numbers.") from None
+        if size > most_bytes:
+            raise bad_input(f"{name} takes {size:,} bytes as JSON. Cut it to {most_bytes:,}.")
+        if _nests_beyond(value, _DEEPEST_JSON):
+            raise bad_input(f"{name} is nested over {_DEEPEST_JSON} deep. Flatten it.")
+        return json.loads(compact)
+
+    return Value(dict[str, Any] | list[Any] | str | int | float, parse, parse)
+
+
+def _nests_beyond(value: Any, depth: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    parts = value.values() if isinstance(value, dict) else value
+    return depth == 0 or any(_nests_beyond(part, depth - 1) for part in parts)
 
 
 def _simple(takes: Any, parse: Parse, dump: Callable[[Any], Any] | None = None) -> Value:
