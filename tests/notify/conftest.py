@@ -1,6 +1,7 @@
 import pytest
 
-from tests.notify.peers import Hook
+from tests.notify.ntfy_server import NtfyServer
+from tests.notify.peers import Hook, Mailbox
 from tests.notify.ward import Ward
 
 
@@ -43,3 +44,16 @@ async def hook(ward, peer):
     started = peer()
     await ward.channel("hook", started)
     return started
+
+
+@pytest.fixture
+def ntfy(peer, tmp_path):
+    """Starts a real ntfy server, with these options."""
+    return lambda *options: peer(tmp_path, *options, kind=NtfyServer)
+
+
+@pytest.fixture
+async def mailbox():
+    box = Mailbox()
+    yield box
+    box.server.close()

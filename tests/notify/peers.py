@@ -17,6 +17,12 @@ PATIENCE_S = 60
 STALL, RESET = "stall", "reset"
 
 
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
 async def until(condition):
     async with asyncio.timeout(PATIENCE_S):
         while not (value := condition()):
@@ -51,9 +57,10 @@ class _Handler(BaseHTTPRequestHandler):
             return self.connection.close()
         status, headers = answer if isinstance(answer, tuple) else (answer, {})
         self.send_response(status)
-        for name, value in {"Content-Length": "0", **headers}.items():
+        for name, value in {"Content-Length": str(len(peer.body)), **headers}.items():
             self.send_header(name, value)
-        return self.end_headers()
+        self.end_headers()
+        return self.wfile.write(peer.body)
 
     def log_message(self, *_):
         pass
@@ -71,7 +78,7 @@ class Hook:
 
     def __init__(self, *answers, usual=200):
         self.answers, self.usual, self.after_stall = deque(answers), usual, 200
-        self.requests, self.go = [], threading.Event()
+        self.requests, self.go, self.body = [], threading.Event(), b""
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.peer = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
@@ -100,7 +107,7 @@ class Hook:
 
 
 class Ntfy(Hook):
-    """Holds a sender to ntfy's API, and to its public server's quota."""
+    """Holds a sender to the API of an ntfy too old to clear, and to its public server's quota."""
 
     def __init__(self):
         self.messages = []
@@ -160,6 +167,7 @@ class Mailbox:
 
     def __init__(self, *replies):
         self.replies, self.mails, self.recipients = deque(replies), [], []
+        self.senders, self.greetings, self.server = [], [], None
 
     async def start(self, **options):
         from aiosmtpd.smtp import SMTP
@@ -180,6 +188,8 @@ class Mailbox:
     async def handle_DATA(self, server, session, envelope):
         self.mails.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
         self.recipients.append(envelope.rcpt_tos)
+        self.senders.append(envelope.mail_from)
+        self.greetings.append(session.host_name)
         reply = self.replies.popleft() if self.replies else "250 OK"
         if reply == RESET:
             server.transport.abort()

@@ -11,7 +11,7 @@ import sys
 import pytest
 
 from tests.notify.certificate import certificate
-from tests.notify.peers import RESET, Mailbox, Ntfy
+from tests.notify.peers import RESET, Ntfy
 from tests.notify.ward import NASTY
 from tests.story import MINUTE, refused
 from vyre_planner.host import hookimpl
@@ -82,13 +82,6 @@ async def test_a_command_that_hangs_or_is_missing_fails(ward, tmp_path):
         "ambiguous: stopped after 0.1 s",
         True,
     )
-
-
-@pytest.fixture
-async def mailbox():
-    box = Mailbox()
-    yield box
-    box.server.close()
 
 
 async def test_a_mail_keeps_its_message_id_and_its_title_stays_text(ward, mailbox):

@@ -114,6 +114,13 @@ def test_one_bad_home_does_not_stop_the_others(home, tmp_path, peer):
     assert objects(done.stdout)[0]["home"] == str(home.path)
 
 
+@pytest.mark.parametrize("verb", ["deliver", "due", "escalate"])
+def test_a_mistyped_home_fails_and_is_not_made(home, tmp_path, verb):
+    done = home.invoke(verb, "--home", tmp_path / "typo")
+    assert (done.returncode, "no such folder" in done.stderr) == (1, True)
+    assert not (tmp_path / "typo").exists()
+
+
 def test_a_home_that_hangs_does_not_hold_up_the_next(home, tmp_path, peer, monkeypatch):
     class Next(Hook):
         def answer(self, request):
@@ -201,6 +208,33 @@ def test_setup_makes_a_topic_sends_a_test_and_keeps_the_topic_next_time(home, pe
     home.due("pills")
     assert (home.verdicts(), [m["topic"] for m in ntfy.messages]) == (["ok"], [topic] * 3)
     assert ntfy.messages[2]["message"].startswith("pills")
+
+
+def test_setting_up_only_anothers_phone_is_not_silent_and_leaves_room_for_ones_own(home, ntfy):
+    server = ntfy()
+    [anns] = home.out(f"notify setup --server {server.url} --person ann")
+    assert "owner has no enabled channel" in home.words("status")
+    home.due("pills")
+    assert (home.verdicts(status=1), home.out("status")[0]["ok"]) == (["failed"], False)
+    words = home.words(f"notify setup --server {server.url}")
+    for setting in ("Instant delivery", "Keep alerting for highest priority", "upstream-base-url"):
+        assert setting in words
+    mine, hers = home.out("notify channels")
+    assert (mine["person"], hers["person"], hers["url"]) == ("owner", "ann", anns["url"])
+    assert anns["subscribe"] == f"{anns['url'].replace('http', 'ntfy')}?secure=false"
+    assert [len(server.messages(c["url"].rpartition("/")[2])) for c in (mine, hers)] == [1, 1]
+
+
+def test_wording_and_headers_are_typed_as_in_a_shell(home, peer):
+    hook = home.hook(peer())
+    headers = ["headers=X-Key: a:b", 'header={"X-Ward": "7"}']
+    home.invoke("notify", "channels", "set", "hook", *headers, r"template={title}\nnow")
+    home.out("notify channels set hook headers=s3cret", status=2)
+    home.due("pills")
+    home.out("deliver")
+    [request] = hook.requests
+    assert (request.headers["X-Key"], request.headers["X-Ward"]) == ("a:b", "7")
+    assert request.json["text"] == "pills\nnow"
 
 
 def test_setup_says_so_when_the_test_is_not_sent(home, peer):

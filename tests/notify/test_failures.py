@@ -127,6 +127,21 @@ async def test_a_redrive_needs_a_note_and_resends_under_the_same_id(ward, hook):
         await ward.redrive(failed)
 
 
+async def test_a_failure_can_be_dismissed_and_a_redrive_in_vain_says_so(ward, hook):
+    hook.usual = 400
+    [pills], _ = await ward.ring("pills"), await ward.ring("tea")
+    first, second = await ward.deliveries()
+    await ward.done(pills)
+    again = await ward.call("notify.redrive", delivery=first["id"], note="mended")
+    assert again["warning"] == "Nothing will be sent: the ring was answered."
+    await ward.call("notify.dismiss", delivery=second["id"], caller="deck")
+    with refused("bad_input", "skipped"):
+        await ward.call("notify.dismiss", delivery=second["id"])
+    [*_, last] = await ward.audit(item=second["item"])
+    assert (last["event"], last["actor"], "HTTP 400" in last["detail"]) == ("skipped", "deck", True)
+    assert (await ward.call("notify.status"))["failed"] == 0
+
+
 async def test_a_ring_left_out_of_a_resend_comes_under_an_id_that_is_not_spent(ward, hook):
     hook.answers.append(400)
     await ward.ring("pills", "tea")

@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import socket
 import ssl
 import subprocess
 from pathlib import Path
@@ -11,7 +10,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.notify.peers import until
+from tests.notify.peers import free_port, until
 
 MANUAL = Path(__file__).parents[2] / "docs" / "delivery.md"
 ON_LOOPBACK = """{
@@ -22,12 +21,6 @@ ON_LOOPBACK = """{
     default_bind 127.0.0.1
 }
 """
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 @pytest.mark.skipif(not shutil.which("caddy"), reason="Needs Caddy: apt-get install caddy")

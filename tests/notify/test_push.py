@@ -89,6 +89,21 @@ async def test_an_unrung_answer_is_pushed_and_one_for_a_ring_never_pushed_is_not
     ]
 
 
+async def test_only_a_device_that_was_sent_a_ring_hears_how_it_ended(ward, device, peer):
+    [item] = await ward.ring("pills")
+    later = peer(kind=PushService)
+    await ward.call("push.subscribe", later.subscription)
+    await ward.call("planner.snooze", item=item["id"], by="nurse")
+    await ward.kernel.idle()
+    assert (device.pushes[1]["title"], later.pushes) == ("Snoozed by nurse", [])
+
+
+async def test_a_ring_that_is_replaced_is_not_said_to_be_done(ward, device):
+    await ward.ring("pills", repeat="every minute")
+    await ward.wait(MINUTE)
+    assert [push["title"] for push in device.pushes] == [*["Reminder"] * 2, "No longer ringing"]
+
+
 async def test_past_ten_a_minute_a_device_gets_one_summary_and_alarms_go_first(ward, device):
     for number in range(13):
         await ward.remind(str(number))
@@ -108,7 +123,8 @@ async def test_a_push_is_retried_and_a_lapsed_subscription_removed(ward, device,
     await ward.ring("pills")
     await ward.next_try()
     await ward.ring("tea")
-    assert (len(device.requests), await ward.states()) == (2, ["failed"])
+    assert (len(device.requests), await ward.states()) == (2, ["failed", "failed"])
+    assert (await ward.deliveries())[1]["error"] == "owner has no enabled channel"
     assert await ward.call("notify.channel.list") == {"channels": []}
 
 
@@ -141,6 +157,8 @@ async def test_a_subscription_that_no_browser_gave_is_refused(ward, device):
     [
         ("https://planner.example.org:8443", "https://planner.example.org"),
         ("http://localhost:7707", "mailto:vyre-planner@example.org"),
+        ("https://raspberrypi.local", "mailto:vyre-planner@example.org"),
+        ("https://box.home.arpa", "mailto:vyre-planner@example.org"),
         ("http://127.0.0.1:7707", "mailto:vyre-planner@example.org"),
     ],
 )

@@ -177,7 +177,7 @@ async def test_the_tools_are_the_persons(ward, caller):
         for tool in ward.kernel.tools()
         if tool["name"].startswith(("notify.", "push."))
     ]
-    assert len(names) == 17
+    assert len(names) == 18
     for name in names:
         with refused("denied"):
             await ward.call(name, caller=caller)

@@ -9,14 +9,16 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
 from vyre_planner.errors import PlannerError, bad_input, code_of
+from vyre_planner.host import OWNER
 from vyre_planner.model.firing import FiringState
 from vyre_planner.notify import links
+from vyre_planner.notify.addressing import who_answered
 from vyre_planner.notify.compose import ring_of
-from vyre_planner.notify.delivery import OWNER, Delivery
+from vyre_planner.notify.delivery import Delivery
 from vyre_planner.notify.eligibility import read_statuses
 from vyre_planner.notify.service import Service
 
-_ACTIONS = {"done": "Done.", "snooze": "Snoozed."}
+_ACTIONS = {"done": "Done", "snooze": "Snoozed"}
 _OVER = "This ring has already been answered, or has ended."
 _STATUS = {"bad_input": 400, "denied": 403, "not_found": 404}
 _BODY_BYTES = 1000
@@ -36,6 +38,7 @@ _PAGE = """<!doctype html>
 <style>
 :root {{ color-scheme: light dark; font: 18px/1.5 system-ui, sans-serif }}
 body {{ max-width: 26rem; margin: 15vh auto; padding: 0 1.25rem; overflow-wrap: anywhere }}
+p {{ white-space: pre-line }}
 h1 {{ font-size: 1.6rem; line-height: 1.25 }}
 form {{ display: flex; gap: .75rem; margin-top: 2rem }}
 button {{ flex: 1; padding: .9rem; font: inherit; border: 0; border-radius: .6rem }}
@@ -43,11 +46,11 @@ button:first-child {{ background: #1d6b57; color: white }}
 </style>
 <h1>{title}</h1>{lines}{form}
 </html>"""
-_FORM = """<form method="post"><button name="action" value="done">Done</button>
+_FORM = """<form method="post"><button name="action" value="done">{done}</button>
 <button name="action" value="snooze">Snooze</button></form>"""
 
 
-def _page(title: str, *lines: str, form: str = "", status: int = 200) -> Response:
+def _page(title: str, *lines: str | None, form: str = "", status: int = 200) -> Response:
     paragraphs = "".join(f"<p>{escape(line)}</p>" for line in lines if line)
     html = _PAGE.format(title=escape(title), lines=paragraphs, form=form)
     return HTMLResponse(html, status, _HEADERS)
@@ -72,9 +75,12 @@ def routes(service: Service) -> list[Route]:
 async def _delivery(service: Service, token: str) -> Delivery:
     id = links.delivery_in(token, service.config.state.link_key, service.context.clock.now())
     try:
-        return await service.worker.delivery(id)
+        delivery = await service.worker.delivery(id)
     except PlannerError:
         raise PlannerError("not_found", _OVER) from None
+    if delivery.member and not service.config.is_member(delivery.member):
+        raise PlannerError("denied", "This link has ended, as you are no longer a member here.")
+    return delivery
 
 
 async def _show(service: Service, delivery: Delivery) -> Response:
@@ -83,18 +89,26 @@ async def _show(service: Service, delivery: Delivery) -> Response:
         return _page("Nothing to do", _OVER)
     ring = ring_of(delivery, status, service.config.find(delivery.channel), None)
     if status.state is not FiringState.RINGING:
-        return _page(ring.title, ring.when, _OVER)
-    return _page(ring.title, ring.summary, ring.when, form=_FORM)
+        return _page(ring.title, ring.when, _OVER, _who_answered(status.action, status.by))
+    form = _FORM.format(done="Got it" if ring.early else "Done")
+    return _page(ring.title, ring.when, ring.where, ring.body, form=form)
+
+
+def _who_answered(action: str | None, by: str | None) -> str | None:
+    who = who_answered(by)
+    return f"{_ACTIONS[action]} by {who}." if who and action and action in _ACTIONS else None
 
 
 async def _answer(service: Service, delivery: Delivery, action: str) -> Response:
-    answer = {"key": delivery.key, "by": delivery.person or OWNER}
+    by = f"person:{delivery.person}" if delivery.member else delivery.person or OWNER
+    answer = {"key": delivery.key, "by": by}
     done = await service.context.call(f"planner.{action}", answer, service.context.caller("local"))
-    return (
-        _page("Nothing to do", _OVER)
-        if done.get("already")
-        else _page(_ACTIONS[action], done["item"]["title"])
-    )
+    firing, title = done.get("firing") or {}, done["item"]["title"]
+    if done.get("already"):
+        return _page("Nothing to do", _OVER, _who_answered(firing.get("action"), firing.get("by")))
+    if firing.get("early") and action == "done":
+        return _page("Got it.", title, "This was an early reminder, so the item itself stays.")
+    return _page(f"{_ACTIONS[action]}.", title)
 
 
 async def _action(request: Request) -> str:

@@ -1,6 +1,6 @@
 """Deliveries that have passed the check, as the message that a channel sends."""
 
-from vyre_planner.host import Context
+from vyre_planner.host import OWNER, Context
 from vyre_planner.model.ring_status import RingStatus
 from vyre_planner.notify import links
 from vyre_planner.notify.channels.push import Push
@@ -13,18 +13,22 @@ from vyre_planner.when.wall import local_of
 from vyre_planner.when.zones import zone_of
 
 _TITLE, _SUMMARY = 500, 200
+# For a shared channel with no wording of its own: its readers may never have heard of the planner.
+_SHARED_SUBJECT, _SHARED_TEXT = "{title}", "{title}\n{time}\n\n{body}\n\n{link}"
 
 
 def ring_of(
     delivery: Delivery, status: RingStatus, channel: Channel | None, link: str | None
 ) -> Ring:
-    zone = zone_of((channel and channel.tz) or status.timezone)
+    zone, body = zone_of((channel and channel.tz) or status.timezone), status.body or ""
+    local_start = None if status.start is None else local_of(status.start, zone).isoformat()
     return Ring(
         key=delivery.key, item=delivery.item, firing=delivery.firing, kind=delivery.kind,
-        title=status.title[:_TITLE],
-        summary=one_line((status.body or "")[: 2 * _SUMMARY], _SUMMARY),
+        title=status.title[:_TITLE], summary=one_line(body[: 2 * _SUMMARY], _SUMMARY), body=body,
         due=delivery.due, local_due=local_of(delivery.due * 1000, zone).isoformat(),
         ring=delivery.ring, missed=delivery.missed, link=link, stale_ms=status.stale_ms,
+        where=status.where, meta=status.meta, early=status.early, start=status.start,
+        local_start=status.date or local_start,
     )  # fmt: skip
 
 
@@ -35,16 +39,23 @@ def message_of(
     config: Config,
     context: Context,
 ) -> Message:
+    """The deliveries are all one person's."""
     first, url, key = deliveries[0], context.url, config.state.link_key
+    person = (first.person or OWNER) if channel.shared else channel.person
+    is_push = channel.type == Push.type
     rings = tuple(
         ring_of(d, status, channel, url and links.link(url, key, d.id, status.stale_ms))
         for d in deliveries
         if (status := statuses.get(d.id))
     )
     return Message(
-        id=first.message or "", person=channel.person, at_ms=context.clock.now(), rings=rings,
-        url=url, answered=first.key if first.ring == ANSWER else None, is_summary=first.summary,
-        label=config.state.planner_label if channel.type == Push.type else channel.label,
+        id=first.message or "", person=person, at_ms=context.clock.now(), rings=rings, url=url,
+        answered=first.key if first.ring == ANSWER else None, answer=first.answer,
+        is_summary=first.summary,
+        label=config.state.shows_titles(channel.member) if is_push else channel.label,
+        subject_template=channel.subject or (_SHARED_SUBJECT if channel.shared else None),
+        text_template=channel.template or (_SHARED_TEXT if channel.shared else None),
+        contact=(config.contact(person) or {}) if channel.shared else {},
     )  # fmt: skip
 
 

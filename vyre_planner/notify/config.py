@@ -5,8 +5,9 @@ import secrets
 import msgspec
 
 from vyre_planner.errors import PlannerError, quoted
-from vyre_planner.host import Caller, Gateway, Json, Record, Transaction
-from vyre_planner.notify.delivery import OWNER, id_of
+from vyre_planner.host import OWNER, Caller, Gateway, Json, People, Record, Transaction
+from vyre_planner.notify.channels.address import slots_of
+from vyre_planner.notify.delivery import id_of
 from vyre_planner.notify.text import folded
 from vyre_planner.notify.transport import Transport
 
@@ -31,11 +32,17 @@ class Settings(msgspec.Struct, frozen=True):
 class State(msgspec.Struct, frozen=True):
     settings: Settings = Settings()
     planner_label: bool = False
+    labelled_members: tuple[str, ...] = ()
+    """Those who have turned on their own `planner_label`."""
     cursor: int = 0
     last_pass: int | None = None
     enabled_at: int = 0
     link_key: str = ""
     push_key: str | None = None
+
+    def shows_titles(self, member: str | None) -> bool:
+        """Whether a Web Push to this member, or to the owner, may carry an item's words."""
+        return self.planner_label if member is None else folded(member) in self.labelled_members
 
 
 class Channel(msgspec.Struct, frozen=True, kw_only=True):
@@ -48,6 +55,16 @@ class Channel(msgspec.Struct, frozen=True, kw_only=True):
     approved: bool = False
     """A standing approval: as the fallback, it sends without asking at the Gate."""
     tz: str | None = None
+    subject: str | None = None
+    template: str | None = None
+    shared: bool = False
+    """It serves every person whose address it can fill in, and not `person`."""
+    member: str | None = None
+    """The member who set it up. None if the owner did."""
+    device: str | None = None
+    """The name of a browser that has subscribed."""
+    token_id: str | None = None
+    """The token that it subscribed with, and ends with."""
     fields: Json = {}
 
 
@@ -55,19 +72,23 @@ class Role(msgspec.Struct, frozen=True):
     role: str
     people: tuple[str, ...] = ()
     version: int = 0
+    """0 for a name that stands only for the person who has it."""
 
 
 class Config:
     """Holds what the store holds. Names are keys in their `folded` form."""
 
-    def __init__(self, gateway: Gateway, types: dict[str, type[Transport]]) -> None:
-        self._gateway = gateway
+    def __init__(
+        self, gateway: Gateway, types: dict[str, type[Transport]], people: People | None
+    ) -> None:
+        self._gateway, self._people = gateway, people
         self.types = types
         self.state = State()
         self.channels: dict[str, Channel] = {}
         self.roles: dict[str, Role] = {}
         self._channel_ids: dict[str, str] = {}
         self._by_person: dict[str, dict[str, Channel]] = {}
+        self._shared: dict[str, Channel] = {}
         self._stored = False
 
     async def load(self) -> None:
@@ -113,8 +134,30 @@ class Config:
 
     def channels_of(self, person: str) -> list[Channel]:
         """Those that get this person's rings, which the fallback does not."""
-        channels = self._by_person.get(folded(person), {}).values()
+        channels = list(self._by_person.get(folded(person), {}).values())
+        channels += (channel for channel in self._shared.values() if self.serves(channel, person))
         return [channel for channel in channels if channel.name != self.settings.fallback]
+
+    def is_member(self, name: str) -> bool:
+        return self._people is not None and self._people.get(name) is not None
+
+    @property
+    def has_members(self) -> bool:
+        return bool(self._people)
+
+    def contact(self, name: str) -> dict[str, str] | None:
+        """Such of a member's `email` and `phone` as they have now. None for anyone else."""
+        person = self._people.get(name) if self._people else None
+        if person is None:
+            return None
+        return {k: v for k, v in (("email", person.email), ("phone", person.phone)) if v}
+
+    def serves(self, channel: Channel, person: str) -> bool:
+        """Whether the channel is this person's, or is shared and has an address for them."""
+        if not channel.shared:
+            return folded(channel.person) == folded(person)
+        contact, transport = self.contact(person), self.transport(channel)
+        return contact is not None and (transport is None or slots_of(transport) <= contact.keys())
 
     def transport(self, channel: Channel) -> Transport | None:
         """None if the plugin that gave its type is gone, or no longer takes its fields."""
@@ -147,16 +190,38 @@ class Config:
         name = folded(channel.name)
         self._forget_channel(name)
         self.channels[name], self._channel_ids[name] = channel, record.id
-        self._by_person.setdefault(folded(channel.person), {})[name] = channel
+        self._index_of(channel)[name] = channel
 
     def _forget_channel(self, name: str) -> None:
         if channel := self.channels.pop(name, None):
-            del self._channel_ids[name], self._by_person[folded(channel.person)][name]
+            del self._channel_ids[name], self._index_of(channel)[name]
 
-    def role(self, name: str) -> Role:
-        """Until it is set, a role has no one in it, but for `owner`."""
-        unset = Role(name, (OWNER,) if folded(name) == OWNER else ())
-        return self.roles.get(folded(name), unset)
+    def _index_of(self, channel: Channel) -> dict[str, Channel]:
+        if channel.shared:
+            return self._shared
+        return self._by_person.setdefault(folded(channel.person), {})
+
+    def role(self, name: str | None) -> Role:
+        """Who a name stands for: a member, else a role's holders, else whoever has that name.
+
+        None is the owner in person, as there may also be a role named `owner`.
+        """
+        if name is None:
+            return Role(OWNER, (OWNER,))
+        person = Role(name, (name,))
+        return person if self.is_member(name) else self.roles.get(folded(name), person)
+
+    def why_unreachable(self, recipient: str | None) -> str | None:
+        """Why a ring to this person or role would reach no one."""
+        role = self.role(recipient)
+        name = role.role
+        if any(channel.enabled for person in role.people for channel in self.channels_of(person)):
+            return None
+        if role.version:
+            return f"no one with an enabled channel holds the role {name}"
+        if folded(name) == OWNER or self.is_member(name) or self.channels_of(name):
+            return f"{name} has no enabled channel"
+        return f"{name} is neither a role nor a person with a channel"
 
     async def set_role(self, name: str, people: list[str], caller: Caller) -> None:
         transaction, id = self._gateway.transaction(caller), id_of(_ROLE, folded(name))

@@ -9,7 +9,6 @@ import msgspec
 from vyre_planner.host import Json, Record
 
 DELIVERY = "notify_delivery"
-OWNER = "owner"
 UNSAVED = "deliver:"
 """Starts the name of a channel that is given for one pass, and not saved."""
 ANSWER = 0
@@ -56,6 +55,7 @@ TRANSITIONS: dict[tuple[State, Move], State] = {
     (State.PENDING, Move.SKIPPED): State.SKIPPED,
     (State.PENDING, Move.EXPIRED): State.EXPIRED,
     (State.FAILED, Move.REDRIVEN): State.PENDING,
+    (State.FAILED, Move.SKIPPED): State.SKIPPED,  # A person has dismissed the failure.
     (State.SKIPPED, Move.CREATED): State.PENDING,  # The role has come back to this person.
 }
 
@@ -78,11 +78,13 @@ class Delivery(msgspec.Struct, kw_only=True, omit_defaults=True, eq=False):
     state: State
     missed: bool = False
     role: str | None = None
-    """The role by which the person gets it."""
+    """The role or name by which the person gets it. None for the owner's own rings."""
     role_version: int = 0
     person: str | None = None
     channel: str | None = None
     """None when there was no one to reach."""
+    member: str | None = None
+    """Its person's folded name, if they are a member."""
     fallback: bool = False
     attempts: int = 0
     """Since it was made or redriven."""
@@ -98,6 +100,8 @@ class Delivery(msgspec.Struct, kw_only=True, omit_defaults=True, eq=False):
     held: str | None = None
     """The id of the act that waits for approval at the Gate."""
     approved: bool = False
+    answer: str | None = None
+    """What a device is told of how the ring ended, unless its own person marked it done."""
 
     @property
     def is_pending(self) -> bool:

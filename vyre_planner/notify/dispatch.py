@@ -2,16 +2,19 @@
 
 import secrets
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Callable
 from itertools import islice
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from vyre_planner.host import Context
 from vyre_planner.model.ring_status import RingStatus
 from vyre_planner.notify import eligibility
+from vyre_planner.notify.channels.ntfy import Ntfy
 from vyre_planner.notify.compose import message_of
 from vyre_planner.notify.config import Channel, Config
-from vyre_planner.notify.delivery import ANSWER, UNSAVED, Delivery, Move, Wait
+from vyre_planner.notify.delivery import ANSWER, UNSAVED, Delivery, Move, State, Wait
 from vyre_planner.notify.eligibility import Statuses
 from vyre_planner.notify.message import Message
 from vyre_planner.notify.outbox import Outbox
@@ -20,6 +23,9 @@ from vyre_planner.notify.pace import Pace
 from vyre_planner.notify.routing import Router
 from vyre_planner.notify.transport import NO_PLUGIN, Transport
 from vyre_planner.when.wall import MINUTE, iso_text
+
+Showing = dict[tuple[str | None, str], int]
+"""By channel and key: the number of the last ring that was delivered."""
 
 
 class RunOptions(NamedTuple):
@@ -60,12 +66,14 @@ class Dispatcher:
         self._context, self._config, self._outbox, self._router = context, config, outbox, router
         self._paces: defaultdict[str, Pace] = defaultdict(Pace)
 
-    def due_channels(self, busy: Container[str], most: int, options: RunOptions) -> list[str]:
+    def due_channels(
+        self, is_busy: Callable[[str], bool], most: int, options: RunOptions
+    ) -> list[str]:
         enabled, given = self._config.settings.enabled, options.channel and options.channel.name
         names = (
             name
             for name in self._outbox.queue.channels()
-            if name not in busy and (name == given if name.startswith(UNSAVED) else enabled)
+            if not is_busy(name) and (name == given if name.startswith(UNSAVED) else enabled)
         )
         return list(islice(names, most))
 
@@ -86,7 +94,8 @@ class Dispatcher:
                 return Batch(channel, transport, [])
             if pace.is_full(now_ms):
                 return Batch(channel, transport, queue.take(name, most), is_summary=True)
-        group = (transport or Transport).group
+        # A shared channel's rings are different people's, so each has a message of its own.
+        group = 1 if channel and channel.shared else (transport or Transport).group
         return Batch(channel, transport, queue.take(name, min(most, group)))
 
     async def envelopes(self, batches: list[Batch], options: RunOptions) -> list[Envelope]:
@@ -96,12 +105,19 @@ class Dispatcher:
             statuses = await eligibility.read_statuses(self._context, rings)
         except Exception:
             statuses = {}  # The planner cannot say now, so these wait.
+        showing = await self._showing(batches)
         await self._router.catch_up()  # An answer may have come while we asked.
-        made = [await self._envelope(batch, statuses, options) for batch in batches]
+        made = [await self._envelope(batch, statuses, showing, options) for batch in batches]
         return [envelope for envelope in made if envelope]
 
+    async def _showing(self, batches: list[Batch]) -> Showing:
+        on_ntfy = (batch for batch in batches if isinstance(batch.transport, Ntfy))
+        keys = [d.key for batch in on_ntfy for d in batch.deliveries if d.ring != 1]
+        sent = sorted(await self._outbox.attempted(keys), key=lambda delivery: delivery.ring)
+        return {(d.channel, d.key): d.ring for d in sent if d.state is State.DELIVERED}
+
     async def _envelope(
-        self, batch: Batch, statuses: Statuses, options: RunOptions
+        self, batch: Batch, statuses: Statuses, showing: Showing, options: RunOptions
     ) -> Envelope | None:
         passed: list[Delivery] = []
         for delivery in (d for d in batch.deliveries if d.is_pending):
@@ -113,6 +129,8 @@ class Dispatcher:
             return None
         self._assign_message(passed, batch)
         message = message_of(passed, statuses, batch.channel, self._config, self._context)
+        if not message.is_summary:
+            message = replace(message, replaces=showing.get((batch.channel.name, passed[0].key)))
         for delivery in passed:
             delivery.attempts += 1
             delivery.sends += 1
@@ -140,7 +158,7 @@ class Dispatcher:
         """If not, the delivery is ended or made to wait."""
         objection = (
             eligibility.ring_objection(delivery, status, self._context.clock.now())
-            or await self._router.reroute(delivery)
+            or await self._router.reroute(delivery, status)
             or eligibility.moment_objection(delivery, status, self._max_attempts(options))
         )
         if objection and objection.move is Move.DEFERRED:
@@ -169,13 +187,17 @@ class Dispatcher:
         at_ms = now_ms + outcome.wait_ms(retries, settings.backoff_base_ms, settings.backoff_max_ms)
         words = f"{outcome.kind}: {outcome.detail}"
         for delivery in envelope.deliveries:
+            # No ring is lost with the word of an answer, so that never counts as a failure.
+            failure = Move.SKIPPED if delivery.ring == ANSWER else Move.FAILED
             if outcome.kind == "ok":
                 self._outbox.move(delivery, Move.DELIVERED, outcome.detail)
+            elif outcome.kind == "withheld":
+                self._outbox.move(delivery, Move.SKIPPED, outcome.detail)
             elif not outcome.may_retry(envelope.channel.idempotent):
-                self._outbox.move(delivery, Move.FAILED, words)
+                self._outbox.move(delivery, failure, words)
             elif delivery.attempts >= self._max_attempts(options):
                 given_up = f"{words}; given up at attempt {delivery.attempts}"
-                self._outbox.move(delivery, Move.FAILED, given_up)
+                self._outbox.move(delivery, failure, given_up)
             else:
                 self._outbox.retry(delivery, at_ms, f"{words}; again at {iso_text(at_ms)}")
 

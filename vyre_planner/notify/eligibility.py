@@ -6,12 +6,12 @@ from typing import NamedTuple
 import msgspec
 
 from vyre_planner.errors import code_of
-from vyre_planner.host import Context
+from vyre_planner.host import OWNER, Context
 from vyre_planner.model.firing import FiringState
 from vyre_planner.model.item import State as ItemState
 from vyre_planner.model.ring_status import RingStatus
 from vyre_planner.notify.config import Config
-from vyre_planner.notify.delivery import ANSWER, OWNER, Delivery, Move
+from vyre_planner.notify.delivery import ANSWER, Delivery, Move
 from vyre_planner.notify.text import folded
 from vyre_planner.when.wall import DAY, iso_text
 
@@ -90,7 +90,9 @@ def channel_objection(delivery: Delivery, config: Config) -> Objection | None:
         return skipped(REMOVED)
     if not channel.enabled:
         return skipped("the channel is disabled")
-    if folded(channel.person) != person:
+    if not config.serves(channel, person):
+        if channel.shared:
+            return skipped(f"the channel has no address for {delivery.person}")
         return skipped(f"the channel is now {channel.person}'s")
     if delivery.fallback != (channel.name == config.settings.fallback):
         now = "no longer" if delivery.fallback else "now"

@@ -2,8 +2,9 @@
 
 import asyncio
 
+from vyre_planner.host import OWNER
 from vyre_planner.notify.compose import notice_of
-from vyre_planner.notify.delivery import OWNER, id_of
+from vyre_planner.notify.delivery import id_of
 from vyre_planner.notify.service import Service
 from vyre_planner.notify.worker import Worker
 from vyre_planner.when.wall import HOUR

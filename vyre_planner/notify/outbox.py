@@ -18,7 +18,7 @@ from vyre_planner.host import Caller, Clock, Gateway, Json
 from vyre_planner.notify.config import Config
 from vyre_planner.notify.delivery import ANSWER, DELIVERY, Delivery, Move, State, Wait, delivery_of
 from vyre_planner.notify.message import LOUD
-from vyre_planner.notify.text import one_line
+from vyre_planner.notify.text import folded, one_line
 
 _CLOCK_SLACK_MS = 60_000
 
@@ -102,10 +102,11 @@ class Queue:
         """Whether any delivery is waiting for quiet hours to end."""
         return bool(self._in_quiet)
 
-    def recheck_quiet(self, item: str | None) -> None:
-        """Have those in quiet hours checked now: the item's, or with None all of them."""
+    def recheck_quiet(self, item: str | None, person: str | None) -> None:
+        """Have those in quiet hours checked now: the item's, the person's, or else all."""
         for delivery in self._in_quiet.values():
-            if delivery.id in self._tickets and item in (None, delivery.item):
+            is_theirs = person is None or folded(person) == folded(delivery.person or "")
+            if delivery.id in self._tickets and item in (None, delivery.item) and is_theirs:
                 self._tickets[delivery.id] = ticket = next(self._counter)
                 self._line_up(ticket, delivery)
 
@@ -192,6 +193,12 @@ class Outbox:
             records = (await self._gateway.get(rest)).values()
             found |= {r.id: delivery_of(r) for r in records if r.type == DELIVERY}
         return found
+
+    async def attempted(self, keys: list[str]) -> list[Delivery]:
+        """The deliveries of these rings that have been tried, other than in a summary."""
+        where = {"key": keys, "sends": {"gt": 0}, "ring": {"gt": ANSWER}, "summary": None}
+        records = (await self._gateway.find(DELIVERY, where)).records if keys else ()
+        return [self._unsaved.deliveries.get(r.id) or delivery_of(r) for r in records]
 
     def add(self, delivery: Delivery, detail: str) -> None:
         self._unsaved.new_ids.add(delivery.id)
@@ -325,20 +332,27 @@ class Outbox:
             raise
 
     async def redrive(self, delivery: Delivery, note: str, caller: Caller) -> None:
-        """A person's move, on a copy fresh from the store: it counts only if it is saved."""
         sent_since = {"message": delivery.message, "sends": {"gt": delivery.sends}}
         if delivery.message and await self._gateway.count(DELIVERY, sent_since):
             delivery.leave_message()
-        delivery.move(Move.REDRIVEN)
         delivery.since = delivery.next_attempt = self._clock.now()
         delivery.attempts, delivery.error = 0, None
+        await self._move_for(caller, delivery, Move.REDRIVEN, note)
+        self.queue.put(delivery, self._clock.now())
+
+    async def dismiss(self, delivery: Delivery, caller: Caller) -> None:
+        delivery.error = one_line(f"dismissed, after: {delivery.error}", 300)
+        await self._move_for(caller, delivery, Move.SKIPPED, delivery.error)
+
+    async def _move_for(self, caller: Caller, delivery: Delivery, move: Move, detail: str) -> None:
+        """A person's move, on a copy fresh from the store: it counts only if it is saved."""
+        delivery.move(move)
         transaction = self._gateway.transaction(caller)
         transaction.update(DELIVERY, delivery.id, delivery.stored())
-        transaction.emit("notify.redriven", delivery.event(note))
+        transaction.emit(f"notify.{move}", delivery.event(detail))
         await self._gateway.save(transaction)
         # The person has seen to this failure, so the next pass must not report it as news.
         self._results = deque(one for one in self._results if one["delivery"] != delivery.id)
-        self.queue.put(delivery, self._clock.now())
 
 
 def _verdict(delivery: Delivery) -> str:

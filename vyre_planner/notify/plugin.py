@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from vyre_planner.host import Context, Gateway, Json, hookimpl
+from vyre_planner.host import Context, Gateway, Json, hookimpl, people_of
 from vyre_planner.manifest import read_manifest
 from vyre_planner.notify import health, transport
 from vyre_planner.notify.channels import BUILT_IN
@@ -41,7 +41,8 @@ async def vyre_start(context: Context) -> None:
 
 async def _started(context: Context, gateway: Gateway, automatic: bool) -> Service:
     offered = [kind for kinds in context.hooks.vyre_notify_channels() for kind in kinds]
-    config = Config(gateway, {kind.type: kind for kind in (*offered, *BUILT_IN, Push)})
+    types = {kind.type: kind for kind in (*offered, *BUILT_IN, Push)}
+    config = Config(gateway, types, people_of(context))
     await config.load()
     worker = Worker(context, gateway, config, automatic)
     service = Service(context, gateway, config, worker)

@@ -1,63 +1,37 @@
-"""Who gets a ring: the planner's events, read from the saved cursor, become deliveries.
-
-A delivery's id comes from its ring and its channel, so routing a ring twice adds nothing.
-"""
+"""Who gets a ring: the planner's events, read from the saved cursor, become deliveries."""
 
 from collections.abc import Iterable, Sequence
 
-import msgspec
 from msgspec.structs import replace
 
 from vyre_planner.host import Context, Event, Gateway, Json
-from vyre_planner.model.events import Acked, Fired, Missed
+from vyre_planner.model.events import Acked, Changed, Fired, Missed, ScheduleChanged
 from vyre_planner.model.firing import FiringState
-from vyre_planner.notify import eligibility
+from vyre_planner.model.ring_status import RingStatus
+from vyre_planner.notify import addressing, eligibility
+from vyre_planner.notify.addressing import on_channel, recipients, to_recipient, unaddressed
+from vyre_planner.notify.channels.ntfy import Ntfy
 from vyre_planner.notify.channels.push import Push
 from vyre_planner.notify.config import Channel, Config
-from vyre_planner.notify.delivery import ANSWER, DELIVERY, OWNER, Delivery, Move, State, Wait, id_of
+from vyre_planner.notify.delivery import ANSWER, Delivery, Move, State, Wait, id_of
 from vyre_planner.notify.eligibility import Objection
 from vyre_planner.notify.outbox import Outbox
 from vyre_planner.notify.text import folded
 
 _RINGS = (Fired.type, Acked.type, Missed.type, "gate.rejected")
-_EDITS = ("planner.changed", "planner.schedule")
+_EDITS = (Changed.type, ScheduleChanged.type, "person.changed")
 """These may lift the quiet hours that a delivery is waiting out."""
 WATCHED = _RINGS + _EDITS
 
 _PAGE = 1000
 # Others' events move the cursor too, but are not worth a write each.
 _UNSAVED_EVENTS = 1000
+_NEVER_RANG = "it never rang, as it was already too late when the planner came to it"
 
-
-def _unaddressed(ring: Json, at_ms: int) -> Delivery:
-    """A ring, shaped like `planner.fired`, as a delivery to no one yet."""
-    return Delivery(
-        id=id_of(ring["firing"], ring["ring"]), key=ring["key"], item=ring["item"],
-        firing=ring["firing"], kind=ring["kind"], due=ring["due"], ring=ring["ring"],
-        missed=bool(ring["missed"]), role=ring.get("role"), since=at_ms, next_attempt=at_ms,
-        state=State.PENDING,
-    )  # fmt: skip
-
-
-def _addressed(ring: Delivery, channel: Channel, role: str | None = None) -> Delivery:
-    return Delivery(
-        id=id_of(ring.key if ring.ring == ANSWER else ring.firing, ring.ring, channel.name),
-        key=ring.key, item=ring.item, firing=ring.firing, kind=ring.kind, due=ring.due,
-        ring=ring.ring, missed=ring.missed, role=role, person=channel.person, channel=channel.name,
-        since=ring.since, next_attempt=ring.since, state=State.PENDING,
-    )  # fmt: skip
-
-
-def _no_one(delivery: Delivery) -> str:
-    return f"no one with an enabled channel holds the role {delivery.role}"
-
-
-def _purpose(delivery: Delivery) -> str:
-    if delivery.ring == ANSWER:
-        return f"word of the answer, to {delivery.channel}"
-    what = "the fallback" if delivery.fallback else f"ring {delivery.ring}"
-    whom = " as ".join(filter(None, (delivery.person, delivery.role)))
-    return f"{what} to {whom}" + (f" on {delivery.channel}" if delivery.channel else "")
+Read = list[tuple[Event, Json]]
+"""Events, each with its payload."""
+Wanted = dict[int, list[Delivery]]
+"""The deliveries that each event calls for, by the event's id."""
 
 
 class Router:
@@ -87,119 +61,147 @@ class Router:
     async def route_to(self, channel: Channel, rings: list[Json]) -> None:
         """Queue these rings for a channel that is not saved, unless it has had them."""
         now_ms = self._context.clock.now()
-        wanted = [_addressed(_unaddressed(ring, now_ms), channel) for ring in rings]
+        wanted = [on_channel(unaddressed(ring, now_ms), channel) for ring in rings]
         self._admit(wanted, await self._outbox.known([delivery.id for delivery in wanted]))
 
-    async def reroute(self, delivery: Delivery) -> Objection | None:
-        """Give a waiting ring to its role's new holders, and check its own address."""
+    # Looking a waiting delivery's recipient up again.
+
+    async def reroute(self, delivery: Delivery, status: RingStatus | None) -> Objection | None:
+        """Give a waiting ring to any who have come to be its recipients, and check its own."""
         if delivery.has_unsaved_channel:
             return None
-        role = self._config.role(delivery.role) if delivery.role else None
-        if role and (delivery.channel is None or delivery.role_version != role.version):
-            await self._route_again(delivery)
-        if delivery.channel is not None:
+        if delivery.fallback or delivery.ring == ANSWER:
             return eligibility.channel_objection(delivery, self._config)
-        if self._to_role(delivery)[0].channel is None:
-            return Objection(Move.FAILED, _no_one(delivery))
-        return eligibility.skipped(f"passed to those who now hold the role {delivery.role}")
+        name = delivery.role
+        names = recipients(status.to, status.role, delivery.ring) if status else [name]
+        if folded(name or "") not in (folded(one or "") for one in names):
+            await self._route_again(delivery, names, is_readdressed=True)
+            if delivery.role == name:
+                return eligibility.skipped(f"it is no longer for {self._config.role(name).role}")
+        elif delivery.channel is None and (reason := self._config.why_unreachable(name)):
+            return Objection(Move.FAILED, reason)
+        elif delivery.channel is None or delivery.role_version != self._config.role(name).version:
+            await self._route_again(delivery, [name], is_readdressed=False)
+        if delivery.channel is None:
+            return eligibility.skipped(f"passed to the channels of {self._config.role(name).role}")
+        return eligibility.channel_objection(delivery, self._config)
 
     async def hand_over(self, role: str) -> None:
         """The role has changed hands: pass on its waiting rings now, not at their next try."""
         for delivery in self._outbox.pending():
             is_the_roles = delivery.channel and folded(delivery.role or "") == folded(role)
-            if is_the_roles and (objection := await self.reroute(delivery)):
+            if is_the_roles and (objection := await self.reroute(delivery, None)):
                 self._outbox.end(delivery, objection.move, objection.reason)
 
-    async def _route_again(self, waiting: Delivery) -> None:
+    async def _route_again(
+        self, waiting: Delivery, names: list[str | None], *, is_readdressed: bool
+    ) -> None:
         now_ms = self._context.clock.now()
-        wanted = self._to_role(replace(waiting, since=now_ms))
+        wanted = self._to_each(replace(waiting, since=now_ms), names)
         known = await self._outbox.known([delivery.id for delivery in wanted])
         for new in wanted:
             old = known.get(new.id)
-            if old and old.state is State.SKIPPED and old.role_version != new.role_version:
-                old.person, old.next_attempt, old.error = new.person, now_ms, None
+            if old is None:
+                continue
+            has_come_back = is_readdressed or old.role_version != new.role_version
+            if old.state is State.SKIPPED and has_come_back:
+                old.person, old.role = new.person, new.role
+                old.next_attempt, old.error = now_ms, None
                 old.leave_message()
-                self._outbox.move(old, Move.CREATED, _purpose(old))
-            if old and old.is_pending:
-                old.role_version = new.role_version
+                self._outbox.move(old, Move.CREATED, addressing.purpose(old))
+            if old.is_pending:
+                old.role, old.role_version = new.role, new.role_version
         self._admit(wanted, known)
 
-    def _to_role(self, ring: Delivery) -> list[Delivery]:
-        """To whoever holds the ring's role now. With no one to reach, one has no channel."""
-        role = self._config.role(ring.role or "")
-        channels = [c for person in role.people for c in self._config.channels_of(person)]
-        if not any(channel.enabled for channel in channels):
-            nowhere = _addressed(ring, Channel(name="", type=""), ring.role)
-            return [replace(nowhere, channel=None, person=None)]
-        return [replace(_addressed(ring, c, ring.role), role_version=role.version) for c in channels]
-
-    def _routes(self, ring: Delivery) -> list[Delivery]:
-        # A round that takes over a ladder has a role at ring 1, and the owner gets it too.
-        is_the_owners = not ring.role or ring.ring == 1
-        owners = [_addressed(ring, c) for c in self._config.channels_of(OWNER) if is_the_owners]
-        return owners + (self._to_role(ring) if ring.role else [])
+    def _to_each(self, ring: Delivery, names: list[str | None]) -> list[Delivery]:
+        return [one for name in names for one in to_recipient(ring, name, self._config)]
 
     def _admit(self, wanted: Iterable[Delivery], known: dict[str, Delivery]) -> None:
         """Queue those of `wanted` that are not in `known`, and add them to it."""
         for delivery in wanted:
             if delivery.id not in known:
                 known[delivery.id] = delivery
-                self._outbox.add(delivery, _purpose(delivery))
+                self._outbox.add(delivery, addressing.purpose(delivery))
                 if delivery.channel is None:
-                    self._outbox.move(delivery, Move.FAILED, _no_one(delivery))
+                    reason = self._config.why_unreachable(delivery.role)
+                    self._outbox.move(delivery, Move.FAILED, reason or "no one could be reached")
+
+    # Taking in a page of events.
 
     async def _take(self, events: Sequence[Event]) -> None:
         # All that can fail comes before the first change, so a page is taken whole or not at all.
         read = [(event, event.payload) for event in events]
-        wanted = await self._wanted(read)
-        known = await self._outbox.known([d.id for made in wanted.values() for d in made])
+        wanted = await self._for_rings(_of_type(read, Fired.type))
+        wanted |= await self._for_answers(_of_type(read, Acked.type))
+        never_rang = await self._never_rang(_of_type(read, Missed.type))
+        made = [*never_rang.values(), *(d for some in wanted.values() for d in some)]
+        known = await self._outbox.known([delivery.id for delivery in made])
         for event, payload in read:
             self._end_waits(event.type, payload)
             self._admit(wanted.get(event.id, ()), known)
-        if any(event.type in _EDITS for event in events):
-            self._outbox.queue.recheck_quiet(None)
+            if (lost := never_rang.get(event.id)) and lost.id not in known:
+                self._outbox.add(lost, addressing.purpose(lost))
+                self._outbox.move(lost, Move.EXPIRED, _NEVER_RANG)
 
-    async def _wanted(self, read: list[tuple[Event, Json]]) -> dict[int, list[Delivery]]:
-        rings = {e.id: _unaddressed(p, e.at) for e, p in read if e.type == Fired.type}
-        wanted = {id: self._routes(ring) for id, ring in rings.items()}
-        for id, fallback in (await self._fallbacks(rings)).items():
-            wanted[id].append(fallback)
-        return wanted | await self._answers([(e, p) for e, p in read if e.type == Acked.type])
-
-    async def _fallbacks(self, rings: dict[int, Delivery]) -> dict[int, Delivery]:
-        """For each last ring, what goes to the fallback if it stays unanswered."""
-        channel = self._config.find(self._config.settings.fallback)
-        if channel is None:
-            return {}
-        statuses, found = await eligibility.read_statuses(self._context, rings.values()), {}
-        for id, ring in rings.items():
-            status = statuses[ring.id]
-            is_ringing = status and status.state is FiringState.RINGING and status.ring == ring.ring
-            if status and is_ringing and not status.rings_again:
-                found[id] = replace(
-                    _addressed(ring, channel), id=id_of(ring.firing, ring.ring, None),
-                    fallback=True, wait=Wait.ANSWER, next_attempt=ring.since + status.gap_ms,
-                )  # fmt: skip
-        return found
-
-    async def _answers(self, acks: list[tuple[Event, Json]]) -> dict[int, list[Delivery]]:
-        """Word of each answer for the owner's devices, if one of them may be showing its ring."""
-        channels = self._config.channels_of(OWNER) if acks else []
-        pushes = {
-            c.name: (c, t) for c in channels if isinstance(t := self._config.transport(c), Push)
+    async def _for_rings(self, read: Read) -> Wanted:
+        rings = {event.id: unaddressed(ring, event.at) for event, ring in read}
+        wanted = {
+            event.id: self._to_each(
+                rings[event.id], recipients(ring.get("to", ()), ring.get("role"), ring["ring"])
+            )
+            for event, ring in read
         }
-        devices = [channel for channel, push in pushes.values() if push.takes_answers]
-        if not devices:
-            return {}
-        keys = [ack["key"] for _, ack in acks]
-        where = {"key": keys, "channel": list(pushes), "sends": {"gt": 0}, "summary": None}
-        pushed = {r.data["key"] for r in (await self._gateway.find(DELIVERY, where)).records}
-        answer = {"kind": "answer", "ring": ANSWER, "missed": False}
+        if channel := self._config.find(self._config.settings.fallback):
+            statuses = await eligibility.read_statuses(self._context, rings.values())
+            for id, ring in rings.items():
+                wanted[id] += _fallback(ring, statuses[ring.id], channel)
+        return wanted
+
+    async def _never_rang(self, read: Read) -> dict[int, Delivery]:
+        """For each ring that was too stale to make, a delivery to stand for it in the audit."""
+        first = {"ring": 1, "missed": True}
+        missed = {event.id: unaddressed(ring | first, event.at) for event, ring in read}
+        statuses = await eligibility.read_statuses(self._context, missed.values())
+        return {id: d for id, d in missed.items() if (s := statuses[d.id]) and s.ring == 0}
+
+    async def _for_answers(self, read: Read) -> Wanted:
+        """Word of each answer, for each device that may be showing its ring."""
+        showing: dict[str, list[Delivery]] = {ack["key"]: [] for _, ack in read}
+        for delivery in await self._outbox.attempted(list(showing)):
+            showing[delivery.key].append(delivery)
+        for delivery in await self._rung_by_devices([(e, a) for e, a in read if a.get("unrung")]):
+            showing[delivery.key].append(delivery)
         return {
-            event.id: [_addressed(_unaddressed(ack | answer, event.at), one) for one in devices]
-            for event, ack in acks
-            if ack.get("unrung") or ack["key"] in pushed
+            event.id: [
+                addressing.word_of_answer(ack, event.at, channel)
+                for name in dict.fromkeys(delivery.channel for delivery in showing[ack["key"]])
+                if (channel := self._config.find(name)) and self._takes_answer(channel, ack)
+            ]
+            for event, ack in read
         }
+
+    async def _rung_by_devices(self, read: Read) -> list[Delivery]:
+        """The planner never rang these, but a recipient's Deck may have, while it was offline."""
+        if not self._config.state.push_key:
+            return []
+        first = {"kind": "", "ring": 1, "missed": False}
+        rings = [unaddressed(ack | first, event.at) for event, ack in read]
+        statuses = await eligibility.read_statuses(self._context, rings)
+        return [
+            delivery
+            for ring in rings
+            if (status := statuses[ring.id])
+            for delivery in self._to_each(ring, recipients(status.to, None, 1))
+            if (channel := self._config.find(delivery.channel)) and channel.type == Push.type
+        ]
+
+    def _takes_answer(self, channel: Channel, ack: Json) -> bool:
+        if channel.type != Push.type:
+            return channel.type == Ntfy.type
+        if channel.token_id is not None and channel.token_id == ack.get("device"):
+            return False  # It gave the answer.
+        push = self._config.transport(channel)
+        return isinstance(push, Push) and push.takes_answers
 
     def _end_waits(self, type: str, payload: Json) -> None:
         """End now what the next check would end, so that nothing is listed as waiting in vain."""
@@ -216,7 +218,27 @@ class Router:
         elif type == Fired.type:
             earlier = [d for d in waiting if d.ring < payload["ring"]]
             self._end(earlier, Move.SKIPPED, eligibility.OUTRUNG)
+        else:
+            queue.recheck_quiet(payload.get("item"), payload.get("name"))
 
     def _end(self, deliveries: list[Delivery], move: Move, reason: str) -> None:
         for delivery in deliveries:
             self._outbox.end(delivery, move, reason)
+
+
+def _of_type(read: Read, type: str) -> Read:
+    return [(event, payload) for event, payload in read if event.type == type]
+
+
+def _fallback(ring: Delivery, status: RingStatus | None, channel: Channel) -> list[Delivery]:
+    """What goes to the fallback if this is a last ring, and it stays unanswered."""
+    if status is None or status.state is not FiringState.RINGING or status.ring != ring.ring:
+        return []
+    if status.rings_again or status.early:
+        return []
+    at_ms = ring.since + status.gap_ms
+    if at_ms >= status.stale_ms:  # A wait as long as a day would outlast the ring.
+        at_ms = (ring.since + status.stale_ms) // 2
+    id = id_of(ring.firing, ring.ring, None)
+    fallback = on_channel(ring, channel)
+    return [replace(fallback, id=id, fallback=True, wait=Wait.ANSWER, next_attempt=at_ms)]

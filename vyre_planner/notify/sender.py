@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 import asyncio
+import errno
 import logging
+import os
+import re
 import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
+from urllib.parse import unquote
+
+from msgspec.structs import replace
 
 from vyre_planner.errors import PlannerError
 from vyre_planner.host import Clock
 from vyre_planner.notify.message import Message
-from vyre_planner.notify.outcome import Outcome, http_outcome
-from vyre_planner.notify.transport import Transport
+from vyre_planner.notify.outcome import Outcome, http_outcome, shortage
+from vyre_planner.notify.text import one_line
+from vyre_planner.notify.transport import HIDDEN, Transport
 
 if TYPE_CHECKING:
     import ssl
@@ -28,6 +35,9 @@ T = TypeVar("T")
 # A transport keeps its own time limit, as only it knows how far the send got. This is the backstop.
 _GRACE_S = 10
 _BODY_BYTES = 65_536
+_QUOTED_CHARACTERS = 160
+_SHORTEST_SECRET = 4
+_PUBLIC_HEADERS = ("content-type", "content-length", "connection", "host", "ttl", "urgency")
 
 
 async def in_thread(work: Callable[[], T]) -> T:
@@ -41,7 +51,10 @@ async def in_thread(work: Callable[[], T]) -> T:
             except Exception as error:
                 result.set_exception(error)
 
-    threading.Thread(target=run, name="notify", daemon=True).start()
+    try:
+        threading.Thread(target=run, name="notify", daemon=True).start()
+    except RuntimeError:
+        raise OSError(errno.EAGAIN, "no thread can be started") from None
     return await asyncio.wrap_future(result)
 
 
@@ -59,11 +72,19 @@ def _new_client(trust: ssl.SSLContext) -> httpx.AsyncClient:
     # Reusing a connection just as the server closes it looks like a request with no answer, which
     # is never retried. So an idle one is dropped well before any server would drop it.
     limits = httpx.Limits(max_connections=1, keepalive_expiry=1)
-    headers = {"User-Agent": "vyre-planner"}
+    headers = {"User-Agent": "vyre-planner", "Accept-Encoding": "identity"}
     return httpx.AsyncClient(verify=trust, timeout=None, limits=limits, headers=headers)
 
 
+def _check_spare_files() -> None:
+    """Raises if none can be opened. Libraries report that as an import error, or not at all."""
+    for end in os.pipe():
+        os.close(end)
+
+
 class Sender:
+    """The `Wire` that every channel is given. Each client is in `_spare` or in one request."""
+
     in_thread = staticmethod(in_thread)
 
     def __init__(self, clock: Clock, timeout_ms: Callable[[], int]) -> None:
@@ -79,18 +100,27 @@ class Sender:
     async def send(self, transport: Transport, message: Message) -> Outcome:
         try:
             async with asyncio.timeout(self.timeout_s + _GRACE_S):
+                _check_spare_files()
                 return await transport.send(message, self)
         except TimeoutError:
             return Outcome("ambiguous", f"no answer within {self.timeout_s:g} s")
         except PlannerError as error:
             return Outcome("permanent", error.message)
         except Exception as error:
+            if outcome := shortage(error):
+                return outcome
             # The error's own words may quote the address.
             detail = f"the {transport.type} channel raised {type(error).__name__}"
             log.error("A send failed: %s.", detail)
             return Outcome("permanent", detail)
 
     async def post(self, url: str, body: bytes, headers: Mapping[str, str]) -> Outcome:
+        outcome, _ = await self.request("POST", url, body, headers)
+        return outcome
+
+    async def request(
+        self, method: str, url: str, body: bytes, headers: Mapping[str, str]
+    ) -> tuple[Outcome, bytes]:
         client = await self._borrow()
         import httpx
 
@@ -101,19 +131,21 @@ class Sender:
             went_out = went_out or step.endswith("send_request_headers.started")
 
         request = client.stream(
-            "POST", url, content=body, headers=headers, extensions={"trace": trace}
+            method, url, content=body, headers=headers, extensions={"trace": trace}
         )
         try:
             async with asyncio.timeout(self.timeout_s), request as response:
                 wait = response.headers.get("retry-after", "")
                 outcome = http_outcome(response.status_code, wait, self._clock.now())
-                await _drain(response)
-                return outcome
+                answer = await _body_of(response)
         except (TimeoutError, httpx.TransportError) as error:
-            return outcome or self._broken(error, went_out)
+            return outcome or self._broken(error, went_out), b""
         finally:
             client.cookies.clear()
             self._spare.append(client)
+        if outcome.kind != "ok" and (words := _explanation(response, answer)):
+            outcome = replace(outcome, detail=f"{outcome.detail}: {words}")
+        return outcome, answer
 
     def _broken(self, error: Exception, went_out: bool) -> Outcome:
         timed_out = isinstance(error, TimeoutError)
@@ -137,8 +169,25 @@ class Sender:
                 await self._spare.pop().aclose()
 
 
-async def _drain(response: httpx.Response) -> None:
-    """Reading a short body to its end lets the connection be used again."""
-    async for _ in response.aiter_raw():
-        if response.num_bytes_downloaded > _BODY_BYTES:
+async def _body_of(response: httpx.Response) -> bytes:
+    """Reading a short body to its end also lets the connection be used again."""
+    body = bytearray()
+    async for chunk in response.aiter_raw():
+        body += chunk
+        if len(body) > _BODY_BYTES:
             break
+    return bytes(body)
+
+
+def _explanation(response: httpx.Response, body: bytes) -> str:
+    """The start of a server's reason for a failure, less whatever it repeats of our secrets."""
+    if "html" in response.headers.get("content-type", ""):
+        return ""
+    request, words = response.request, body.decode(errors="replace")
+    values = [value for name, value in request.headers.items() if name not in _PUBLIC_HEADERS]
+    address = (request.url.raw_path + b"/" + request.url.userinfo).decode()
+    parts = re.split(r"[\s/?&=:,]+", " ".join([*values, address, unquote(address)]))
+    for part in sorted(parts, key=len, reverse=True):
+        if len(part) >= _SHORTEST_SECRET:
+            words = words.replace(part, HIDDEN)
+    return one_line(words, _QUOTED_CHARACTERS)

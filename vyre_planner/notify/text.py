@@ -14,3 +14,8 @@ def one_line(text: str, most: int = 500) -> str:
 def folded(name: str) -> str:
     """The form in which two names are compared: "On-Call " is "on-call"."""
     return " ".join(name.casefold().split())
+
+
+def cut_to_bytes(text: str, most: int) -> str:
+    raw = text.encode()
+    return text if len(raw) <= most else f"{raw[: most - 3].decode(errors='ignore')}…"

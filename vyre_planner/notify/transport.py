@@ -23,6 +23,11 @@ class Wire(Protocol):
 
     async def post(self, url: str, body: bytes, headers: Mapping[str, str]) -> Outcome: ...
 
+    async def request(
+        self, method: str, url: str, body: bytes, headers: Mapping[str, str]
+    ) -> tuple[Outcome, bytes]:
+        """As `post`, with any method. Also gives the answer's body, or the start of a long one."""
+
     async def in_thread(self, work: Callable[[], T]) -> T: ...
 
 
@@ -37,6 +42,8 @@ class Transport(msgspec.Struct, frozen=True):
     """It interrupts a person, so past ten messages a minute the rest become one summary."""
     local: ClassVar[bool] = False
     """It acts on this machine, so only a caller at the machine may set it."""
+    address_field: ClassVar[str | None] = None
+    """The field in which `{email}` or `{phone}` stands for each recipient's own."""
 
     def check(self) -> None:
         """Refuse a bad field, when it is set. Runs off the event loop."""

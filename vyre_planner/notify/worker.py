@@ -7,12 +7,14 @@ never on a channel. A *pass* is the turns that spend one `budget` of deliveries.
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 
 from vyre_planner.errors import PlannerError, bad_input, code_of, quoted
 from vyre_planner.host import Caller, Context, Event, Gateway, Json, Timer
 from vyre_planner.notify import eligibility
+from vyre_planner.notify.channels.address import filled_in, slots_of
 from vyre_planner.notify.channels.push import GONE, Push
 from vyre_planner.notify.config import Channel, Config, Settings
 from vyre_planner.notify.delivery import Delivery, Move, State, Wait
@@ -22,7 +24,8 @@ from vyre_planner.notify.outbox import Outbox
 from vyre_planner.notify.outcome import Outcome
 from vyre_planner.notify.routing import WATCHED, Router
 from vyre_planner.notify.sender import Sender
-from vyre_planner.notify.transport import NO_PLUGIN
+from vyre_planner.notify.sign_outs import SignOuts
+from vyre_planner.notify.transport import NO_PLUGIN, Transport
 from vyre_planner.when.wall import MINUTE, SECOND
 
 log = logging.getLogger(__name__)
@@ -35,18 +38,21 @@ _PATIENCE_S = 2
 # Under cron a pass holds the store, so one slow channel must not keep the next run waiting.
 _LONGEST_PASS_S = 45
 
+Send = Callable[[Transport, Message], Awaitable[Outcome]]
+
 
 class Sends:
-    """The sends in flight: one at a time for a channel. `_counted` are those not yet too slow."""
+    """The sends in flight, by message id. `_counted` are those that are not yet too slow."""
 
-    def __init__(self, context: Context, sender: Sender, wake: Callable[[], None]) -> None:
-        self._context, self._sender, self._wake = context, sender, wake
+    def __init__(self, context: Context, send: Send, wake: Callable[[], None]) -> None:
+        self._context, self._send, self._wake = context, send, wake
         self._running: dict[str, asyncio.Future[None]] = {}
         self._counted: set[str] = set()
+        self._by_channel: Counter[str] = Counter()
         self._ended: list[tuple[Envelope, Outcome]] = []
 
-    def __contains__(self, channel: object) -> bool:
-        return channel in self._running
+    def count_on(self, channel: str) -> int:
+        return self._by_channel[channel]
 
     def running(self) -> list[asyncio.Future[None]]:
         return list(self._running.values())
@@ -55,26 +61,28 @@ class Sends:
         return max(concurrency - len(self._counted), 0)
 
     def start(self, envelope: Envelope) -> None:
-        name = envelope.channel.name
-        self._counted.add(name)
-        self._running[name] = asyncio.ensure_future(self._context.spawn(self._send(name, envelope)))
+        id = envelope.message.id
+        self._counted.add(id)
+        self._by_channel[envelope.channel.name] += 1
+        self._running[id] = asyncio.ensure_future(self._context.spawn(self._run(id, envelope)))
 
     def take_ended(self) -> list[tuple[Envelope, Outcome]]:
         ended, self._ended = self._ended, []
         return ended
 
-    async def _send(self, name: str, envelope: Envelope) -> None:
-        patience = asyncio.get_running_loop().call_later(_PATIENCE_S, self._make_room, name)
+    async def _run(self, id: str, envelope: Envelope) -> None:
+        patience = asyncio.get_running_loop().call_later(_PATIENCE_S, self._make_room, id)
         try:
-            outcome = await self._sender.send(envelope.transport, envelope.message)
+            outcome = await self._send(envelope.transport, envelope.message)
             self._ended.append((envelope, outcome))
         finally:
             patience.cancel()
-            del self._running[name]
-        self._make_room(name)
+            del self._running[id]
+            self._by_channel[envelope.channel.name] -= 1
+        self._make_room(id)
 
-    def _make_room(self, name: str) -> None:
-        self._counted.discard(name)
+    def _make_room(self, id: str) -> None:
+        self._counted.discard(id)
         self._wake()
 
 
@@ -92,8 +100,9 @@ class Worker:
         self._outbox = Outbox(gateway, context.clock, config)
         self._router = Router(context, gateway, config, self._outbox)
         self._dispatcher = Dispatcher(context, config, self._outbox, self._router)
+        self._sign_outs = SignOuts(context, gateway, config, self.wake)
         self._sender = Sender(context.clock, lambda: config.settings.timeout_ms)
-        self._sends = Sends(context, self._sender, self.wake)
+        self._sends = Sends(context, self._send, self.wake)
 
         self._lock = asyncio.Lock()
         self._turning: asyncio.Future[None] | None = None
@@ -114,6 +123,7 @@ class Worker:
 
     async def start(self) -> None:
         await self._outbox.load()
+        await self._sign_outs.start()
         self._follow()
         if self._turning:
             await asyncio.wait([self._turning])
@@ -121,6 +131,7 @@ class Worker:
     async def stop(self) -> None:
         self._stopped = True
         self._set_timer(None)
+        self._sign_outs.stop()
         if self._unwatch:
             self._unwatch()
         try:
@@ -201,6 +212,16 @@ class Worker:
             await self._outbox.save()
         self.wake()
 
+    async def set_channel(self, make: Callable[[], Channel], caller: Caller) -> Channel:
+        """`make` runs while nothing else can change the config, and may refuse."""
+        async with self.paused():
+            channel = make()
+            if self._sign_outs.has_ended(channel):  # Since this call began.
+                raise PlannerError("denied", "This device was signed out. Sign in again.")
+            if channel != self._config.find(channel.name):
+                await self._config.set_channel(channel, caller)
+        return channel
+
     async def remove_channel(self, name: str, caller: Caller) -> bool:
         """Whether there was one."""
         async with self.paused():
@@ -208,15 +229,23 @@ class Worker:
 
     async def redrive(self, id: str, note: str, caller: Caller) -> Delivery:
         async with self.paused():
-            delivery = await self.delivery(id)
-            if delivery.state is not State.FAILED:
-                raise bad_input(
-                    f"{delivery.id} is {delivery.state}. Only a failed delivery can be redriven."
-                )
+            delivery = await self._failed(id, "redriven")
             if not (self._config.settings.enabled or delivery.has_unsaved_channel):
                 raise bad_input("Delivery is off, so nothing would send it. Enable it first.")
             await self._outbox.redrive(delivery, note, caller)
         self.wake()
+        return delivery
+
+    async def dismiss(self, id: str, caller: Caller) -> Delivery:
+        async with self.paused():
+            delivery = await self._failed(id, "dismissed")
+            await self._outbox.dismiss(delivery, caller)
+        return delivery
+
+    async def _failed(self, id: str, act: str) -> Delivery:
+        delivery = await self.delivery(id)
+        if delivery.state is not State.FAILED:
+            raise bad_input(f"{id} is {delivery.state}. Only a failed delivery can be {act}.")
         return delivery
 
     async def approve(self, id: str) -> Delivery:
@@ -236,7 +265,14 @@ class Worker:
         transport = self._config.transport(channel)
         if transport is None:
             return Outcome("permanent", NO_PLUGIN)
-        return await self._sender.send(transport, message)
+        return await self._send(transport, message)
+
+    async def _send(self, transport: Transport, message: Message) -> Outcome:
+        """The person's address is looked up now, at each attempt."""
+        contact = self._config.contact(message.person) or {}
+        if missing := slots_of(transport) - contact.keys():
+            return Outcome("permanent", f"{message.person} has no {' or '.join(sorted(missing))}")
+        return await self._sender.send(filled_in(transport, contact), message)
 
     async def run_once(self, options: RunOptions) -> list[Json]:
         """Make a pass and wait for it. Gives every result since the last call."""
@@ -364,6 +400,7 @@ class Worker:
         for envelope, outcome in ended:
             if isinstance(envelope.transport, Push) and outcome.status in GONE:
                 await self._remove_channel(envelope.channel.name, None)
+        await self._sign_outs.sweep(lambda channel: self._remove_channel(channel.name, None))
         await self._router.catch_up()
 
     async def _remove_channel(self, name: str, caller: Caller | None) -> bool:
@@ -383,17 +420,22 @@ class Worker:
             self._follow_clock(now_ms)
         room, left = self._sends.room(settings.concurrency), settings.budget - self._spent
         batches: list[Batch] = []
-        for name in self._dispatcher.due_channels(self._sends, room, options):
+        for name in self._dispatcher.due_channels(self._is_busy, room, options):
             if left > 0:
                 batches.append(self._dispatcher.take(name, left, options))
                 left -= len(batches[-1].deliveries)
         if batches:
             self._outbox.set_state(last_pass=now_ms)
-        elif not self._dispatcher.due_channels((), 1, options):
+        elif not self._dispatcher.due_channels(lambda _: False, 1, options):
             self._renew_budget()
         elif left <= 0 and self._next_pass_ms is None:
             self._next_pass_ms = now_ms + _BETWEEN_PASSES_MS
         return batches
+
+    def _is_busy(self, name: str) -> bool:
+        """A shared channel may take half of the places, which leaves room for all the others."""
+        channel, half = self._config.find(name), self._config.settings.concurrency // 2
+        return self._sends.count_on(name) >= (max(half, 1) if channel and channel.shared else 1)
 
     def _follow_clock(self, now_ms: int) -> None:
         if now_ms < self._last_turn_ms - MINUTE:

@@ -12,7 +12,7 @@ from vyre_planner.model.item import FIELDS, Item, Kind
 from vyre_planner.model.patch import Patch
 from vyre_planner.runtime.scheduler import Scheduler
 from vyre_planner.store.queries import series_of
-from vyre_planner.tools import inputs
+from vyre_planner.tools import inputs, recipients
 from vyre_planner.tools.answers import target_of, tidy_id
 from vyre_planner.tools.inputs import given_in
 
@@ -69,12 +69,14 @@ async def add(scheduler: Scheduler, input: inputs.Add, actor: Actor) -> Json:
     item = await scheduler.decide(
         lambda change: create.add(change, actor, patch, text, key, stamps), actor
     )
-    return shown(scheduler, item)
+    return shown(scheduler, item, await recipients.warnings(scheduler.context, item))
 
 
 async def update_(scheduler: Scheduler, input: inputs.Update, actor: Actor) -> Json:
     id, edit = tidy_id(input.item), edit_of(scheduler, input, actor)
     item, warnings = await scheduler.decide(lambda c: (edit(c, id), c.warnings), actor)
+    if input.model_fields_set.intersection(recipients.FIELDS):
+        warnings += await recipients.warnings(scheduler.context, item)
     return shown(scheduler, item, warnings)
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 import msgspec
 from pydantic import Field
 
-from vyre_planner.engine import firings, occurrences
+from vyre_planner.engine import firings, occurrences, rounds
 from vyre_planner.host import Json
 from vyre_planner.model.actor import Actor
 from vyre_planner.model.firing import Firing
@@ -16,6 +16,7 @@ from vyre_planner.model.settings import Settings
 from vyre_planner.runtime.scheduler import Scheduler
 from vyre_planner.store import codec
 from vyre_planner.tools.inputs import Call, Strict
+from vyre_planner.when.wall import HOUR, local_of
 
 
 class Copy(Strict):
@@ -50,17 +51,31 @@ def _status(item: Item, firing: Firing, settings: Settings, now: int) -> RingSta
     rang_at = firing.due * 1000 if firing.fired_at is None else firing.fired_at
     missed_at = occurrences.missed_at(item, firing, settings)
     released_at = release(item, settings, now)
+    ring, worded = firings.ring_of(item, firing), rounds.as_in(item, firing.round)
     return RingStatus(
-        title=firings.ring_of(item, firing).title,
-        body=item.body,
+        title=ring.title,
+        body=worded.body,
+        where=worded.where,
+        meta=item.meta,
         item_state=item.state,
         deleted=item.deleted_at is not None,
         paused=occurrences.is_paused(item, now),
         state=firing.state,
+        action=firing.action,
+        by=firing.by,
         ring=firing.ring,
-        rings_again=firing.next_ring is not None,
+        rings_again=firing.next_ring is not None and firing.next_ring < missed_at,
+        early=ring.early,
+        start=ring.start,
+        date=_date_of(ring.start, settings) if ring.all_day and ring.start is not None else None,
+        role=ring.role,
         gap_ms=occurrences.gap_ms(item, settings),
         stale_ms=max(rang_at + occurrences.stale_ms(item, settings), missed_at),
         timezone=settings.timezone,
         quiet_until=released_at if released_at > now else None,
     )
+
+
+def _date_of(midnight_ms: int, settings: Settings) -> str:
+    # By its noon, so that a change of zone since the ring does not make it the day before.
+    return local_of(midnight_ms + 12 * HOUR, settings.zone).date().isoformat()

@@ -7,6 +7,7 @@ import msgspec
 
 from vyre_planner.errors import bad_input, quoted
 from vyre_planner.host import Json
+from vyre_planner.notify.channels.address import SAMPLE_CONTACT, filled_in
 from vyre_planner.notify.channels.apprise import Apprise
 from vyre_planner.notify.channels.command import Command
 from vyre_planner.notify.channels.lines import Log, Stdout
@@ -32,5 +33,5 @@ def checked(kind: type[Transport], fields: Json, others: Iterable[str] = ()) -> 
         raise bad_input(
             f"This {kind.type} channel is not right: {error}. Its fields are {', '.join(known)}."
         ) from None
-    transport.check()
+    filled_in(transport, SAMPLE_CONTACT).check()
     return transport

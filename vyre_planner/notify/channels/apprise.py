@@ -11,6 +11,7 @@ from vyre_planner.notify.transport import HIDDEN, Transport, Wire
 
 class Apprise(Transport, frozen=True):
     type = "apprise"
+    address_field = "url"
 
     url: str
 

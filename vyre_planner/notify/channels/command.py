@@ -11,11 +11,13 @@ from typing import IO
 
 from vyre_planner.errors import bad_input, quoted
 from vyre_planner.notify.message import Message
-from vyre_planner.notify.outcome import Outcome
+from vyre_planner.notify.outcome import Outcome, shortage
+from vyre_planner.notify.text import cut_to_bytes
 from vyre_planner.notify.transport import Transport, Wire
 
-_SLOT = re.compile(r"\{(id|message|due)\}")
+_SLOT = re.compile(r"\{(id|message|due|time)\}")
 _TRY_AGAIN = 75  # EX_TEMPFAIL
+_WORD_BYTES = 120_000  # Linux takes 128 kB in one argument.
 
 
 class Command(Transport, frozen=True):
@@ -46,7 +48,8 @@ class Command(Transport, frozen=True):
                     stderr=errors, env=os.environ | _environment(message), start_new_session=True,
                 )  # fmt: skip
             except OSError as error:
-                return Outcome("permanent", f"{words[0]} cannot be run: {error.strerror}")
+                cause = f"{words[0]} cannot be run: {error.strerror}"
+                return shortage(error) or Outcome("permanent", cause)
             status = await _status(process, wire.timeout_s)
             if status is None:
                 return Outcome("ambiguous", f"stopped after {wire.timeout_s:g} s")
@@ -54,9 +57,11 @@ class Command(Transport, frozen=True):
 
     def _words(self, message: Message) -> list[str]:
         ring = message.rings[0] if message.rings else None
+        text = ring.title if ring and not message.text_template else message.text()
         values = {
             "id": message.id,
-            "message": (ring.title if ring else message.text()).replace("\0", " "),
+            "message": cut_to_bytes(text, _WORD_BYTES).replace("\0", " "),
+            "time": ring.time if ring else "",
             "due": str(ring.due if ring else message.at_ms // 1000),
         }
         program, *rest = shlex.split(self.command)
@@ -65,7 +70,7 @@ class Command(Transport, frozen=True):
 
 
 def _environment(message: Message) -> dict[str, str]:
-    names = ("key", "item", "kind", "ring", "local_due", "link")
+    names = ("key", "item", "kind", "ring", "local_due", "link", "start", "local_start")
     return {
         f"PLANNER_RING_{name.upper()}": str(getattr(ring, name) or "")
         for ring in message.rings

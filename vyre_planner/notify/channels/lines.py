@@ -10,7 +10,7 @@ import msgspec
 from vyre_planner.errors import bad_input, quoted
 from vyre_planner.host import Json
 from vyre_planner.notify.message import Message
-from vyre_planner.notify.outcome import Outcome
+from vyre_planner.notify.outcome import Outcome, shortage
 from vyre_planner.notify.text import UNSAFE
 from vyre_planner.notify.transport import Transport, Wire
 
@@ -64,7 +64,8 @@ class Log(Transport, frozen=True):
         try:
             await wire.in_thread(lambda: self._append(f"{_line(message)}\n".encode()))
         except OSError as error:
-            return Outcome("permanent", f"{self.path} cannot be written: {error.strerror}")
+            cause = f"{self.path} cannot be written: {error.strerror}"
+            return shortage(error) or Outcome("permanent", cause)
         return Outcome("ok", "written")
 
     def _append(self, line: bytes) -> None:

@@ -9,14 +9,15 @@ import msgspec
 
 from vyre_planner.errors import bad_input, missing_extra
 from vyre_planner.host import Json
-from vyre_planner.notify.channels.address import check_url, is_loopback
+from vyre_planner.notify.channels.address import check_url, is_loopback, is_public_name
 from vyre_planner.notify.message import Message
 from vyre_planner.notify.outcome import Outcome
-from vyre_planner.notify.text import one_line
+from vyre_planner.notify.text import cut_to_bytes, one_line
 from vyre_planner.notify.transport import Transport, Wire
 
 GONE = (404, 410)
 _DAY_S = 86_400
+_TEXT_BYTES = 1000
 _TOPIC = re.compile(r"[-\w]{1,32}", re.ASCII)
 _NO_ADDRESS = "mailto:vyre-planner@example.org"
 
@@ -89,7 +90,7 @@ class Push(Transport, frozen=True):
 
     @property
     def takes_answers(self) -> bool:
-        """Safari revokes a subscription after pushes that show nothing."""
+        """Safari revokes a subscription after pushes that it does not count as shown."""
         return not f".{self._host}".endswith(".push.apple.com")
 
     async def send(self, message: Message, wire: Wire) -> Outcome:
@@ -122,31 +123,35 @@ class Push(Transport, frozen=True):
 
 
 def _subject(url: str | None) -> str:
-    """Whom the push service may contact. Apple refuses one at localhost."""
+    """Whom the push service may contact. Apple refuses a name such as localhost or pi.local."""
     host = urlsplit(url or "").hostname or ""
-    return (
-        f"https://{host}"
-        if re.fullmatch(r"[\w.-]+\.[a-z]+", host) and not is_loopback(host)
-        else _NO_ADDRESS
-    )
+    return f"https://{host}" if is_public_name(host) else _NO_ADDRESS
 
 
 def _payload(message: Message) -> Json:
     if message.answered:
-        return {"kind": "planner-ack", "tag": message.answered, "at": message.at_ms}
+        how = {"title": message.answer} if message.answer else {}
+        return {"kind": "planner-ack", "tag": message.answered, "at": message.at_ms, **how}
     plain = {"kind": "planner", "path": "/", "at": message.at_ms, "actions": []}
     if message.notice:
         return plain | {"title": message.subject(), "tag": "planner-notice", "body": message.notice}
     if message.is_summary:
-        return plain | {
-            "title": "More rings",
-            "tag": "planner-summary",
-            "count": len(message.rings),
-        }
+        count = len(message.rings)
+        return plain | {"title": "More rings", "tag": "planner-summary", "count": count}
     (ring,) = message.rings
-    # 500 characters, at four bytes each, leave room in the 2,744 that every service carries.
-    words = {"body": one_line(ring.title)} if message.label else {}
+    title = one_line(message.subject(), 60) if message.subject_template else ring.heading
+    optional = {"body": _body(message), "start": ring.start, "early": ring.early}
     return plain | {
-        "title": ring.heading, "path": f"/planner/{ring.firing}", "tag": ring.key,
-        "item": ring.item, "due": ring.due, "actions": ["done", "snooze"], **words,
+        "title": title, "path": f"/planner/{ring.firing}", "tag": ring.key, "item": ring.item,
+        "due": ring.due, "actions": ["done", "snooze"],
+        **{name: value for name, value in optional.items() if value},
     }  # fmt: skip
+
+
+def _body(message: Message) -> str:
+    (ring,) = message.rings
+    if message.text_template:
+        return cut_to_bytes(message.text(), _TEXT_BYTES)
+    # A title's 500 characters, at four bytes each, fit in the 2,744 that every service takes.
+    title = one_line(ring.title) if message.label else ""
+    return title if ring.start is None else f"{title}\n{ring.when}".strip()

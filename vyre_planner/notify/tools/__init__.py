@@ -1,4 +1,4 @@
-"""The table of tools. They are the person's, and need the kernel on."""
+"""The table of tools. They need the kernel on. Members get a few, for what is their own."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -7,9 +7,9 @@ from typing import Any
 from pydantic import BaseModel
 
 from vyre_planner.errors import PlannerError
-from vyre_planner.host import Caller, Context
-from vyre_planner.notify.tools import channels, deliveries, inputs, push, settings
+from vyre_planner.host import Caller, Context, Json, is_member, open_to_members
 from vyre_planner.notify.service import Service
+from vyre_planner.notify.tools import channels, deliveries, inputs, members, push, settings
 
 Tool = Callable[[Service, Any, Caller], Awaitable[Any]]
 
@@ -24,6 +24,7 @@ _TOOLS: dict[str, tuple[type[BaseModel], Tool]] = {
     "notify.run": (inputs.Run, deliveries.run),
     "notify.deliveries": (inputs.Deliveries, deliveries.list_all),
     "notify.redrive": (inputs.Redrive, deliveries.redrive),
+    "notify.dismiss": (inputs.Dismiss, deliveries.dismiss),
     "notify.audit": (inputs.Audit, deliveries.read_audit),
     "notify.status": (inputs.Status, deliveries.status),
     "notify.fallback": (inputs.Fallback, deliveries.approve_fallback),
@@ -33,14 +34,34 @@ _TOOLS: dict[str, tuple[type[BaseModel], Tool]] = {
     "push.unsubscribe": (inputs.Unsubscribe, push.unsubscribe),
 }
 
+_FOR_MEMBERS: dict[str, Tool] = {
+    "notify.channel.set": members.set_channel,
+    "notify.channel.list": members.list_channels,
+    "notify.channel.remove": members.remove_channel,
+    "notify.channel.test": members.test_channel,
+    "notify.audit": members.read_audit,
+    "push.settings": push.change,
+    "push.key": push.key,
+    "push.subscribe": push.subscribe,
+    "push.unsubscribe": push.unsubscribe,
+}
+
 
 def add_tools(context: Context, service: Service | None) -> None:
     async def call(name: str, tool: Tool, given: BaseModel, caller: Caller) -> Any:
-        if not (caller.is_person or caller.approval):
+        if is_member(caller) and name in _FOR_MEMBERS:
+            tool = _FOR_MEMBERS[name]
+        elif not (caller.is_person or caller.approval):
             raise PlannerError("denied", f"{caller.name} may not call {name}. It is the person's.")
         if service is None:
             raise PlannerError("unavailable", "The kernel is off. Set kernel.enabled to true.")
         return await tool(service, given, caller)
 
+    async def check_recipients(given: inputs.CheckRecipients, _: Caller) -> Json:
+        return {"warnings": settings.warnings_for(service.config, given.names) if service else []}
+
     for name, (model, tool) in _TOOLS.items():
         context.add_tool(name, model, partial(call, name, tool))
+    open_to_members(context, *_FOR_MEMBERS)
+    # The planner asks this as it adds an item.
+    context.add_tool("recipients.check", inputs.CheckRecipients, check_recipients)

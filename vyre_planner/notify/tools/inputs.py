@@ -16,6 +16,7 @@ def _tidy(text: str) -> str:
 
 Name = Annotated[str, Field(max_length=80), AfterValidator(_tidy)]
 Id = Annotated[str, Field(max_length=200), AfterValidator(lambda id: id.strip().lower())]
+Everyone = Annotated[bool | None, Field(description="Also members' own items. The owner's only.")]
 
 
 class Strict(BaseModel):
@@ -53,6 +54,10 @@ class SetChannel(Strict):
     idempotent: bool | None = None
     approved: bool | None = None
     tz: str | None = None
+    subject: str | None = Field(None, max_length=200)
+    template: str | None = Field(None, max_length=10_000)
+    shared: bool | None = None
+    device: Name | None = None
 
 
 class ListChannels(Strict):
@@ -66,9 +71,10 @@ class RemoveChannel(Strict):
 
 
 class TestChannel(Strict):
-    """Send a test message through a channel now."""
+    """Send a test message through a channel now. On a shared one, it goes to `person`."""
 
     name: Name
+    person: Name | None = None
 
 
 class SetRole(Strict):
@@ -80,6 +86,12 @@ class SetRole(Strict):
 
 class ListRoles(Strict):
     """List the roles and who holds each."""
+
+
+class CheckRecipients(Strict):
+    """Warn of each of these people and roles that a ring would not reach."""
+
+    names: list[str] = Field(max_length=10_000)
 
 
 class Through(Strict):
@@ -105,6 +117,7 @@ class Deliveries(Strict):
     state: Literal["pending", "delivered", "failed", "skipped", "expired"] | None = None
     item: Id | None = None
     limit: int = Field(10_000, ge=1, le=10_000)
+    everyone: Everyone = None
 
 
 class Redrive(Strict):
@@ -114,12 +127,19 @@ class Redrive(Strict):
     note: Annotated[str, Field(max_length=1000), AfterValidator(_tidy)]
 
 
+class Dismiss(Strict):
+    """Give a failed delivery up, so that it no longer counts as a problem."""
+
+    delivery: Id
+
+
 class Audit(Strict):
     """Read the audit, oldest first. To read on, give the last row's `id` as `after`."""
 
     item: Id | None = None
     after: int | None = Field(None, ge=0, lt=2**62)
     limit: int = Field(1000, ge=1, le=1_000_000)
+    everyone: Everyone = None
 
 
 class Status(Strict):
@@ -156,6 +176,7 @@ class Unsubscribe(Strict):
 
 
 class Subscribe(Unsubscribe):
-    """Push rings to a browser's subscription, as its `toJSON()` gives it."""
+    """Push rings to a browser's subscription, as its `toJSON()` gives it, until its token ends."""
 
     keys: Keys
+    name: Name | None = Field(None, description="What to call this device.")

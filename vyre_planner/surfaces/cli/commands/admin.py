@@ -83,6 +83,8 @@ def _delivery_rows(delivery: Json) -> Iterator[tuple[str, Cell]]:
     counts = ", ".join(f"{delivery[state]} {state}" for state in states if delivery.get(state))
     is_off = delivery.get("enabled") is False
     yield "Delivery", "off. To ring a phone: planner notify setup" if is_off else counts or "on"
+    if reason := delivery.get("unreachable"):
+        yield "Warning", (f"Your rings reach no phone: {reason}. See: planner notify", "yellow")
     if delivery.get("failed"):
         yield "Problem", (f"{delivery['failed']} failed. See: planner notify deliveries", "red")
     if delivery.get("stalled"):

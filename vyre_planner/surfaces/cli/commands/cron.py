@@ -17,6 +17,7 @@ from vyre_planner.surfaces.cli import ids
 from vyre_planner.surfaces.cli.command import command
 from vyre_planner.surfaces.cli.session import Session
 from vyre_planner.surfaces.cli.terminal import Cell
+from vyre_planner.surfaces.client.home import home_of
 from vyre_planner.surfaces.client.space import Json, Space
 from vyre_planner.surfaces.readable import Local
 
@@ -25,6 +26,8 @@ Work = Callable[[Space, Json], bool]
 
 # Homes are served one at a time. If one takes longer than this, the next starts beside it.
 _PATIENCE_S = 2
+# Opening a mistyped or unmounted home would make an empty one, in which nothing ever rings.
+_NO_FOLDER = "There is no such folder. Check the path."
 
 
 @contextmanager
@@ -41,6 +44,8 @@ def each_home(session: Session, work: Work) -> None:
     if len(session.homes) > 1:
         well = _in_turn(session, work)
     else:
+        if session.home != home_of() and not session.home.is_dir():
+            raise PlannerError("not_found", f"{session.home}: {_NO_FOLDER}")
         with one_pass(session.home) as space:
             well = work(space, {})
     if not well:
@@ -67,9 +72,8 @@ def _in_turn(session: Session, work: Work) -> bool:
 
 
 def _serve(home: Path, work: Work) -> bool:
-    # Opening a mistyped or unmounted home would make an empty one, in which nothing ever rings.
     if not home.is_dir():
-        raise PlannerError("not_found", "There is no such folder. Check the path.")
+        raise PlannerError("not_found", _NO_FOLDER)
     with one_pass(home) as space:
         return work(space, {"home": str(home)})
 
@@ -199,21 +203,28 @@ def _result(result: Json) -> Sequence[Cell]:
 def redrive(session: Session, id: str, note: str) -> None:
     """Queue a failed delivery again."""
     with one_pass(session.home) as space:
-        if len(id.strip()) < 12:
-            failed = space.call("notify.deliveries", {"state": "failed"})["deliveries"]
-            see = "planner notify deliveries --state failed"
-            id = ids.one_of(id, (delivery["id"] for delivery in failed), "failed delivery", see)
-        delivery = space.call("notify.redrive", {"delivery": id, "note": note})
+        delivery = space.call("notify.redrive", {"delivery": failed_id(space, id), "note": note})
         when = "now" if space.daemon() else "at the next planner deliver"
-        session.answer(delivery, f"Queued again. It goes {when}.")
+        session.answer(delivery, delivery.get("warning") or f"Queued again. It goes {when}.")
+
+
+def failed_id(space: Space, given: str) -> str:
+    if len(given.strip()) >= 12:
+        return given
+    failed = space.call("notify.deliveries", {"state": "failed"})["deliveries"]
+    see = "planner notify deliveries --state failed"
+    return ids.one_of(given, (delivery["id"] for delivery in failed), "failed delivery", see)
 
 
 @command("audit", examples=["planner audit", "planner audit k3f9"])
 @click.argument("id", required=False)
-def audit(session: Session, id: str | None) -> None:
+@click.option("--everyone", is_flag=True, help="Also members' own items.")
+def audit(session: Session, id: str | None, everyone: bool) -> None:
     """Show what became of every ring, or of one item's. ID may be one of its deliveries."""
     with one_pass(session.home) as space:
         asked: Json = {"limit": _PAGE} | ({"item": _item_id(space, id)} if id else {})
+        if everyone:
+            asked["everyone"] = True
         rows: list[Json] = []
         while page := space.call("notify.audit", asked)["rows"]:
             rows += page

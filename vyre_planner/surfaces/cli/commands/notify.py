@@ -1,5 +1,6 @@
 """`planner notify`: channels, roles, settings and deliveries."""
 
+import json
 import secrets
 import sys
 from collections.abc import Sequence
@@ -10,15 +11,21 @@ import click
 from vyre_planner.errors import PlannerError
 from vyre_planner.surfaces.cli import ids
 from vyre_planner.surfaces.cli.command import group
-from vyre_planner.surfaces.cli.commands.cron import full_path, styled
+from vyre_planner.surfaces.cli.commands.cron import failed_id, full_path, styled
 from vyre_planner.surfaces.cli.session import Session
 from vyre_planner.surfaces.cli.terminal import Cell
 from vyre_planner.surfaces.client.space import Json
 
 _PUBLIC_NTFY = "https://ntfy.sh"
 _STATES = ("pending", "delivered", "failed", "skipped", "expired")
-_COMMON = ("name", "type", "person", "enabled")
-_SWITCHES = ("enabled", "label", "idempotent", "approved")
+_NOT_LISTED = ("name", "type", "person", "enabled", "shared", "subscribe")
+_WAKING = (
+    "Three settings decide whether a ring wakes anyone:",
+    '  On Android, turn on "Instant delivery" for the subscription, or rings can come late.',
+    '  On Android, turn on "Keep alerting for highest priority", or an alarm sounds only once.',
+    "  For an iPhone, your own ntfy server needs upstream-base-url, or rings can take hours.",
+)
+_SWITCHES = ("enabled", "label", "idempotent", "approved", "shared")
 _NUMBERS = (
     "port",
     "max_attempts",
@@ -40,49 +47,73 @@ def notify(session: Session) -> None:
     "setup",
     examples=["planner notify setup", "planner notify setup --server https://ntfy.example.org"],
 )
-@click.option("--server", metavar="URL", help=f"An ntfy server. Default: {_PUBLIC_NTFY}")
+@click.option(
+    "--server", metavar="URL", help=f"An ntfy server. Default: the one in use, or {_PUBLIC_NTFY}"
+)
 @click.option("--token", help="An access token, if the server asks for one.")
-@click.option("--name", default="phone", show_default=True, help="The channel's name.")
-@click.option("--person", help="Whose phone it is. Default: the owner's.")
+@click.option("--name", help="The channel's name. Default: phone, or else PERSON-phone.")
+@click.option("--person", help="Whose phone it is. Default: your own.")
 @click.option("--label", is_flag=True, help="Show titles, which the server then sees too.")
 def setup(
     session: Session,
     server: str | None,
     token: str | None,
-    name: str,
+    name: str | None,
     person: str | None,
     label: bool,
 ) -> None:
     """Ring a phone: turn delivery on, make an ntfy topic and send a test."""
-    url = _topic_url(session, name, server)
-    given = {"token": token, "person": person, "label": label or None}
-    fields = {"name": name, "type": "ntfy", "url": url, "enabled": True}
-    channel = session.call("notify.channel.set", fields | {k: v for k, v in given.items() if v})
+    known = {c["name"].casefold(): c for c in session.call("notify.channel.list")["channels"]}
+    name = name or _usual_name(known, person or "owner")
+    given = {"token": token, "person": person, "label": label}
+    fields = {"name": name, "type": "ntfy", "enabled": True} | {k: v for k, v in given.items() if v}
+    channel = session.call("notify.channel.set", fields | _topic(known, name, server))
     session.call("notify.settings", {"enabled": True})
-    session.qr(channel["url"])
-    session.say("In the ntfy app, subscribe to", (channel["url"], "bold"))
-    session.say("Anyone who knows this address can read the rings and answer them.")
+    _say_how_to_subscribe(session, channel)
     test = session.call("notify.channel.test", {"name": name})
     if session.json:
-        session.emit({"channel": channel["name"], "url": channel["url"], "test": test})
+        addresses = {"url": channel["url"], "subscribe": channel["subscribe"]}
+        session.emit({"channel": channel["name"], **addresses, "test": test})
     if not test["ok"]:
         again = f"Check the server, then run: planner notify channels test {channel['name']}"
         raise PlannerError("unavailable", f"The test was not sent: {test['detail']}. {again}")
     session.say(("Delivery is on, and a test has been sent.", "green"))
+    if person and session.call("notify.status")["unreachable"]:
+        session.note("Your own rings have no channel yet. Run planner notify setup for yourself.")
     if not session.space.daemon():
         session.note("Nothing will ring until planner serve runs, or planner deliver from cron.")
 
 
-def _topic_url(session: Session, name: str, server: str | None) -> str:
-    """A second setup keeps the topic, as a phone may be subscribed to it."""
-    channels = session.call("notify.channel.list")["channels"]
-    old = next((c for c in channels if c["name"].casefold() == name.strip().casefold()), None)
+def _usual_name(known: dict[str, Json], person: str) -> str:
+    """One person's setup never takes over another's phone."""
+    person = person.strip()
+    own, phone = f"{person}-phone", known.get("phone")
+    is_anothers = phone is not None and (phone["person"] or "").casefold() != person.casefold()
+    return own if is_anothers or own.casefold() in known else "phone"
+
+
+def _topic(known: dict[str, Json], name: str, server: str | None) -> Json:
+    """The `url` to set. With none, a channel keeps its topic, or gets one on the server in use."""
+    old = known.get(name.strip().casefold())
     if old and old["type"] != "ntfy":
         raise click.UsageError(f"{old['name']} is a {old['type']} channel. Give another --name.")
+    if server is None and any(channel["type"] == "ntfy" for channel in known.values()):
+        return {}
     root = _PUBLIC_NTFY if server is None else server.strip().rstrip("/")
-    if old and (server is None or old["url"].rpartition("/")[0] == root):
-        return str(old["url"])
-    return f"{root}/planner-{secrets.token_hex(12)}"
+    if old and old["url"].rpartition("/")[0] == root:
+        return {}  # A phone may be subscribed to its topic.
+    return {"url": f"{root}/planner-{secrets.token_hex(12)}"}
+
+
+def _say_how_to_subscribe(session: Session, channel: Json) -> None:
+    server, _, topic = channel["url"].partition("?")[0].rstrip("/").rpartition("/")
+    session.qr(channel["subscribe"])
+    session.say("Install the ntfy app, and subscribe to", (channel["url"], "bold"))
+    session.say("  On Android, scan the code.")
+    session.say("  On an iPhone, tap +, and type the topic", (topic, "bold"), f"(server {server})")
+    session.say("Anyone who knows this address can read the rings and answer them.")
+    for line in _WAKING:
+        session.say(line)
 
 
 @notify.group(
@@ -108,27 +139,45 @@ def _show_channels(session: Session) -> None:
 
 
 def _channel_row(channel: Json) -> Sequence[Cell]:
-    more = [k if v is True else f"{k}={v}" for k, v in channel.items() if v and k not in _COMMON]
+    more = [
+        k if v is True else f"{k}={v}" for k, v in channel.items() if v and k not in _NOT_LISTED
+    ]
     state = "" if channel["enabled"] else "disabled"
     return [
         (channel["name"], "bold"),
         channel["type"],
-        channel["person"],
+        channel["person"] or "shared",
         (state, "yellow"),
         " ".join(more),
     ]
 
 
 def _pairs(words: Sequence[str]) -> Json:
-    found = {}
+    found: Json = {}
     for place, word in enumerate(words, 1):
         name, equals, value = word.partition("=")
         if not equals:
             # The word itself may be a password.
             raise click.UsageError(f"Field {place} has no =. Write each as FIELD=VALUE.")
         name = name.strip().lower().replace("-", "_")
-        found[name] = _value(name, value)
+        if name in ("header", "headers"):
+            found["headers"] = _headers(found.get("headers") or {}, _value(name, value))
+        else:
+            found[name] = _value(name, value)
     return found
+
+
+def _headers(earlier: Json, text: str | None) -> Json | None:
+    """One "Name: value" more, or a JSON object of them. An error quotes neither, being secret."""
+    if text is None:
+        return None
+    name, colon, value = text.partition(":")
+    if not text.lstrip().startswith("{") and colon:
+        return earlier | {name.strip(): value.strip()}
+    try:
+        return earlier | dict(json.loads(text))
+    except (ValueError, TypeError):
+        raise click.UsageError("Write a header as headers='Name: value'.") from None
 
 
 def _value(name: str, text: str) -> Any:
@@ -144,6 +193,8 @@ def _value(name: str, text: str) -> Any:
         return click.BOOL(text)
     if name in _NUMBERS:
         return click.INT(text)
+    if name == "template":
+        return text.replace("\\n", "\n")  # A shell makes a real line break hard to type.
     return full_path(text) if name == "path" else text
 
 
@@ -152,6 +203,7 @@ def _value(name: str, text: str) -> Any:
     examples=[
         "planner notify channels set mail type=email host=smtp.example.org to=nurse@example.org \\",
         "    username=planner password=-",
+        "planner notify channels set mail subject='{title}' template='Dear {name},\\n{body}'",
     ],
 )
 @click.argument("name")
@@ -164,9 +216,12 @@ def set_channel(session: Session, name: str, fields: Sequence[str]) -> None:
 
 @channels.command("test", examples=["planner notify channels test phone"])
 @click.argument("name")
-def test_channel(session: Session, name: str) -> None:
+@click.option("--person", help="On a shared channel: whom to send it to.")
+def test_channel(session: Session, name: str, person: str | None) -> None:
     """Send a test through a channel."""
-    test = session.call("notify.channel.test", {"name": name})
+    test = session.call(
+        "notify.channel.test", {"name": name} | ({"person": person} if person else {})
+    )
     session.answer(test, styled(test["verdict"]), test["detail"])
     if not test["ok"]:
         sys.exit(1)
@@ -228,10 +283,13 @@ def _words(value: object) -> str:
 @click.option(
     "--limit", type=click.IntRange(1, 10_000), default=100, show_default=True, help="The newest."
 )
-def deliveries(session: Session, state: str | None, item: str | None, limit: int) -> None:
+@click.option("--everyone", is_flag=True, help="Also those of members' own items.")
+def deliveries(
+    session: Session, state: str | None, item: str | None, limit: int, everyone: bool
+) -> None:
     """List deliveries, oldest first."""
     asked = {"state": state, "item": item and ids.item_id(session.space, item), "limit": limit}
-    found = session.call("notify.deliveries", asked)
+    found = session.call("notify.deliveries", asked | ({"everyone": True} if everyone else {}))
     session.rows(
         found["deliveries"], lambda delivery: _delivery_row(session, delivery), "There are none."
     )
@@ -246,3 +304,11 @@ def _delivery_row(session: Session, delivery: Json) -> Sequence[Cell]:
         (ids.short(delivery["id"]), "dim"), styled(delivery["state"]), delivery["channel"] or "",
         f"{ring} of {ids.short(delivery['item'])}", again, delivery["error"] or "",
     ]  # fmt: skip
+
+
+@notify.command("dismiss", examples=["planner notify dismiss k3f9"])
+@click.argument("id")
+def dismiss(session: Session, id: str) -> None:
+    """Give a failed delivery up, so that planner status no longer counts it."""
+    delivery = session.call("notify.dismiss", {"delivery": failed_id(session.space, id)})
+    session.answer(delivery, "Dismissed.")
