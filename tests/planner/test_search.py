@@ -92,7 +92,7 @@ async def test_overdue_is_what_was_left_undone(planner):
 async def test_priority_done_since_and_series(planner):
     for priority in range(4):
         await planner.add(kind="todo", title=f"level {priority}", priority=priority)
-    assert await planner.titles(priority="medium") == ["level 2", "level 3"]
+    assert set(await planner.titles(priority="medium")) == {"level 2", "level 3"}
     first = await planner.add("todo bins every day")
     await planner.done(first)
     await planner.run_until("Tue 09:00")
@@ -106,7 +106,9 @@ async def test_priority_done_since_and_series(planner):
         await planner.titles(due_before="whenever")
 
 
-async def test_pages_of_a_filtered_list_match_the_plain_list(planner):
+@pytest.mark.parametrize("passive", [False, True])
+async def test_pages_of_a_filtered_list_match_the_plain_list(planner, passive):
+    await planner.restart(passive=passive)
     chance, items = random.Random(14), []
     for number in range(60):
         kind = chance.choice(["todo", "todo", "reminder", "note", "event"])

@@ -98,11 +98,28 @@ def _streams(wanted: Filter, now: int) -> Iterator[Stream]:
     states = list(_TASK_STATES) if wanted.state == "all" else [wanted.state]
     for stream in streams_of(wanted.kind, states, deleted=wanted.deleted):
         if stream.type != "event":
-            yield stream.narrowed({"parent": wanted.parent} if wanted.parent else {})
+            yield stream.narrowed(_narrowing(wanted, stream.type))
         elif wanted.hides_past_events and not stream.where["rrule"]:
             yield stream.narrowed({"starts_at": {"gte": now - 62 * DAY}})
         else:
             yield stream
+
+
+def _narrowing(wanted: Filter, type: str) -> Json:
+    """Conditions that let the store pass over most of what the filter would refuse."""
+    prefix = "form.planner." if type == "task" else ""
+    exact = {name: getattr(wanted, name) for name in ("project", "thread", "pinned")}
+    where: Json = {prefix + name: value for name, value in exact.items() if value}
+    if wanted.parent:
+        where["parent"] = wanted.parent
+    if wanted.kind and type == "reminder":
+        where["kind"] = str(wanted.kind)
+    if wanted.list:
+        where[f"{prefix}list"] = {"contains": wanted.list}
+    # Tags are searched as JSON text, where a quote or a backslash is spelt another way.
+    if wanted.tag and wanted.tag.isprintable() and not {'"', "\\"} & set(wanted.tag):
+        where[f"{prefix}tags"] = {"contains": wanted.tag}
+    return where
 
 
 def streams_of(kind: Kind | None, states: list[str], *, deleted: bool = False) -> Iterator[Stream]:

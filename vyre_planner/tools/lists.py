@@ -91,7 +91,8 @@ async def list_(scheduler: Scheduler, input: List, actor: Actor) -> Any:
     settings, now, after = scheduler.settings, scheduler.now(), None
     if input.after is not None:
         after = summary_of(await _item(scheduler, input.after), settings, now, with_words=False)
-    if store_can_serve(wanted):
+    # A passive planner lives for one command, and one scan is cheaper than building the index.
+    if store_can_serve(wanted) or (scheduler.context.passive and not wanted.search):
         found = list_items(scheduler.repository, wanted, settings, now, after, input.limit)
     else:
         found = scheduler.index.items(wanted, settings, now, after, input.limit)

@@ -39,9 +39,26 @@ def test_all_that_is_overdue_is_postponed_in_one_command(home):
     home.out("todo", "not yet", "--due", "2040-01-06")
     assert home.one("postpone", "--overdue", "--list", "work", "--to", "2039-05-01")["wall"] is None
     assert "timed  tomorrow 09:30" in home.words("postpone", "--overdue", "--to", "tomorrow")
-    assert "Nothing is overdue" in home.words("postpone", "--overdue")
+    assert "nothing to postpone" in home.words("postpone", "--overdue")
     assert [item["due"] for item in home.out("list")][1:] == ["2039-05-01", "2040-01-06"]
     assert "--overdue" in home.refusal("postpone", status=2)
+
+
+def test_postponing_all_does_not_cost_a_repeat_its_next_ring(home):
+    home.out("todo", "feed the dog", "--due", "2020-01-06 19:00", "--repeat", "every day")
+    done = home.invoke("postpone", "--overdue", "--to", "2040-01-06")
+    assert done.stdout == "" and "rings again" in done.stderr
+
+
+def test_a_frequent_reminder_and_a_backlog_do_not_bury_the_day(home):
+    home.out("remind", "me every 30 minutes to drink")
+    home.out("event", "dinner tomorrow 7pm")
+    for number in range(12):
+        home.out("todo", f"old {number}", "--due", "2020-01-06", "--priority", number // 4)
+    day = home.words("agenda", "tomorrow")
+    assert day.count("drink") == 1 and " times in the day" in day and "dinner" in day
+    assert "old 11" in day and "old 3" not in day and "and 2 more" in day
+    assert "dinner" in home.words()
 
 
 def test_the_agenda_shows_free_times(home):

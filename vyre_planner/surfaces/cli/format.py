@@ -202,6 +202,7 @@ def entry_cells(entry: Json, local: Local, when: str) -> list[Cell]:
     is_over = not entry["all_day"] and (entry.get("end") or entry["at"]) < local.now_ms
     notes = [entry.get("where") and f"at {entry['where']}", entry.get("account")]
     notes.append("snoozed" if entry.get("snoozed") else "")
+    notes.append(f"{entry['rounds']:,} times in the day" if entry.get("rounds") else "")
     return [
         (when, "dim" if is_over else "bold"),
         ("" if entry.get("account") else short(entry["item"]), "dim"),

@@ -17,6 +17,8 @@ from vyre_planner.surfaces.readable import Local, span_text
 
 _SPANS = {"week": 7, "fortnight": 14, "month": 31}
 _SECTION_ROWS = 5
+_OVERDUE_ROWS = 10
+_MOST_ROUNDS_SHOWN = 6
 _FIRST_WORDS = (
     "remind me to call the printer at 6",
     "timer 10 minutes",
@@ -54,7 +56,10 @@ def _show_beyond_today(session: Session, today: Json, shown: set[str]) -> bool:
     """Later days, pins and todos. False if the planner is empty."""
     local = session.local
     soonest = session.call("planner.list", {"limit": 1})
-    if ahead := session.call("planner.agenda", {"from": today["to"], "next": 3})["entries"]:
+    first_of: dict[str, Json] = {}
+    for entry in session.call("planner.agenda", {"from": today["to"], "next": 50})["entries"]:
+        first_of.setdefault(entry["item"], entry)
+    if ahead := list(first_of.values())[:3]:
         session.heading("Coming up")
         session.table(
             format.entry_cells(entry, local, _day_and_time(entry, local)) for entry in ahead
@@ -113,19 +118,47 @@ def _show_agenda(session: Session, agenda: Json, ringing: Container[str] = ()) -
         session.heading("Never answered")
         session.table(format.entry_cells(e, local, _day_and_time(e, local)) for e in overdue)
     # A todo whose time of day is still ahead has a place in the day. The others are just due.
-    entries, due = list(agenda["entries"]), []
+    entries, due, late = list(agenda["entries"]), [], []
     for todo in agenda.get("todos", ()):
         if (todo["at"] or 0) >= max(agenda["from"], local.now_ms):
             entries.append(todo | {"item": todo["id"], "all_day": False})
-        else:
+        elif todo["at"] is None and todo["due"] >= local.today.isoformat():
             due.append(todo)
+        elif todo["id"] not in ringing:
+            late.append(todo)
     entries.sort(key=lambda entry: (day_of(entry), not entry["all_day"], entry["at"]))
     for day, of_day in groupby(entries, day_of):
         session.heading(_capital(local.day(day)))
-        session.table(_timeline(list(of_day), day, local))
+        session.table(_timeline(_folded(list(of_day), local.now_ms), day, local))
     if due:
         session.heading("Due")
+        due.sort(key=lambda todo: (todo["due"], -todo["priority"]))
         session.table(format.item_rows(due, local))
+    if late:
+        _show_overdue(session, late)
+
+
+def _show_overdue(session: Session, todos: list[Json]) -> None:
+    session.heading("Due earlier")
+    most_urgent = sorted(todos, key=lambda todo: -todo["priority"])[:_OVERDUE_ROWS]
+    session.table(format.item_rows(most_urgent, session.local))
+    if more := len(todos) - len(most_urgent):
+        ways = "planner list --overdue shows them, and planner postpone --overdue moves them."
+        session.say((f"and {more:,} more. {ways}", "dim"))
+
+
+def _folded(entries: list[Json], now_ms: int) -> list[Json]:
+    """A reminder with many rounds in the day gets one line, at its next, so as to hide nothing."""
+    rounds: dict[str, list[Json]] = {}
+    for entry in entries:
+        if entry["kind"] != "event" and not entry.get("snoozed"):
+            rounds.setdefault(entry["item"], []).append(entry)
+    frequent = {id: own for id, own in rounds.items() if len(own) > _MOST_ROUNDS_SHOWN}
+    kept = [one for one in entries if one["item"] not in frequent or one.get("snoozed")]
+    for own in frequent.values():
+        coming = next((one for one in own if one["at"] > now_ms), own[-1])
+        kept.append(coming | {"rounds": len(own)})
+    return sorted(kept, key=lambda entry: (not entry["all_day"], entry["at"]))
 
 
 def _capital(text: str) -> str:

@@ -1,9 +1,11 @@
 """The commands that change an item, delete it or bring it back."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import click
 
+from vyre_planner.errors import quoted
 from vyre_planner.surfaces.cli import ids, params
 from vyre_planner.surfaces.cli.command import command
 from vyre_planner.surfaces.cli.format import echo_all_saved, echo_saved
@@ -105,13 +107,27 @@ def postpone(
         raise click.UsageError("Say which: give ids, or --overdue.")
     items = _each(session, given)
     if overdue:
-        late = ids.items(session.space, filters | {"overdue": True})
-        items += [one["id"] for one in late if one["kind"] != "timer" and one["id"] not in items]
+        items += [id for id in _overdue(session, filters, to) if id not in items]
     if not items:
-        session.say(("Nothing is overdue.", "dim"))
+        session.say(("There is nothing to postpone.", "dim"))
     for start in range(0, len(items), _MOST_AT_ONCE):
         moved = _bulk(session, items[start : start + _MOST_AT_ONCE], "postpone", {"to": to})
         echo_all_saved(session, moved, "Moved")
+
+
+def _overdue(session: Session, filters: Json, to: int | str) -> Iterator[str]:
+    """Not a timer, and not a repeat that would lose a ring by being put off."""
+    for item in ids.items(session.space, filters | {"overdue": True}):
+        coming = item["repeat"] and item["next_fire"]
+        if coming and coming < _start_of(session, to):
+            again = session.local.moment(coming)
+            session.note(f"Left {quoted(item['title'])}, which rings again {again}.")
+        elif item["kind"] != "timer":
+            yield item["id"]
+
+
+def _start_of(session: Session, time: int | str) -> int:
+    return int(session.call("planner.agenda", {"from": time, "next": 1})["from"])
 
 
 @command("delete", examples=["planner delete k3f9 x7q2"])

@@ -34,6 +34,13 @@ def show_list(session: Session, wanted: Json, limit: int = LIMIT) -> None:
         session.note(f"These are the first {limit}. For them all, add --limit 0.")
 
 
+def _kind_or_hint(text: str) -> str:
+    try:
+        return params.kind(text)
+    except ValueError as error:
+        raise ValueError(f"{error} To find words, use --search. For one list, --list.") from None
+
+
 @command(
     "list",
     examples=[
@@ -45,7 +52,7 @@ def show_list(session: Session, wanted: Json, limit: int = LIMIT) -> None:
         'planner list --all --search "passport tickets"',
     ],
 )
-@click.argument("only", metavar="[KIND]", type=params.kind, required=False)
+@click.argument("only", metavar="[KIND]", type=_kind_or_hint, required=False)
 @click.option("--kind", type=params.kind, metavar="KIND", help="The same as KIND.")
 @click.option("--state", help="open (the default), done, cancelled or all.", type=str.lower)
 @click.option("--all", "everything", is_flag=True, help="Finished items too.")
