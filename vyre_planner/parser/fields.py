@@ -2,6 +2,7 @@
 
 import re
 from datetime import time
+from functools import lru_cache
 
 from vyre_planner.errors import bad_input, quoted
 from vyre_planner.parser.ast import NOTHING, Meaning, Unresolved
@@ -101,6 +102,7 @@ def _one_time(text: str, kind: str, expected: str) -> Meaning:
     return meaning
 
 
+@lru_cache(maxsize=8)  # A bulk edit reads the same words for each of its items.
 def _meaning(text: str, kind: str) -> Meaning:
     """NOTHING, unless all of the text is time."""
     if len(text) > LONGEST_TEXT:
