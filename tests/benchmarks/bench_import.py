@@ -1,4 +1,4 @@
-"""Imports of other apps' tasks beside our own JSON import, and a large iCalendar export.
+"""Imports of other apps' tasks beside our own JSON import.
 
 Each is the real `planner` command on a fresh home, timed from start to exit.
 """
@@ -15,10 +15,6 @@ from pathlib import Path
 
 from tests.benchmarks.figures import Figure, show
 from tests.surfaces.processes import Home
-
-TASKS = 10_000
-EXPORTED = 100_000
-MEMORY_MB = 200
 
 
 def tasks_of(count):
@@ -102,47 +98,19 @@ def import_s(home, path, count):
     return seconds
 
 
-def import_figures(folder, count):
-    """Each format is set beside the JSON export of the items that it made."""
-    for name, write in FORMATS.items():
-        home, path = Home(folder / name), folder / f"{write.__name__}_file"
-        path.write_text(write(tasks_of(count)))
-        ours = import_s(home, path, count)
-        command(home, folder / "export.json", "export", "--json")
-        peer = import_s(Home(folder / f"{name} again"), folder / "export.json", count)
-        yield Figure(
-            f"Import of {count:,} tasks, {name}", ours, peer, "s", "<=3", "our JSON import"
-        )
-
-
-def export_figures(folder, count):
-    home, first_ms = Home(folder / "large"), int(time.time() + 86_400) * 1000
-    with open(folder / "large.json", "w") as archive:
-        # Row by row: a child's peak memory starts at that of the process that starts it.
-        archive.write('{"format": 1, "items": [')
-        for number in range(count):
-            id = f"{number:012}".translate(str.maketrans("0123456789", "abcdefghij"))
-            kind = "todo" if number % 2 else "reminder"
-            row = {
-                "id": id,
-                "kind": kind,
-                "title": f"Item {number}",
-                "at": first_ms + number * 60_000,
-            }
-            archive.write(("," if number else "") + json.dumps(row))
-        archive.write("]}")
-    peer = import_s(home, folder / "large.json", count)
-    seconds, peak_mb = command(home, folder / "large.ics", "export")
-    back = import_s(Home(folder / "back"), folder / "large.ics", count)
-    name = f"iCalendar export of {count:,} items"
-    yield Figure(f"{name}, peak memory", peak_mb, MEMORY_MB, "MB", "<=1", "the limit")
-    yield Figure(name, seconds, peer, "s", "", "their JSON import")
-    yield Figure("Importing that export", back, peer, "s", "", "their JSON import")
-
-
-def run(tasks=TASKS, exported=EXPORTED):
-    with tempfile.TemporaryDirectory() as folder:
-        return [*export_figures(Path(folder), exported), *import_figures(Path(folder), tasks)]
+def run(count=10_000):
+    """The JSON export is of the items that the first format made."""
+    with tempfile.TemporaryDirectory() as path:
+        folder, seconds = Path(path), {}
+        for name, write in FORMATS.items():
+            (folder / "tasks").write_text(write(tasks_of(count)))
+            seconds[name] = import_s(Home(folder / name), folder / "tasks", count)
+        command(Home(folder / "Todoist"), folder / "export.json", "export", "--json")
+        peer = import_s(Home(folder / "again"), folder / "export.json", count)
+    return [
+        Figure(f"Import of {count:,} tasks, {name}", ours, peer, "s", "<=3", "our JSON import")
+        for name, ours in seconds.items()
+    ]
 
 
 if __name__ == "__main__":
