@@ -237,6 +237,17 @@ async def test_a_later_export_adds_and_ticks_and_leaves_the_persons_edits(planne
     assert (items["Call Ann back"]["priority"], items["Sweep"]["state"]) == (2, "done")
 
 
+async def test_a_later_export_reaches_the_open_round_of_a_todo_that_was_ticked_here(planner):
+    line = "Water ferns rec:+1w due:2027-01-05 t:2027-01-04"
+    await imported(planner, line, "todo.txt")
+    await planner.done(*await planner.call("planner.list"))
+    await imported(planner, f"(A) {line}", "todo.txt")
+    rounds = [
+        picked(one, "state priority") for one in await planner.call("planner.list", state="all")
+    ]
+    assert rounds == [["done", 0], ["open", 3]]
+
+
 async def test_tasks_with_no_date_keep_the_files_order(planner):
     titles = [f"step {number}" for number in range(30)]
     await imported(planner, "\n".join(titles), format="todotxt")

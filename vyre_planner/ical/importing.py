@@ -170,7 +170,7 @@ class Import:
 
     async def _update(self, id: str, before: Json, after: Json, is_old_link: bool) -> None:
         changes = changes_between(before, after)
-        item = (await self._call("planner.get", {"item": id}))["item"]
+        item = await self._current(id, before)
         if item["deleted_at"] is not None:
             raise bad_input("It was imported before, and has since been deleted here.")
         if is_old_link:
@@ -182,7 +182,15 @@ class Import:
         if "exceptions" in changes and TIME_FIELDS.isdisjoint(changes):
             changes["exceptions"] = _with_own_exceptions(before, after, item)
         if changes:
-            await self._call("planner.update", {"item": id, **changes})
+            await self._call("planner.update", {"item": item["id"], **changes})
+
+    async def _current(self, id: str, before: Json) -> Any:
+        """The item. A repeating todo that has been ticked here has gone on as another."""
+        item = (await self._call("planner.get", {"item": id}))["item"]
+        if item["state"] == "done" and item["series"] and "state" not in before:
+            rounds = await self._call("planner.list", {"series": id, "state": "open"})
+            return next(iter(rounds), item)
+        return item
 
     async def _delete(self, id: str) -> None:
         try:

@@ -21,6 +21,9 @@ from vyre_planner.when.zones import zone_of
 
 # What Todoist and browsers put after a name: "Inbox [2181147709]", "Inbox (1)".
 _NAME_SUFFIX = re.compile(r"( ?\[\w+\])?( ?\(\d+\))?$")
+# An escaped backslash, a surrogate pair, or half of one, as an app leaves when it cuts an emoji.
+_ESCAPE = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.IGNORECASE)
+_NEXT_VALUE = re.compile(r"[^\s,]")
 _DATE_AND_TIME = re.compile(r"(.+?),? +(\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?)", re.IGNORECASE)
 
 
@@ -61,10 +64,11 @@ class File:
     def json(self) -> Any:
         """With its keys in lower case. Several values, one after another, are read as a list."""
         decoder = json.JSONDecoder(object_pairs_hook=lambda pairs: {k.lower(): v for k, v in pairs})
-        values, gap, position = [], re.compile(r"[\s,]*"), 0
+        text = _ESCAPE.sub(lambda match: r"\ufffd" if match[1] else match[0], self.text)
+        values, position = [], 0
         try:
-            while (position := _end_of(gap, self.text, position)) < len(self.text):
-                value, position = decoder.raw_decode(self.text, position)
+            while start := _NEXT_VALUE.search(text, position):
+                value, position = decoder.raw_decode(text, start.start())
                 values.append(value)
         except (ValueError, RecursionError) as error:
             raise bad_input(f"The JSON is cut off or damaged: {error}. Export it again.") from None
@@ -115,11 +119,6 @@ def day_if_midnight(moment: Moment | None) -> Moment | None:
 
 def is_utc_midnight(moment: Moment | None) -> bool:
     return isinstance(moment, datetime) and moment.astimezone(UTC).time() == time()
-
-
-def _end_of(pattern: re.Pattern[str], text: str, position: int) -> int:
-    match = pattern.match(text, position)
-    return match.end() if match else position
 
 
 def _moment_of(text: str, zone: ZoneInfo) -> Moment:

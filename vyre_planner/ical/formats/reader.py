@@ -43,7 +43,9 @@ def read_file(job: ReadFile) -> FileRead:
     drafts = _read(file, format, 0)
     result = _result(job, file, format, drafts)
     if format in _NAMED_BY_FILE and drafts:
-        contents = [(draft.title, draft.body, draft.tags, draft.state) for draft in drafts]
+        contents = [
+            (one.title, one.body, one.tags, one.state, one.time_words or one.at) for one in drafts
+        ]
         result.fingerprint = hashlib.sha256(msgspec.json.encode(contents)).hexdigest()[:32]
     return result
 

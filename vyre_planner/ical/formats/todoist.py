@@ -1,6 +1,5 @@
 """Todoist's CSV: one project, named by the file. Its backup is a ZIP of these."""
 
-import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,6 +7,7 @@ from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
+import msgspec
 from msgspec.structs import replace
 
 from vyre_planner.errors import PlannerError, quoted
@@ -95,7 +95,7 @@ def _project_comment(file: File, text: str) -> Draft:
 def _comment(text: str) -> str:
     def as_link(match: re.Match[str]) -> str:
         with suppress(ValueError, RecursionError):
-            about = json.loads(match[1])
+            about = msgspec.json.decode(match[1])
             name = about.get("file_name") or about.get("title") or "attachment"
             if url := about.get("file_url") or about.get("url"):
                 return f"[{name}]({url})"
@@ -112,12 +112,13 @@ def _zone(file: File, draft: Draft, name: str) -> ZoneInfo:
 
 
 def _set_time(file: File, draft: Draft, words: str, zone: ZoneInfo) -> None:
-    draft.time_words = words
     try:
         draft.at, draft.repeat = _time_in(words, file.now_ms, zone)
     except PlannerError:
         draft.keep_in_notes("date", words)
         return
+    if draft.repeat or not re.search(r"\d{4}", words):
+        draft.time_words = words
     ahead = day_of(draft.at) - local_of(file.now_ms, zone).date()
     if ahead > timedelta(days=183) and not (draft.repeat or re.search(r"\d{4}|^in ", words)):
         draft.warnings.append(f"Its date {quoted(words)} has no year, and is taken as the next.")
