@@ -23,6 +23,7 @@ bench: $(VENV)/.has-bench
 
 soak: $(VENV)/.has-test
 	$(BIN)/python -m tests.simulation.soak $(ARGS)
+	IMPORT_FUZZ_TRIES=3000 $(BIN)/pytest -q tests/ical/test_damaged_files.py
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed. Try: make PYTHON=python3.12")'
