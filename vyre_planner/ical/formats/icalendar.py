@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from vyre_planner.errors import bad_input
+from vyre_planner.errors import bad_input, quoted
 from vyre_planner.ical.encoding import as_utf8
 from vyre_planner.ical.formats.file import File
-from vyre_planner.ical.limits import check_calendars_extra
-from vyre_planner.ics.components import read_calendar
+from vyre_planner.ical.limits import MAX_BYTES, check_calendars_extra
+from vyre_planner.ics.components import Calendar, read_calendar
 from vyre_planner.ics.draft import Draft
 
 # Messages about a meeting, which are not the meeting itself.
@@ -29,6 +29,7 @@ def read(file: File) -> Iterator[Draft]:
     calendar, unreadable = read_calendar(as_utf8(file.data, file.encoding)), Unreadable()
     if calendar.encoding_problem:
         raise bad_input(calendar.encoding_problem)
+    _check_sizes(calendar)
     for draft, item in read_drafts(calendar, file.zone.key, unreadable):
         if (method := item.calendar.word("METHOD")) in _REPLIES:
             file.skip(draft.uid, draft.title, f"It is only a {method.lower()} about a meeting.")
@@ -41,3 +42,13 @@ def read(file: File) -> Iterator[Draft]:
     file.skipped += unreadable.skipped
     for journal in (one for one in calendar.components if one.name == "VJOURNAL"):
         file.skip(journal.uid, journal.raw("SUMMARY"), "It is a journal entry.")
+
+
+def _check_sizes(calendar: Calendar) -> None:
+    """A file may be larger than a connected calendar by having many items, but no one item may."""
+    for component in calendar.components:
+        if sum(len(line) for lines in component.lines.values() for line in lines) > MAX_BYTES:
+            raise bad_input(
+                f"{quoted(component.raw('SUMMARY') or component.uid)} is too large: the limit is "
+                f"{MAX_BYTES >> 20} MB an item. Remove its attachments."
+            )
