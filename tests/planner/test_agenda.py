@@ -93,3 +93,32 @@ async def test_an_answer_stops_at_ten_thousand_entries(planner):
     await planner.add(title="tick", repeat={"every": "minute"})
     found = await planner.call("planner.agenda", to="2028-01-01")
     assert (len(found["entries"]), found["truncated"]) == (10_000, True)
+
+
+async def test_a_long_pause_is_leapt_over(planner):
+    await planner.add("remind me to sip every 5 minutes", paused="9000-01-01")
+    [entry] = (await planner.call("planner.agenda", next=1))["entries"]
+    assert planner.text(entry["at"], "%Y-%m-%d %H:%M") == "9000-01-01 00:00"
+
+
+async def test_the_next_entries_do_not_walk_the_rounds_still_under_way(planner):
+    rule = {"every": "minute"}
+    await planner.add(
+        kind="event", title="x", at="1900-01-01T00:00", end="2200-01-01T00:00", repeat=rule
+    )
+    [entry] = (await planner.call("planner.agenda", next=1))["entries"]
+    assert planner.text(entry["at"]) == "Mon 06:00"
+
+
+async def test_the_year_9999_is_refused_in_an_agenda(planner):
+    for edge in ("from", "to"):
+        with refused("bad_input", "9999-12-31", "9998"):
+            await planner.call("planner.agenda", {edge: "9999-12-31"})
+
+
+async def test_an_event_cannot_reach_the_year_9999(planner):
+    for times in ({"start": "9999-12-31"}, {"start": "2027-02-01", "end": "9999-12-31"}):
+        with refused("bad_input", "9999-12-31", "9998"):
+            await planner.call("planner.calendar.create", times, title="Far")
+    with refused("bad_input", "9998"):
+        await planner.call("planner.calendar.create", title="Far", start="9998-12-31T23:30Z")

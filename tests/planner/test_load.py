@@ -4,7 +4,10 @@ import asyncio
 import threading
 import time
 
+import pytest
+
 from kernel_stub.store import long_reads
+from vyre_planner.runtime import pacing
 
 
 async def test_a_long_read_holds_up_no_commit_and_sees_one_moment(planner, monkeypatch):
@@ -30,3 +33,15 @@ async def test_a_long_read_holds_up_no_commit_and_sees_one_moment(planner, monke
     written.set()
     page = await read
     assert (len(page["records"]), page["last_event"]) == (1500, before)
+
+
+@pytest.mark.parametrize("tool", ["planner.agenda", "planner.upcoming"])
+async def test_a_ring_does_not_wait_for_a_long_answer(planner, monkeypatch, tool):
+    await planner.add("remind me to sip every minute")
+    monkeypatch.setattr(pacing, "SLICE_S", 0)
+    answer = asyncio.ensure_future(planner.call(tool))
+    await asyncio.sleep(0)
+    await planner.run_until("Mon 06:01")
+    assert not answer.done()
+    assert await planner.rings() == ["Mon 06:01"]
+    assert len((await answer)["entries"]) > 1000

@@ -1,7 +1,6 @@
 """What falls in a span of time: entries, busy times and todos."""
 
 from collections.abc import Iterable, Iterator
-from heapq import merge
 from itertools import chain, takewhile
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ from vyre_planner.engine.rounds import local_midnight
 from vyre_planner.model.fields import Json
 from vyre_planner.model.item import Item, Kind, State
 from vyre_planner.model.settings import Settings
-from vyre_planner.when.wall import DAY, local_of
+from vyre_planner.when.wall import DAY, MAX_MS, local_of
 
 
 class Occurrence(NamedTuple):
@@ -23,27 +22,18 @@ class Occurrence(NamedTuple):
     snoozed: bool = False
 
 
+def order(one: Occurrence) -> tuple[int, bool, int]:
+    return one.start, not one.item.all_day, one.item.stored.created
+
+
 def in_span(
-    items: Iterable[Item],
-    settings: Settings,
-    now: int,
-    from_ms: int,
-    to_ms: int,
-    snoozed: Iterable[Item] = (),
+    item: Item, settings: Settings, now: int, from_ms: int, to_ms: int, under_way: bool = True
 ) -> Iterator[Occurrence]:
-    """The rounds of `items` that overlap the span, and the snoozes of `snoozed`, by start."""
-    each = [_of_item(item, settings, now, from_ms, to_ms) for item in items]
-    each += [_snooze_of(item, from_ms, to_ms) for item in snoozed]
-    return merge(*each, key=lambda one: (one.start, not one.item.all_day, one.item.stored.created))
-
-
-def _of_item(
-    item: Item, settings: Settings, now: int, from_ms: int, to_ms: int
-) -> Iterator[Occurrence]:
+    """Its rounds that start in the span and, with `under_way`, those that run into it."""
     is_event = item.kind is Kind.EVENT
     if item.state is State.CANCELLED or not (is_event or occurrences.can_ring(item)):
         return
-    after = from_ms - rounds.longest_ms(item) - DAY * item.all_day - 1
+    after = from_ms - (rounds.longest_ms(item) if under_way else 0) - DAY * item.all_day - 1
     if item.has_rounds and not is_event:
         after = max(after, item.rounds_from)
     resumes = rounds.BEFORE_ALL if is_event else occurrences.resumes_at(item)
@@ -52,29 +42,31 @@ def _of_item(
         past = takewhile(lambda one: one.start <= now, found)
         found = chain(past, rounds.after(item, max(after, resumes - 1)))
     for at, original in found:
-        start, end = at, None if item.end is None else at + rounds.length_ms(item, original)
+        start, end = at, None
+        if item.end is not None:
+            end = min(at + rounds.length_ms(item, original), MAX_MS + 1)
         if item.all_day:
             start = local_midnight(at, settings)
             end = local_midnight(at + DAY if end is None else end, settings)
         if start >= to_ms:
             return
         is_answered = at > now and not is_event and at // 1000 in item.progress.spent_s
-        if (start >= from_ms or (end is not None and end > from_ms)) and not is_answered:
+        runs_into_it = under_way and end is not None and end > from_ms
+        if (start >= from_ms or runs_into_it) and not is_answered:
             yield Occurrence(start, end, item, original)
 
 
-def _snooze_of(item: Item, from_ms: int, to_ms: int) -> Iterator[Occurrence]:
+def snooze_in_span(item: Item, from_ms: int, to_ms: int) -> Iterator[Occurrence]:
     snooze = occurrences.snooze_of(item) if occurrences.can_ring(item) else None
     if snooze and from_ms <= snooze.due_ms < to_ms:
         yield Occurrence(snooze.due_ms, None, item, snooze.round, snoozed=True)
 
 
-def overdue(items: Iterable[Item], settings: Settings, now: int) -> Iterator[Occurrence]:
-    """The one-offs whose time has come, and that no one has answered or snoozed."""
-    for item in items:
-        own = rounds.own_round(item) if item.kind is not Kind.TODO else None
-        if own and item.snooze_until is None and is_overdue(item, settings, now):
-            yield Occurrence(own.start, None, item, own.original)
+def overdue(item: Item, settings: Settings, now: int) -> Iterator[Occurrence]:
+    """Its round, if it is a one-off whose time has come and that no one has answered or snoozed."""
+    own = rounds.own_round(item) if item.kind is not Kind.TODO else None
+    if own and item.snooze_until is None and is_overdue(item, settings, now):
+        yield Occurrence(own.start, None, item, own.original)
 
 
 def entry(one: Occurrence, settings: Settings) -> Json:

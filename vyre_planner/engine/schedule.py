@@ -11,7 +11,7 @@ from vyre_planner.errors import bad_input, quoted
 from vyre_planner.model.item import DATED_KINDS, FLOATING_KINDS, MIDNIGHT, UTC, Item, Kind
 from vyre_planner.model.patch import WHEN, Patch
 from vyre_planner.model.settings import Settings
-from vyre_planner.when.wall import DAY, HOUR, instant_of
+from vyre_planner.when.wall import DAY, HOUR, MAX_MS, MIN_MS, check_year, instant_of
 
 _MAY_BE_PAST = DATED_KINDS | {Kind.NOTE}
 
@@ -25,6 +25,8 @@ def set_times(item: Item, patch: Patch, settings: Settings, now: int, past: bool
     if item.kind is Kind.TIMER:
         timers.set_length(item, patch, spec, now, past)
         return
+    if spec.day and (item.kind is not Kind.TODO or spec.wall or item.wall or patch.repeat):
+        check_year("The date", spec.day)
     if spec.tz and spec.tz != item.tz:
         item.tz, item.floating = spec.tz, False
     if "repeat" in patch:
@@ -34,6 +36,8 @@ def set_times(item: Item, patch: Patch, settings: Settings, now: int, past: bool
         _set_end(item, old, patch, now)
     elif "duration_ms" in patch:
         item.duration_ms = patch.duration_ms
+    if not all(ms is None or MIN_MS <= ms <= MAX_MS for ms in (item.at, item.end)):
+        raise bad_input("It would start or end out of range. Keep it in the years 1000 to 9998.")
     recurrence.keep_rounds(item, old, settings, now)
     if not past and item.at != old.at and not item.has_rounds:
         timespec.check_ahead(item, item.at, now)
@@ -160,6 +164,7 @@ def read_end(item: Item, patch: Patch, start: int, now: int) -> int:
         end = spec.at_ms
     else:
         assert spec.day is not None
+        check_year("end", spec.day)
         end = instant_of(spec.day, MIDNIGHT, UTC if item.all_day else item.zone)
     if end < start:
         raise bad_input(

@@ -1,9 +1,7 @@
 """Every ring that is expected, so that a device can ring by itself."""
 
 from collections.abc import Iterable, Iterator
-from heapq import merge
-from itertools import chain, islice
-from operator import itemgetter
+from itertools import chain
 
 from vyre_planner.engine import alerts, occurrences, rounds
 from vyre_planner.engine.alerts import Alert
@@ -21,23 +19,20 @@ Expected = tuple[int, Moment | Alert, Item]
 _LOUD_KINDS = frozenset({Kind.ALARM, Kind.TIMER})
 
 
-def entries(items: Iterable[Item], settings: Settings, now: int, to: int, most: int) -> list[Json]:
-    # A repeat may have more rings than are wanted, so those are merged lazily.
-    single: list[Expected] = []
-    repeating: list[Iterator[Expected]] = []
+def order(ring: Expected) -> tuple[int, bool]:
+    at, _, item = ring
+    return at, item.recurs
+
+
+def streams(
+    items: Iterable[Item], settings: Settings, now: int, to: int
+) -> Iterator[Iterator[Expected]]:
+    """Each gives its rings in order, and lazily, since a repeat may have more than are wanted."""
     for item in items:
-        if item.kind is Kind.JOB or not occurrences.can_ring(item):
-            continue
-        streams = [_own_rings(item, settings, now, to)]
-        if item.alerts:
-            streams.append(_alerts(item, settings, now, to))
-        if item.recurs:
-            repeating += streams
-        else:
-            single += chain(*streams)
-    single.sort(key=itemgetter(0))
-    expected = islice(merge(single, *repeating, key=itemgetter(0)), most)
-    return [_entry(at, ring, item, settings) for at, ring, item in expected]
+        if item.kind is not Kind.JOB and occurrences.can_ring(item):
+            yield _own_rings(item, settings, now, to)
+            if item.alerts:
+                yield _alerts(item, settings, now, to)
 
 
 def _alerts(item: Item, settings: Settings, now: int, to: int) -> Iterator[Expected]:
@@ -71,10 +66,10 @@ def _is_stale_by(item: Item, moment: Moment, settings: Settings, ms: int) -> boo
     return occurrences.is_too_late(item, moment, late_from, settings, ms)
 
 
-def _entry(at: int, ring: Moment | Alert, item: Item, settings: Settings) -> Json:
+def entry(at: int, ring: Moment | Alert, item: Item, settings: Settings) -> Json:
     due = ring.due_s
     original = ring.round.original if isinstance(ring, Alert) else ring.round
-    entry = {
+    found = {
         "key": key_of(item.id, due),
         "item": item.id,
         "kind": str(item.kind),
@@ -85,18 +80,18 @@ def _entry(at: int, ring: Moment | Alert, item: Item, settings: Settings) -> Jso
         "loud": item.kind in _LOUD_KINDS,
     }
     if isinstance(ring, Alert):
-        entry["start"] = rounds.begins(item, ring.round, settings)
+        found["start"] = rounds.begins(item, ring.round, settings)
         flags = {"early": ring.early, "all_day": rounds.is_date(item, ring.round)}
-        entry |= {name: True for name, flag in (flags | {"snoozed": ring.snoozed}).items() if flag}
+        found |= {name: True for name, flag in (flags | {"snoozed": ring.snoozed}).items() if flag}
     else:
         if ring.time_ms is None:
-            entry["snoozed"] = True
+            found["snoozed"] = True
         if item.kind is Kind.EVENT:
-            entry["start"] = rounds.start_of(item, original, settings)
+            found["start"] = rounds.start_of(item, original, settings)
     if item.repeat and original is not None:
-        entry["round"] = original
+        found["round"] = original
     if item.stored.account:
-        entry["account"] = item.stored.account
+        found["account"] = item.stored.account
     if item.added_by:
-        entry["added_by"] = item.added_by
-    return entry
+        found["added_by"] = item.added_by
+    return found

@@ -10,7 +10,7 @@ from vyre_planner.host import Json, Page
 from vyre_planner.model.item import Item, Kind
 from vyre_planner.model.settings import Settings
 from vyre_planner.store.codec import LIVE, type_of
-from vyre_planner.store.repository import IS_TODO, Position, Repository, Stream, position_of
+from vyre_planner.store.repository import IS_TODO, PAGE, Position, Repository, Stream, position_of
 from vyre_planner.when.wall import DAY
 
 T = TypeVar("T")
@@ -158,16 +158,31 @@ async def series_of(repository: Repository, todo: Item, most: int) -> list[Item]
 
 # One more than an answer holds, to tell that it was cut, and room for the days at each edge.
 _MOST = 2 * MAX_ENTRIES + 1
+_WORTH_READING_AGAIN = 2000
 _ONE_OFF: Json = {"state": "open", "repeat.every": None, "repeat.rrule": None}
 
 
 class Spans:
-    def __init__(self, repository: Repository) -> None:
+    def __init__(self, repository: Repository, give_way: Callable[[], Awaitable[None]]) -> None:
+        """`give_way` is awaited between slices of the work."""
         self._repository, self._find = repository, repository.gateway.find
+        self._give_way = give_way
 
-    async def _read(self, page: Awaitable[Page]) -> tuple[list[Item], set[int]]:
-        found = await page
-        return await self._repository.items_of(found.records), {found.last_event}
+    async def _read(self, reads: Callable[[], list[Awaitable[Page]]]) -> tuple[list[Item], int]:
+        """The items of several pages, each once, and the event that they are current to."""
+        for _ in range(_TRIES):
+            pages = await asyncio.gather(*reads())
+            events = {page.last_event for page in pages}
+            # Long reads would meet a write every time. From the earliest event, none is missed.
+            if len(events) == 1 or sum(len(page.records) for page in pages) > _WORTH_READING_AGAIN:
+                break
+        items: dict[str, Item] = {}
+        for page in pages:
+            for start in range(0, len(page.records), PAGE):
+                found = await self._repository.items_of(page.records[start : start + PAGE])
+                items.update((item.id, item) for item in found)
+                await self._give_way()
+        return list(items.values()), min(events)
 
     def _calendar(self, from_ms: int, to_ms: int) -> Awaitable[Page]:
         # An all-day event is stored in UTC, up to a day from where the Space's zone has it.
@@ -183,37 +198,30 @@ class Spans:
         return self._find("task", {"state": LIVE, "due": span} | IS_TODO, order="due", limit=_MOST)
 
     async def events(self, from_ms: int, to_ms: int) -> list[Item]:
-        return (await self._read(self._calendar(from_ms, to_ms)))[0]
+        return (await self._read(lambda: [self._calendar(from_ms, to_ms)]))[0]
 
     async def agenda(self, from_ms: int, to_ms: int, now: int) -> tuple[list[Item], int]:
         """Todos and the overdue among them."""
-        pages, last_event = await at_one_event(
+        return await self._read(
             lambda: [
-                self._read(page)
-                for page in (
-                    self._calendar(from_ms, to_ms),
-                    self._repeats(),
-                    self._one_offs({"gte": from_ms, "lt": to_ms}, _MOST),
-                    self._one_offs({"lte": now}, _MOST),
-                    self._todos({"lte": now + DAY}),
-                    self._todos({"gt": max(now + DAY, from_ms - 2 * DAY), "lte": to_ms + DAY}),
-                )
+                self._calendar(from_ms, to_ms),
+                self._repeats(),
+                self._one_offs({"gte": from_ms, "lt": to_ms}, _MOST),
+                self._one_offs({"lte": now}, _MOST),
+                self._todos({"lte": now + DAY}),
+                self._todos({"gt": max(now + DAY, from_ms - 2 * DAY), "lte": to_ms + DAY}),
             ]
         )
-        return list({item.id: item for page in pages for item in page}.values()), last_event
 
     async def first(self, from_ms: int, count: int) -> list[Item]:
         """Enough to hold the first `count` entries from `from_ms` on."""
         later = {"starts_at": {"gte": from_ms + DAY}, "rrule": None}
-        pages, _ = await at_one_event(
+        items, _ = await self._read(
             lambda: [
-                self._read(page)
-                for page in (
-                    self._calendar(from_ms, from_ms),
-                    self._find("event", later, order="starts_at", limit=count + 100),
-                    self._repeats(),
-                    self._one_offs({"gte": from_ms}, count + 100),
-                )
+                self._calendar(from_ms, from_ms),
+                self._find("event", later, order="starts_at", limit=count + 100),
+                self._repeats(),
+                self._one_offs({"gte": from_ms}, count + 100),
             ]
         )
-        return list({item.id: item for page in pages for item in page}.values())
+        return items

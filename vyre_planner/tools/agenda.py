@@ -2,16 +2,17 @@
 
 from collections.abc import Iterable
 from datetime import date, timedelta
-from itertools import islice
+from itertools import chain
+from operator import attrgetter
 from typing import Any
 
 import msgspec
 
 from vyre_planner.engine import agenda as days
 from vyre_planner.engine import free_time
+from vyre_planner.engine import upcoming as expected
 from vyre_planner.engine.firings import ring_of
 from vyre_planner.engine.timespec import local_text, read_time
-from vyre_planner.engine.upcoming import entries
 from vyre_planner.engine.views import item_view
 from vyre_planner.errors import bad_input
 from vyre_planner.host import Json
@@ -19,66 +20,86 @@ from vyre_planner.model.actor import Actor
 from vyre_planner.model.item import MIDNIGHT, Kind
 from vyre_planner.model.patch import TimeText
 from vyre_planner.model.settings import Settings
+from vyre_planner.runtime.pacing import Pace
 from vyre_planner.runtime.scheduler import Scheduler
 from vyre_planner.store.queries import MAX_ENTRIES, Spans
 from vyre_planner.tools import inputs
-from vyre_planner.when.wall import DAY, HOUR, MAX_MS, instant_of, local_of
+from vyre_planner.when.wall import DAY, HOUR, MAX_MS, check_year, instant_of, local_of
 
 _LONGEST_SPAN_MS = 400 * DAY + HOUR  # A DST change may add an hour.
+_MOST_BUSY = 10 * MAX_ENTRIES
 
 
-def _capped(**lists: Iterable[Any]) -> Json:
-    found = {name: list(islice(rows, MAX_ENTRIES + 1)) for name, rows in lists.items()}
+async def _capped(pace: Pace, **lists: Iterable[Any]) -> Json:
+    found = {name: await pace.collect(rows, MAX_ENTRIES + 1) for name, rows in lists.items()}
     cut = {"truncated": True} if any(len(rows) > MAX_ENTRIES for rows in found.values()) else {}
     return {name: rows[:MAX_ENTRIES] for name, rows in found.items()} | cut
 
 
 async def ringing(scheduler: Scheduler, input: inputs.Ringing, actor: Actor) -> Any:
     await scheduler.ready()
-    items = scheduler.working.items
-    firings = sorted(scheduler.working.ringing(), key=lambda firing: firing.due)
-    rings = (msgspec.to_builtins(ring_of(items[firing.item], firing)) for firing in firings)
-    if input.cursor:
-        return _capped(ringing=rings) | {"last_event": scheduler.queue.last_event}
-    return list(islice(rings, MAX_ENTRIES))
+    items, last_event = scheduler.working.items, scheduler.queue.last_event
+    firings = sorted(scheduler.working.ringing(), key=attrgetter("due"))
+    pairs = [(items[firing.item], firing) for firing in firings]
+    rings = (msgspec.to_builtins(ring_of(item, firing)) for item, firing in pairs)
+    found = await _capped(Pace(scheduler), ringing=rings)
+    return found | {"last_event": last_event} if input.cursor else found["ringing"]
 
 
 async def upcoming(scheduler: Scheduler, input: inputs.Upcoming, actor: Actor) -> Json:
     await scheduler.ready()
-    now, settings = scheduler.now(), scheduler.settings
+    now, settings, pace = scheduler.now(), scheduler.settings, Pace(scheduler)
     to = now + round(input.hours * HOUR)
-    found = entries(scheduler.working.waking_by(to), settings, now, to, MAX_ENTRIES + 1)
-    head = {
-        "tz": settings.timezone,
-        "from": now,
-        "to": to,
-        "last_event": scheduler.queue.last_event,
-    }
-    return head | _capped(entries=found)
+    # The working set changes between slices, so both are taken from it now.
+    items, last_event = list(scheduler.working.waking_by(to)), scheduler.queue.last_event
+    streams = expected.streams(items, settings, now, to)
+    rings = await pace.merge(streams, expected.order, MAX_ENTRIES + 1)
+    head = {"tz": settings.timezone, "from": now, "to": to, "last_event": last_event}
+    return head | await _capped(pace, entries=(expected.entry(*ring, settings) for ring in rings))
 
 
 async def agenda(scheduler: Scheduler, input: inputs.Agenda, actor: Actor) -> Json:
     await scheduler.ready()
-    now, settings, spans = scheduler.now(), scheduler.settings, Spans(scheduler.repository)
     if sum((input.busy, input.next is not None, input.free is not None)) > 1:
         raise bad_input("busy, free and next are different forms of the agenda. Give only one.")
+    pace = Pace(scheduler)
+    spans = Spans(scheduler.repository, pace.give_way)
     if input.next is not None:
-        return await _next(scheduler, input, input.next)
+        return await _next(scheduler, spans, pace, input, input.next)
+    form = _busy_or_free if input.busy or input.free else _entries
+    return await form(scheduler, spans, pace, input)
+
+
+async def _busy_or_free(
+    scheduler: Scheduler, spans: Spans, pace: Pace, input: inputs.Agenda
+) -> Json:
+    now, settings = scheduler.now(), scheduler.settings
     from_ms, to_ms = _span(input, settings, now)
     head = {"tz": settings.timezone, "from": from_ms, "to": to_ms}
-    if input.busy or input.free:
-        found = days.in_span(await spans.events(from_ms, to_ms), settings, now, from_ms, to_ms)
-        busy = days.busy(islice(found, 10 * MAX_ENTRIES), from_ms, to_ms)
-        if not input.free:
-            return head | _capped(busy=busy)
-        if unread := next(found, None):  # Nothing is known to be free from here on.
-            to_ms, head = unread.start, head | {"truncated": True}
-        gaps = free_time.free(busy, input.free, settings, max(from_ms, now), to_ms)
-        return head | _capped(free=gaps)
+    events = await spans.events(from_ms, to_ms)
+    streams = (days.in_span(event, settings, now, from_ms, to_ms) for event in events)
+    found = await pace.merge(streams, days.order, _MOST_BUSY + 1)
+    busy = days.busy(found[:_MOST_BUSY], from_ms, to_ms)
+    if len(found) > _MOST_BUSY:  # Nothing is known to be free from here on.
+        to_ms, head = found[-1].start, head | {"truncated": True}
+    if not input.free:
+        return head | await _capped(pace, busy=busy)
+    gaps = free_time.free(busy, input.free, settings, max(from_ms, now), to_ms)
+    return head | await _capped(pace, free=gaps)
+
+
+async def _entries(scheduler: Scheduler, spans: Spans, pace: Pace, input: inputs.Agenda) -> Json:
+    now, settings, snoozed = scheduler.now(), scheduler.settings, list(scheduler.working.snoozed())
+    from_ms, to_ms = _span(input, settings, now)
     items, last_event = await spans.agenda(from_ms, to_ms, now)
     timed = (item for item in items if item.kind is not Kind.TODO)
-    found = days.in_span(timed, settings, now, from_ms, to_ms, scheduler.working.snoozed())
-    overdue = sorted(days.overdue(items, settings, now), key=lambda one: one.start)
+    streams = chain(
+        (days.in_span(item, settings, now, from_ms, to_ms) for item in timed),
+        (days.snooze_in_span(item, from_ms, to_ms) for item in snoozed),
+    )
+    found = await pace.merge(streams, days.order, MAX_ENTRIES + 1)
+    each_overdue = (days.overdue(item, settings, now) for item in items)
+    overdue = await pace.merge(each_overdue, attrgetter("start"), MAX_ENTRIES + 1)
     todos = (
         item_view(item, settings, now)
         for item in items
@@ -86,26 +107,28 @@ async def agenda(scheduler: Scheduler, input: inputs.Agenda, actor: Actor) -> Js
         and item.is_open
         and days.is_wanted(item, settings, now, from_ms, to_ms)
     )
-    rows = _capped(
+    rows = await _capped(
+        pace,
         entries=(days.entry(one, settings) for one in found),
         todos=todos,
         overdue=(days.entry(one, settings) for one in overdue),
     )
-    return head | rows | {"last_event": last_event}
+    return {"tz": settings.timezone, "from": from_ms, "to": to_ms, **rows, "last_event": last_event}
 
 
-async def _next(scheduler: Scheduler, input: inputs.Agenda, count: int) -> Json:
-    now, settings, spans = scheduler.now(), scheduler.settings, Spans(scheduler.repository)
+async def _next(
+    scheduler: Scheduler, spans: Spans, pace: Pace, input: inputs.Agenda, count: int
+) -> Json:
+    now, settings, snoozed = scheduler.now(), scheduler.settings, list(scheduler.working.snoozed())
     from_ms = now if input.from_ is None else _edge("from", input.from_, settings, now, 0)
     to_ms = MAX_MS if input.to is None else _edge("to", input.to, settings, now, 1)
     items = await spans.first(from_ms, count)
-    found = days.in_span(items, settings, now, from_ms, to_ms, scheduler.working.snoozed())
-    ahead = islice((one for one in found if one.start >= from_ms), count)
-    return {
-        "tz": settings.timezone,
-        "from": from_ms,
-        "entries": [days.entry(one, settings) for one in ahead],
-    }
+    streams = chain(
+        (days.in_span(item, settings, now, from_ms, to_ms, under_way=False) for item in items),
+        (days.snooze_in_span(item, from_ms, to_ms) for item in snoozed),
+    )
+    entries = [days.entry(one, settings) for one in await pace.merge(streams, days.order, count)]
+    return {"tz": settings.timezone, "from": from_ms, "entries": entries}
 
 
 def _span(input: inputs.Agenda, settings: Settings, now: int) -> tuple[int, int]:
@@ -127,6 +150,7 @@ def _span(input: inputs.Agenda, settings: Settings, now: int) -> tuple[int, int]
 def _edge(name: str, value: TimeText, settings: Settings, now: int, days_on: int) -> int:
     spec = read_time(name, value, Kind.TODO, settings.zone, now, past=True)
     if spec.at_ms is None and spec.day:
+        check_year(name, spec.day)
         return _midnight(spec.day, settings, days_on)
     assert spec.at_ms is not None
     return spec.at_ms

@@ -87,6 +87,12 @@ def read_date(text: str) -> date:
     raise bad_input(f'{quoted(text)} is not a date. Give year, month and day, like "2027-01-31".')
 
 
+def check_year(name: str, day: date) -> None:
+    """For a date that is to become an instant. One that only marks an end may be in 9999."""
+    if day.year == date.max.year:
+        raise bad_input(f'{name} "{day}" is out of range. Give a year from 1000 to 9998.')
+
+
 def read_iso(text: str, zone: ZoneInfo) -> int | None:
     """The instant of an ISO 8601 date and time, read in `zone` if it has no offset."""
     moment = read_datetime(text)
