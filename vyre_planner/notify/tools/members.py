@@ -20,6 +20,7 @@ _TYPES = (Ntfy.type, Push.type)
 _FIELDS = ("enabled", "label", "tz", "subject", "template", "device")
 _NTFY_FIELDS = ("url", "token")
 _MOST_CHANNELS = 20
+_IS_OFF = "Delivery is off, so no ring will come. Ask the owner to turn it on."
 
 
 def member_of(caller: Caller) -> str | None:
@@ -77,7 +78,8 @@ async def set_channel(service: Service, given: inputs.SetChannel, caller: Caller
     if "url" in changes:
         changes.setdefault("token", None)  # The owner's is only for a topic that we chose.
     allowed = inputs.SetChannel.model_construct(name=name, type=type, person=member, **changes)
-    return _shown(config, await channels.save(service, allowed, caller))
+    shown = _shown(config, await channels.save(service, allowed, caller))
+    return shown if config.settings.enabled else shown | {"warning": _IS_OFF}
 
 
 def _changes(given: inputs.SetChannel, shown: Json, type: str, member: str) -> Json:

@@ -64,11 +64,15 @@ def setup(
 ) -> None:
     """Ring a phone: turn delivery on, make an ntfy topic and send a test."""
     known = {c["name"].casefold(): c for c in session.call("notify.channel.list")["channels"]}
-    name = name or _usual_name(known, person or "owner")
+    is_owner = _settings(session) is not None
+    name = name or (_usual_name(known, person or "owner") if is_owner else "phone")
     given = {"token": token, "person": person, "label": label}
     fields = {"name": name, "type": "ntfy", "enabled": True} | {k: v for k, v in given.items() if v}
-    channel = session.call("notify.channel.set", fields | _topic(known, name, server))
-    session.call("notify.settings", {"enabled": True})
+    if is_owner or server:  # A member is given a topic on the owner's server.
+        fields |= _topic(known, name, server)
+    channel = session.call("notify.channel.set", fields)
+    if is_owner:
+        session.call("notify.settings", {"enabled": True})
     _say_how_to_subscribe(session, channel)
     test = session.call("notify.channel.test", {"name": name})
     if session.json:
@@ -77,11 +81,23 @@ def setup(
     if not test["ok"]:
         again = f"Check the server, then run: planner notify channels test {channel['name']}"
         raise PlannerError("unavailable", f"The test was not sent: {test['detail']}. {again}")
+    if warning := channel.get("warning"):
+        raise PlannerError("unavailable", warning)
     session.say(("Delivery is on, and a test has been sent.", "green"))
-    if person and session.call("notify.status")["unreachable"]:
+    if is_owner and person and session.call("notify.status")["unreachable"]:
         session.note("Your own rings have no channel yet. Run planner notify setup for yourself.")
-    if not session.space.daemon():
+    if is_owner and not session.space.daemon():
         session.note("Nothing will ring until planner serve runs, or planner deliver from cron.")
+
+
+def _settings(session: Session) -> Json | None:
+    """None for a member, who may not read them."""
+    try:
+        return dict(session.call("notify.settings"))
+    except PlannerError as error:
+        if error.code != "denied":
+            raise
+        return None
 
 
 def _usual_name(known: dict[str, Json], person: str) -> str:
@@ -134,7 +150,7 @@ def _show_channels(session: Session) -> None:
     session.rows(
         found, _channel_row, "There are no channels. To ring a phone: planner notify setup"
     )
-    if found and not session.call("notify.settings")["enabled"]:
+    if found and (settings := _settings(session)) and not settings["enabled"]:
         session.note("Delivery is off. To turn it on: planner notify settings enabled=yes")
 
 
