@@ -225,11 +225,13 @@ def test_setting_up_only_anothers_phone_is_not_silent_and_leaves_room_for_ones_o
     assert [len(server.messages(c["url"].rpartition("/")[2])) for c in (mine, hers)] == [1, 1]
 
 
-def test_wording_and_headers_are_typed_as_in_a_shell(home, peer):
+def test_wording_headers_and_meta_are_typed_as_in_a_shell(home, peer):
     hook = home.hook(peer())
     headers = ["headers=X-Key: a:b", 'header={"X-Ward": "7"}']
     home.invoke("notify", "channels", "set", "hook", *headers, r"template={title}\nnow")
     home.out("notify channels set hook headers=s3cret", status=2)
+    home.out("add note later --meta {id:17}", status=2)
+    assert home.out("""add note later --meta '{"id": 17}'""")[0]["meta"] == {"id": 17}
     home.due("pills")
     home.out("deliver")
     [request] = hook.requests

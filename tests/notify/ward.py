@@ -67,6 +67,18 @@ class Ward(Story):
         finally:
             self._sql("DROP TRIGGER full")
 
+    @contextmanager
+    def channels_stuck(self):
+        """The store takes every write but a change to a channel."""
+        self._sql(
+            "CREATE TRIGGER stuck BEFORE INSERT ON events WHEN NEW.type LIKE 'notify_channel.%' "
+            "BEGIN SELECT RAISE(ABORT, 'stuck'); END"
+        )
+        try:
+            yield
+        finally:
+            self._sql("DROP TRIGGER stuck")
+
     def _sql(self, script):
         with closing(sqlite3.connect(self.home / "space.db")) as db:
             db.executescript(script)

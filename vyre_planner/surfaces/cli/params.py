@@ -108,6 +108,13 @@ def _repeat(text: str) -> Any:
         raise ValueError(f'{quoted(text)} is not JSON. Try words, such as "every day".') from None
 
 
+def _meta(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        raise ValueError(f"{quoted(text)} is not JSON. Try '{{\"id\": 17}}'.") from None
+
+
 def _body(text: str) -> str:
     return (
         sys.stdin.buffer.read().decode("utf-8-sig").replace("\r\n", "\n") if text == "-" else text
@@ -158,6 +165,7 @@ _FLAGS: list[Callable[[Any], Any]] = [
     _flag("--escalate-after", "MINUTES", "Between unanswered rings.", type=minutes),
     _flag("--escalate-max", "COUNT", "How many more rings.", type=int),
     _flag("--stale-after", "MINUTES", "When it is too late to ring.", type=minutes),
+    _flag("--meta", "JSON", "Your own data, for webhooks. Up to 2 kB.", type=_meta),
 ]
 
 

@@ -236,7 +236,12 @@ def audit(session: Session, id: str | None, everyone: bool) -> None:
 
 def _item_id(space: Space, given: str) -> str:
     # A connected calendar's event has deliveries too, but is in no list of items.
-    items = {one["id"]: one["item"] for one in space.call("notify.deliveries")["deliveries"]}
+    try:
+        items = {one["id"]: one["item"] for one in space.call("notify.deliveries")["deliveries"]}
+    except PlannerError as error:
+        if error.code != "denied":
+            raise
+        items = {}  # A member may not list deliveries.
     id = ids.item_id(space, given, {*items, *items.values()})
     return str(items.get(id, id))
 
