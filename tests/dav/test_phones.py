@@ -224,6 +224,37 @@ async def test_a_tick_that_syncs_a_day_late_leaves_the_later_dose_ringing(
     assert len(await planner.titles()) == 1
 
 
+@pytest.mark.parametrize("first", [tasks_org, new_uid_for_the_next, None])
+async def test_a_round_that_was_ticked_elsewhere_too_has_one_next_round(planner, phone, first):
+    item = await planner.add("todo feed the dog every day at 7pm")
+    _, text = await phone.only("todos/")
+    await (tick(phone, "todos/", first, "20270104T050000Z") if first else planner.done(item))
+    # The late client's write of the ticked round fails its If-Match, but its new todo has none.
+    await phone.put("todos/late.ics", next_day(text, "UID:late"))
+    assert await planner.upcoming(hours=40) == ["Tue 19:00"]
+    assert len(await phone.query("todos/")) == 2
+
+
+@pytest.mark.parametrize("habit", HABITS)
+async def test_each_way_of_ticking_works_on_the_round_after_too(planner, phone, habit):
+    await planner.done(await planner.add(title="Feed", due="2027-01-03T19:00", repeat="every day"))
+    texts = await phone.query("todos/")
+    [seen] = [(href, text) for href, text in texts.items() if "NEEDS-ACTION" in text]
+    await tick(phone, "todos/", habit, "20270104T050000Z", seen)
+    assert [one[:2] for one in await rounds_on(phone, "todos/")] == [
+        ("03", "COMPLETED"),
+        ("04", "COMPLETED"),
+        ("05", "NEEDS-ACTION"),
+    ]
+
+
+async def test_skipping_one_round_keeps_another_that_the_client_cannot_see(planner, phone):
+    item = await planner.add("remind me to take pills every day at 7pm")
+    await planner.update(item, round="2027-01-06T19:00", at="2027-01-06T17:00")
+    await phone.edit((await phone.only("reminders/"))[0], f"EXDATE{BERLIN}20270105T190000")
+    assert await planner.upcoming(hours=72) == ["Mon 19:00", "Wed 17:00"]
+
+
 async def test_tasks_org_counts_a_rule_down_to_its_end(planner, phone):
     due = f"DUE{BERLIN}2027010{{}}T190000"
     await phone.put("todos/a.ics", todo("a", "Dose", due.format(4), "RRULE:FREQ=DAILY;COUNT=3"))

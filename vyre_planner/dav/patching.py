@@ -1,14 +1,13 @@
 """The planner's changes, written into a client's text. All else in that text stays as it is."""
 
 from contextlib import suppress
-from datetime import UTC, datetime
 
 from vyre_planner.ics import alarms
 from vyre_planner.ics.components import Component, read_calendar
-from vyre_planner.ics.moments import Moment, later, stamp_of, utc_of
+from vyre_planner.ics.moments import later, ms_of, stamp_of, utc_of
 from vyre_planner.ics.properties import Properties
 from vyre_planner.ics.reading import parent_of
-from vyre_planner.ics.series import UNREADABLE, is_override
+from vyre_planner.ics.series import UNREADABLE, Series, is_override
 from vyre_planner.ics.writing import CALENDAR_END, zone_text, zones_in
 from vyre_planner.ics.zones import Zones
 
@@ -38,11 +37,15 @@ class Document:
         master = self.master
         return [one for one in self.parts if one is not master]
 
-    def round_of(self, override: Component) -> Moment | None:
+    def overrides_by_round(self) -> dict[int | str, Component]:
+        """By its time, in whatever way that is written. If it is unreadable, by its text."""
         with suppress(*UNREADABLE):
-            moment = Properties(override, self.zones).moment("RECURRENCE-ID")
-            return moment.astimezone(UTC) if isinstance(moment, datetime) else moment
-        return None
+            if self.overrides:
+                series = Series("", self.parts, self.zones)
+                newest = series.newest_overrides().items()
+                found = {ms_of(series.moment(wall)): one.component for wall, one in newest}
+                return {round: one for round, one in found.items() if one is not self.master}
+        return {one.raw("RECURRENCE-ID"): one for one in self.overrides}
 
     def set_overrides(self, overrides: list[Component]) -> None:
         old = {id(one) for one in self.overrides}
@@ -145,20 +148,22 @@ def _leads(component: Component, zones: Zones) -> dict[int, int]:
 
 
 def _patch_overrides(document: Document, old: Document, new: Document, realign: bool) -> None:
-    own, was, now = (
-        {one.round_of(override): override for override in one.overrides}
-        for one in (document, old, new)
-    )
+    own, was, now = (one.overrides_by_round() for one in (document, old, new))
     for round, override in now.items():
-        if round not in own:
-            own[round] = override
-        else:
+        if round in own:
             # An override that only repeated the series was not rendered.
             _patch(document, own[round], old, was.get(round, old.master), new, override, False)
+        elif round not in was or _own_lines(was[round], old) != _own_lines(override, new):
+            own[round] = override
     gone = own.keys() - now.keys() if realign else was.keys() - now.keys()
     if document.master.name == "VEVENT" and _start_of(old) != _start_of(new):
         gone = own.keys() - now.keys()  # Those that are left name rounds that are no more.
     document.set_overrides([override for round, override in own.items() if round not in gone])
+
+
+def _own_lines(override: Component, document: Document) -> dict[str, list[str]]:
+    inherited = document.master.lines
+    return {name: lines for name, lines in override.lines.items() if lines != inherited.get(name)}
 
 
 def _start_of(document: Document) -> tuple[list[str] | None, list[str] | None]:

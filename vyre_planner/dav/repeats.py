@@ -75,10 +75,10 @@ class Repeats:
         own, other = finished, next_round
         if next_round and tick.moved_on:
             own, other = next_round, None if is_one_item else finished
-        resource = await self._aligned(resource, own)
+        now = self._planner.now()
+        resource = await self._aligned(replace(resource, is_spare=True, since=now), own)
         await self._mirror.refresh([other["id"], *self._old_subtasks] if other else [])
         if other and (spare := self._account.of_item(other["id"])):
-            now = self._planner.now()
             spare = self._account.put(replace(spare, is_spare=True, since=now, ticked_at=now))
             await self._take_earlier_copy(spare, resource)
         return resource
@@ -131,7 +131,8 @@ class Repeats:
         changes = {name: value for name, value in changes.items() if name in wanted and value}
         view = await self._mirror.update(spare.item, changes)
         self._account.put(replace(spare, item=None, deleted=True, since=self._planner.now()))
-        await self._aligned(copy, view)
+        # Another client may have ticked the same round, and have a copy of its own.
+        await self._aligned(replace(copy, is_spare=True), view)
         subtasks = self._account.find("parent_uid", spare.uid)
         await self._mirror.refresh(one.item for one in subtasks if one.item)
 

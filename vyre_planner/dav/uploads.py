@@ -36,6 +36,7 @@ class Uploads:
             collection=collection.id,
             name=name,
             since=current.since if current else self._planner.now(),
+            is_spare=bool(current and current.is_spare),
             **upload._asdict(),
         )
         previous = current if current and current.item else await self._moved_from(resource)
@@ -136,12 +137,23 @@ class Uploads:
             finished, next_round = await self._repeats.complete(previous, tick, changes)
             self._leave(previous, resource)
             return await self._repeats.bind(resource, tick, finished, next_round)
+        if "exceptions" in changes and before.kind != "event" and before.at == after.at:
+            changes["exceptions"] += await self._unserved_exceptions(previous.item, after)
         view = await self._mirror.update(previous.item, changes)
         self._leave(previous, resource)
         # A round that is reopened has its rule again, which the client's text has lost.
         if view["repeat"] and "state" in changes and after.repeat is None:
             return await self._mirror.realign(resource, view)
         return await self._bind(resource, view)
+
+    async def _unserved_exceptions(self, id: str, draft: Draft) -> list[Json]:
+        """A todo is served without its changed rounds, so leaving them out does not undo them."""
+        view, named = await self._planner.get(id), {one.round for one in draft.exceptions}
+        return [
+            one
+            for one in (view["exceptions"] if view and draft.repeat else ())
+            if not (one.get("skipped") or one.get("added") or one["round"] in named)
+        ]
 
     async def _bind(self, resource: Resource, view: Json) -> Resource:
         has_overrides = resource.text.upper().count("BEGIN:VTODO") > 1
