@@ -1,6 +1,7 @@
 """An open Space, as a program that hosts it sees it."""
 
 import asyncio
+import gc
 import os
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
@@ -19,6 +20,8 @@ from kernel_stub.store.database import Database
 from kernel_stub.store.file import STORE
 from kernel_stub.store.purge import Purger
 from kernel_stub.tools import add_kernel_tools
+
+_YOUNG_OBJECTS = 100_000
 
 
 class Kernel:
@@ -39,6 +42,7 @@ class Kernel:
         folder = Path(home).expanduser().absolute()
         space = Space(folder, clock or RealClock(), read_config(folder, config or {}), None)
         async with AsyncExitStack() as stack:
+            _collect_less_often(stack)
             if space.config.kernel.enabled:
                 await _open_store(space, stack)
             add_kernel_tools(space)
@@ -95,6 +99,14 @@ class Kernel:
         from kernel_stub.http.daemon import daemon
 
         return daemon(self._space, host, port, url, routes)
+
+
+def _collect_less_often(stack: AsyncExitStack) -> None:
+    """A batch keeps many small objects until its commit, which Python would scan over and over."""
+    young, *older = before = gc.get_threshold()
+    if 0 < young < _YOUNG_OBJECTS:
+        gc.set_threshold(_YOUNG_OBJECTS, *older)
+        stack.callback(gc.set_threshold, *before)
 
 
 async def _open_store(space: Space, stack: AsyncExitStack) -> None:

@@ -5,8 +5,9 @@ place. `close` then works out all that follows from the edits.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
+import msgspec
 from msgspec.structs import replace
 
 from vyre_planner.engine import floating, occurrences, wakes
@@ -47,7 +48,7 @@ class Facts(Protocol):
     def new_id(self) -> str: ...
 
 
-class Outcome(NamedTuple):
+class Outcome(msgspec.Struct, frozen=True, gc=False):
     """What a closed change does to one item."""
 
     item: Item
@@ -55,7 +56,7 @@ class Outcome(NamedTuple):
     """None if the item is new."""
     differing: Sequence[str]
     """The attributes that differ from `old`."""
-    next_due: int | None
+    dues: wakes.Dues
     wake_at: int | None
 
 
@@ -122,7 +123,10 @@ class Change:
         return [one for one in self.firings.values() if one.item == item.id and one.is_ringing]
 
     def ringing(self, item: Item, early: bool = False) -> Firing | None:
-        return next((one for one in self.all_ringing(item) if one.early == early), None)
+        for firing in self.all_ringing(item):
+            if firing.early == early:
+                return firing
+        return None
 
     def edit_firing(self, saved: Firing) -> Firing:
         if saved.id not in self.firings:
@@ -157,19 +161,28 @@ class Change:
                 ringing.setdefault(firing.item, []).append(firing)
         for id, item in self.items.items():
             old, dues = self.before.get(id), wakes.refresh(item, settings, now)
-            unread = [saved for saved in self.facts.ringing(id) if saved.id not in self.firings]
-            wake = wakes.wake_at(item, dues, ringing.get(id, []) + unread, settings, now)
+            for saved in self.facts.ringing(id):
+                if saved.id not in self.firings:  # No rule has asked for it.
+                    ringing.setdefault(id, []).append(saved)
+            wake = wakes.wake_at(item, dues, ringing.get(id, ()), settings, now)
             differing = _differing(old, item, id in announced) if old else ()
-            self.outcomes.append(Outcome(item, old, differing, dues.first, wake))
+            self.outcomes.append(Outcome(item, old, differing, dues, wake))
             if old is None or id in announced:
                 self._announce(old, item, differing)
 
+    def dues_of(self, item: Item) -> wakes.Dues | None:
+        """As `close` has worked them out."""
+        for outcome in self.outcomes:
+            if outcome.item is item:
+                return outcome.dues
+        return None
+
     def is_stuck(self, id: str) -> bool:
         """Whether this closed change leaves the item due, with nothing of it used up."""
-        return any(
-            item.id == id and wake is not None and wake <= self.now and not differing
-            for item, _, differing, _, wake in self.outcomes
-        )
+        for outcome in self.outcomes:
+            if outcome.item.id == id and not outcome.differing:
+                return outcome.wake_at is not None and outcome.wake_at <= self.now
+        return False
 
     def _announce(self, old: Item | None, new: Item, differing: Sequence[str]) -> None:
         was_there = old is not None and old.deleted_at is None

@@ -7,7 +7,8 @@ second that names it in a key. It is due at the time itself, or an event's lead 
 
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
-from typing import NamedTuple
+
+import msgspec
 
 from vyre_planner.engine import rounds
 from vyre_planner.engine.rounds import BEFORE_ALL, Round
@@ -23,7 +24,7 @@ LATE_MS = MINUTE
 _DAY_MIN = DAY // MINUTE
 
 
-class Moment(NamedTuple):
+class Moment(msgspec.Struct, frozen=True, gc=False):
     due_ms: int
     time_ms: int | None
     """The time that it rings for. None for a snooze."""
@@ -48,9 +49,9 @@ def is_paused(item: Item, now: int) -> bool:
 
 def can_ring(item: Item) -> bool:
     stored = item.stored
-    if stored.silent or item.progress.broken or not TIME_FIELDS.isdisjoint(stored.faults):
+    if stored.silent or item.progress.broken or item.paused is True or item.kind is Kind.NOTE:
         return False
-    return item.is_open and item.paused is not True and item.kind is not Kind.NOTE
+    return item.is_open and not (stored.faults and TIME_FIELDS.intersection(stored.faults))
 
 
 def before(item: Item, round: Round, minutes: int, settings: Settings) -> int:
@@ -89,7 +90,7 @@ def moment_of(item: Item, round: Round, settings: Settings) -> Moment | None:
         if item.alerts:
             return Moment(before(item, round, item.alerts[-1], settings), at, round.original)
         return Moment(at - settings.event_lead * MINUTE, at, round.original)
-    if rounds.is_date(item, round):
+    if item.kind is Kind.TODO and rounds.is_date(item, round):
         if settings.todo_wall is None:
             return None
         at = instant_of(local_of(at, UTC).date(), settings.todo_wall, settings.zone)
@@ -153,6 +154,17 @@ def pending(item: Item, settings: Settings, now: int, after: int = BEFORE_ALL) -
             yield moment
 
 
+def first_pending(item: Item, settings: Settings, now: int) -> Moment | None:
+    """The first of `pending`. With one round there is nothing to walk."""
+    if item.repeat:
+        return next(pending(item, settings, now), None)
+    round = rounds.own_round(item)
+    moment = round and moment_of(item, round, settings)
+    if moment is None or moment.time_ms is None or moment.time_ms <= floor(item, settings, now):
+        return None
+    return None if is_spent(item, moment.time_ms, settings) else moment
+
+
 def _pending_due_after(item: Item, settings: Settings, now: int, ms: int) -> Iterator[Moment]:
     lead, slack = _lead(item, settings)
     return (one for one in pending(item, settings, now, ms + lead - slack) if one.due_ms > ms)
@@ -180,7 +192,7 @@ def next_due(item: Item, settings: Settings, now: int) -> int | None:
     """The due time of the first moment still to ring, which may have passed."""
     if not can_ring(item):
         return None
-    first, snooze = next(pending(item, settings, now), None), item.snooze_until
+    first, snooze = first_pending(item, settings, now), item.snooze_until
     if first is None:
         return snooze
     return first.due_ms if snooze is None else min(first.due_ms, snooze)
@@ -188,7 +200,7 @@ def next_due(item: Item, settings: Settings, now: int) -> int | None:
 
 def due_now(item: Item, settings: Settings, now: int) -> Moment | None:
     """The one moment that rings for all that have fallen due: the latest."""
-    if not can_ring(item) or is_paused(item, now):
+    if not can_ring(item) or (item.paused and is_paused(item, now)):
         return None
     due, snooze = _due_round(item, settings, now), snooze_of(item)
     if snooze is None or snooze.due_ms > now:
@@ -201,7 +213,7 @@ def due_now(item: Item, settings: Settings, now: int) -> Moment | None:
 
 
 def _due_round(item: Item, settings: Settings, now: int) -> Moment | None:
-    first = next(pending(item, settings, now), None)
+    first = first_pending(item, settings, now)
     if first is None or first.due_ms > now:
         return None
     if not item.recurs:
@@ -250,11 +262,11 @@ def spend_through(item: Item, settings: Settings, ms: int) -> None:
     """Use up every time up to `ms`."""
     last, progress = latest_moment(item, settings, ms), item.progress
     if last and last.time_ms is not None:
-        second = last.time_ms // 1000
-        progress.last_s = last_s = (
-            second if progress.last_s is None else max(second, progress.last_s)
-        )
-        progress.spent_s = tuple(second for second in progress.spent_s if second > last_s)
+        last_s = last.time_ms // 1000
+        if progress.last_s is not None and progress.last_s > last_s:
+            last_s = progress.last_s
+        progress.last_s = last_s
+        progress.spent_s = tuple([second for second in progress.spent_s if second > last_s])
         _note_date(item, last.time_ms, settings)
 
 
@@ -285,8 +297,9 @@ def arm_at(item: Item, at: int | None, day: date | None, now: int) -> None:
 
 def show_next_round(item: Item, settings: Settings, now: int) -> None:
     """A repeat's `at` and `date` are those of its next round."""
-    moves_on = item.has_rounds and item.kind is not Kind.EVENT and item.state is State.OPEN
-    if moves_on and not item.progress.broken:
+    if not item.repeat or not item.has_rounds or item.kind is Kind.EVENT:
+        return
+    if item.state is State.OPEN and not item.progress.broken:
         first = next(pending(item, settings, now, now if item.paused is True else BEFORE_ALL), None)
         item.at = first.time_ms if first else None
         item.date = None if item.at is None else local_of(item.at, item.zone).date()

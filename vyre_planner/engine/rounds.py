@@ -39,7 +39,7 @@ def rule_of(item: Item) -> Rounds | None:
 def own_round(item: Item) -> Round | None:
     """The round that an item stands for, unless it comes round by itself."""
     start, slot = item.sort_time, item.progress.slot
-    if start is None or item.has_rounds:
+    if start is None or (item.repeat and item.has_rounds):
         return None
     return Round(start, start if slot is None else slot)
 

@@ -4,6 +4,7 @@ from itertools import islice
 
 from vyre_planner.engine import occurrences, rounds, wakes
 from vyre_planner.engine.rounds import Round
+from vyre_planner.engine.wakes import Dues
 from vyre_planner.model.fields import Json
 from vyre_planner.model.firing import Firing
 from vyre_planner.model.item import FIELDS, Item, Kind
@@ -11,6 +12,8 @@ from vyre_planner.model.settings import Settings
 from vyre_planner.when.wall import local_of
 
 _HIDDEN = ("progress", "stored", *FIELDS.where(lambda field: not field.shown))
+_UNSET = dict.fromkeys(("id", *_HIDDEN)) | FIELDS.dump(dict(FIELDS.defaults))
+_LISTS = [name for name, value in _UNSET.items() if value == []]
 
 
 def shown_round(item: Item, settings: Settings, now: int) -> Round | None:
@@ -30,20 +33,25 @@ def shown_time(item: Item, settings: Settings, now: int) -> int | None:
     return round.start if round else item.sort_time
 
 
-def item_view(item: Item, settings: Settings, now: int) -> Json:
-    """Every field that is shown, and what is worked out from them."""
+def item_view(item: Item, settings: Settings, now: int, dues: Dues | None = None) -> Json:
+    """Every field that is shown, and what is worked out from them. `dues` saves finding them."""
     round = shown_round(item, settings, now) if item.repeat else None
     # A todo stands for one round, so it has that round's words.
     worded = rounds.as_in(item, round.original) if round and not item.has_rounds else item
-    view, stored = FIELDS.attributes(worded), item.stored
+    view, stored = _UNSET.copy(), item.stored
+    for name in _LISTS:
+        view[name] = []  # Each answer has its own, which its caller may change.
+    view.update(FIELDS.set_in(worded))
     if item.repeat:
-        view["exceptions"], view["round"] = rounds.listed_overrides(item), round and round.original
-    FIELDS.dump(view)
+        view |= FIELDS.dump({"exceptions": rounds.listed_overrides(item)})
+        view["round"] = round and round.original
     for name in _HIDDEN:
         del view[name]
     view["wall"] = view["wall"] and view["wall"][:5]
     view["due"] = view["date"] if item.kind is Kind.TODO else None
-    view["next_fire"] = wakes.next_fire(item, settings, now)
+    view["next_fire"] = wakes.next_fire(
+        item, dues or wakes.dues_of(item, settings, now), settings, now
+    )
     view["created"], view["updated"] = stored.created, stored.updated
     view["revision"] = item.revision
     if item.paused and not occurrences.is_paused(item, now):

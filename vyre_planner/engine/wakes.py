@@ -1,7 +1,8 @@
 """When an item next needs the engine: to ring, to alert, to ring again, or to be given up."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+
+import msgspec
 
 from vyre_planner.engine import alerts, occurrences
 from vyre_planner.model.firing import Firing
@@ -14,7 +15,7 @@ from vyre_planner.when.wall import DAY, MINUTE
 _NEAR_LEAD_MIN = 7 * DAY // MINUTE
 
 
-class Dues(NamedTuple):
+class Dues(msgspec.Struct, frozen=True, gc=False):
     """The due times of the first own ring and the first alert still to come. They may be past."""
 
     own: int | None
@@ -30,7 +31,8 @@ def _soonest(one: int | None, other: int | None) -> int | None:
 
 
 def dues_of(item: Item, settings: Settings, now: int) -> Dues:
-    return Dues(occurrences.next_due(item, settings, now), alerts.next_due(item, settings))
+    alert = alerts.next_due(item, settings) if item.alerts else None
+    return Dues(occurrences.next_due(item, settings, now), alert)
 
 
 def refresh(item: Item, settings: Settings, now: int) -> Dues:
@@ -70,9 +72,9 @@ def _wake_while_held(item: Item, settings: Settings, now: int) -> int:
     return min(until, later.due_ms) if later else until
 
 
-def next_fire(item: Item, settings: Settings, now: int) -> int | None:
+def next_fire(item: Item, dues: Dues, settings: Settings, now: int) -> int | None:
     """When the item will next start to ring."""
-    own, alert = dues_of(item, settings, now)
+    own, alert = dues.own, dues.alert
     if own is not None:
         if item.paused:
             own = max(own, occurrences.resumes_at(item))

@@ -4,7 +4,8 @@ A `Table` collects a struct's declarations. Tool inputs, storage, views, change 
 archive all go through it, so none of them keeps a list of names.
 """
 
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Mapping
+from datetime import date
 from enum import Enum, auto
 from itertools import compress
 from operator import ne
@@ -58,7 +59,11 @@ class Table(dict[str, Field]):
             for field in msgspec.structs.fields(struct)
             if field.name in self
         }
-        self._blank = tuple(self.defaults.get(name) for name in self._attributes)
+        # msgspec writes the other values as we do.
+        self._own_spellings = frozenset(
+            name for name, dump in self._dumps.items() if dump not in (str, date.isoformat)
+        )
+        self._loads = {name: field.value.load for name, field in self.items()}
 
     def where(self, holds: Callable[[Field], object]) -> tuple[str, ...]:
         return tuple(name for name, field in self.items() if holds(field))
@@ -74,27 +79,26 @@ class Table(dict[str, Field]):
 
     def load(self, stored: Mapping[str, Any]) -> Json:
         """Stored values, typed. A null, and a name that is no field, are left out."""
+        loads = self._loads
         return {
-            name: self[name].value.load(name, value)
+            name: loads[name](name, value)
             for name, value in stored.items()
-            if value is not None and name in self
+            if value is not None and name in loads
         }
 
     def dump(self, values: Json) -> Json:
         """Turn typed values into JSON, in place."""
-        for name in self._dumps.keys() & values.keys():
-            if values[name] is not None:
-                values[name] = self._dumps[name](values[name])
+        for name, value in values.items():
+            if value is not None and name in self._dumps:
+                values[name] = self._dumps[name](value)
         return values
 
-    def attributes(self, struct: msgspec.Struct) -> Json:
-        """Every attribute, whether or not it is a field."""
-        return dict(zip(self._attributes, astuple(struct), strict=True))
-
-    def set_in(self, struct: msgspec.Struct, names: Container[str]) -> Json:
-        """The JSON of those of `names` that are not at their defaults."""
-        differing = compress(self._attributes, map(ne, astuple(struct), self._blank))
-        return self.dump({name: getattr(struct, name) for name in differing if name in names})
+    def set_in(self, struct: msgspec.Struct) -> Json:
+        """The JSON of the attributes that are not at their defaults, which the struct omits."""
+        data: Json = msgspec.to_builtins(struct)
+        for name in self._own_spellings.intersection(data):
+            data[name] = self._dumps[name](getattr(struct, name))
+        return data
 
     def differing(self, old: msgspec.Struct, new: msgspec.Struct) -> list[str]:
         """The names of the attributes that differ, whether or not they are fields."""

@@ -100,7 +100,7 @@ class Progress(msgspec.Struct, omit_defaults=True, gc=False):
     """The state that a deleted todo's Task had."""
 
 
-class Stored(msgspec.Struct, frozen=True, gc=False):
+class Stored(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """What an item's records say about it. Version 0 is an item that is not yet saved."""
 
     version: int = 0
@@ -141,7 +141,7 @@ _REPEAT_DOC = (
 )
 
 
-class Item(msgspec.Struct, kw_only=True, gc=False):
+class Item(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     """Times are UTC ms unless a name ends in `_s`. Lengths are minutes unless it ends in `_ms`."""
 
     id: str
@@ -241,7 +241,7 @@ class Item(msgspec.Struct, kw_only=True, gc=False):
     deleted_at: Annotated[int | None, _own(values.INSTANT)] = None
 
     progress: Progress = msgspec.field(default_factory=Progress)
-    stored: Stored = Stored()
+    stored: Stored = msgspec.field(default_factory=Stored)
 
     def copy(self) -> "Item":
         """One that can be changed without changing this."""
@@ -268,7 +268,7 @@ class Item(msgspec.Struct, kw_only=True, gc=False):
     @property
     def has_rounds(self) -> bool:
         """Whether it is all its rounds. A todo recurs, but stands for one until it is finished."""
-        return self.recurs and self.kind is not Kind.TODO
+        return self.repeat is not None and not self.repeat.from_ and self.kind is not Kind.TODO
 
     def hidden_ms(self, zone: ZoneInfo) -> int | None:
         """`hidden_until` as an instant."""

@@ -51,7 +51,7 @@ class Patch(msgspec.Struct, frozen=True, gc=False):
     @classmethod
     def of(cls, values: Json) -> Self:
         """From values that are typed already."""
-        return cls(values, **{name: values[name] for name in _ATTRIBUTES.intersection(values)})
+        return cls(values, *map(values.get, _ATTRIBUTES))
 
     def __contains__(self, name: str) -> bool:
         return name in self.values
@@ -70,4 +70,4 @@ class Patch(msgspec.Struct, frozen=True, gc=False):
         return self.of({name: value for name, value in self.values.items() if name in names})
 
 
-_ATTRIBUTES = frozenset(Patch.__struct_fields__) - {"values"}
+_ATTRIBUTES = Patch.__struct_fields__[1:]

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from datetime import date, time
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from vyre_planner.errors import bad_input, quoted
@@ -148,6 +149,12 @@ def _simple(takes: Any, parse: Parse, dump: Callable[[Any], Any] | None = None) 
     return Value(takes, parse, parse, dump)
 
 
+def _remembered(read: Callable[[str], Any]) -> Parse:
+    """For a value of which most items have one of a few."""
+    cached = lru_cache(maxsize=2048)(read)
+    return lambda _, value: cached(text) if len(text := str(value)) < 64 else read(text)
+
+
 def _instant(name: str, value: Any) -> int:
     ms = iso_ms(value) if isinstance(value, str) else value
     if type(ms) is not int or not MIN_MS <= ms <= MAX_MS:
@@ -224,7 +231,7 @@ def _date_or_ms(value: date | int) -> str | int:
 # These three can be given in words, which mean nothing without the item's zone and the present.
 # So they pass through `parse` as they are, and `engine.schedule` reads them.
 INSTANT = Value(int | float | str, _as_given, _instant)
-DATE = Value(str, _as_given, lambda _, value: read_date(value), date.isoformat)
+DATE = Value(str, _as_given, _remembered(read_date), date.isoformat)
 REPEAT = Value(dict[str, Any] | str, _as_given, _repeat, repeat_data)
 
 ANY_TEXT = _simple(str, _any_text)
@@ -234,8 +241,8 @@ LENGTH_MS = whole(0, 10**13)._replace(load=COUNT.load)
 ID = Value(str, lambda name, value: text(80).parse(name, str(value).lower()), _any_text)
 AGENT = Value(str, _agent, _any_text)
 PRIORITY = _simple(int | str, _priority)
-ZONE = _simple(str, lambda _, value: zone_of(str(value)).key)
-WALL = _simple(str, lambda _, value: read_wall(value), wall_text)
+ZONE = _simple(str, _remembered(lambda text: zone_of(text).key))
+WALL = _simple(str, _remembered(read_wall), wall_text)
 WALL_MINUTE = _simple(str, _minute_of_day, wall_text)
 QUIET = _simple(str, _quiet)
 PAUSED = _simple(bool | str, _paused, _paused_json)

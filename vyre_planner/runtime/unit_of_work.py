@@ -108,9 +108,9 @@ class UnitOfWork:
             codec.write_item(transaction, outcome, change.keeps_stamps)
         transaction.act_for(caller)
         # Optimistic concurrency: what was only read must be unchanged at the commit too.
-        for item, old, differing, *_ in change.outcomes:
-            if old and old.stored.version and not differing:
-                transaction.expect(codec.type_of(item.kind), item.id, old.stored.version)
+        for outcome in change.outcomes:
+            if (old := outcome.old) and old.stored.version and not outcome.differing:
+                transaction.expect(codec.type_of(old.kind), old.id, old.stored.version)
         for id, firing in change.firings.items():
             codec.write_firing(transaction, change.firings_before.get(id), firing)
         for firing in change.forgotten:
@@ -134,10 +134,10 @@ class UnitOfWork:
                 firing.version, firing.created = record.version, record.created
             working.put_firing(firing)
         for outcome in change.outcomes:
-            item, was_open = outcome.item, outcome.item.is_open
+            item, state_meant = outcome.item, outcome.item.state
             side = records.get(state.side_id(item.id)) if item.kind is Kind.EVENT else None
             codec.take_stamps(item, records.get(item.id), side)
-            if item.is_open == was_open:
+            if item.state is state_meant:
                 working.put(item, outcome.wake_at, now)
             else:  # The host had the last word, as on a Task that waits for its checker.
                 working.load(item, now)

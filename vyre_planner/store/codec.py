@@ -74,7 +74,6 @@ _IN_FORM = FIELDS.keys() - {"kind"}.union(*TASK_FIELDS.values())
 _IN_SIDE = FIELDS.keys() - {"kind", "date", "deleted_at"}.union(*EVENT_FIELDS.values())
 _IN_REMINDER = FIELDS.keys() - {"deleted_at"}
 _DATETIMES = frozenset(FIELDS.where(lambda field: field.value is values.INSTANT))
-_NO_PROGRESS = Progress()
 _UNREADABLE = (PlannerError, msgspec.ValidationError, ValueError, TypeError, OverflowError)
 
 _TYPES = {Kind.NOTE: "note", Kind.TODO: "task", Kind.EVENT: "event"}
@@ -274,11 +273,12 @@ def take_stamps(item: Item, record: Record | None, side: Record | None) -> None:
         item.state, item.done_at = State.OPEN, None  # It may be waiting for its checker.
 
 
-def fields_of(item: Item, names: Container[str] = FIELDS) -> Json:
-    """The JSON of those of `names` that are set, and of the item's progress."""
-    data = FIELDS.set_in(item, names)
-    if item.progress != _NO_PROGRESS:
-        data["progress"] = msgspec.to_builtins(item.progress)
+def fields_of(item: Item) -> Json:
+    """The JSON of the fields that are set, and of the item's progress."""
+    data = FIELDS.set_in(item)
+    del data["id"], data["stored"]
+    if not data["progress"]:
+        del data["progress"]
     return data
 
 
@@ -308,8 +308,8 @@ def _create(transaction: Transaction, type: str, outcome: Outcome, keeps_stamps:
         data = _event(item) | {"source": "vyre"}
     else:
         data = _record(item)
-        if outcome.next_due is not None:
-            data["next_fire"] = outcome.next_due
+        if (next_fire := outcome.dues.first) is not None:
+            data["next_fire"] = next_fire
     if keeps_stamps:
         stored = item.stored
         transaction.create(type, data, item.id, created=stored.created, updated=stored.updated)
@@ -323,7 +323,9 @@ def _create(transaction: Transaction, type: str, outcome: Outcome, keeps_stamps:
 
 def _record(item: Item) -> Json:
     """The whole of a `reminder` or `note` record."""
-    data = _with_datetimes(fields_of(item, _IN_REMINDER))
+    data = fields_of(item)
+    data.pop("deleted_at", None)  # The record itself is deleted.
+    _with_datetimes(data)
     data["state"] = str(item.state)
     if item.kind is Kind.NOTE:
         del data["kind"]
@@ -345,7 +347,7 @@ def _record_changes(old: Item, outcome: Outcome) -> Json:
         # What we inferred is written down with the first change, so that it stays as it is.
         data = {n: v for n, v in _record(item).items() if n not in item.stored.faults} | data
     if data and item.kind is not Kind.NOTE:
-        data["next_fire"] = outcome.next_due
+        data["next_fire"] = outcome.dues.first
     return data
 
 
@@ -382,7 +384,7 @@ def _task(item: Item) -> Json:
         "due": item.date.isoformat() if item.at is None and item.date else item.at,
         "parent": item.parent,
         "doer": f"agent:{item.assignee}" if item.assignee else "owner",
-        "form": {"planner": fields_of(item, _IN_FORM)},
+        "form": {"planner": _only(fields_of(item), _IN_FORM)},
     }
 
 
@@ -437,7 +439,9 @@ def _rrule(item: Item) -> str | None:
 
 
 def _side(item: Item) -> Json:
-    data = fields_of(item, ("snooze_until", "exceptions") if item.stored.account else _IN_SIDE)
+    data = _only(
+        fields_of(item), ("snooze_until", "exceptions") if item.stored.account else _IN_SIDE
+    )
     if "repeat" in data:
         data["wrote"] = [_rrule(item), item.at, item.tz]
     return {"data": data, "snoozed": None if item.snooze_until is None else item.id}

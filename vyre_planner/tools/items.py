@@ -5,6 +5,7 @@ from collections.abc import Callable
 from vyre_planner.engine import answers, create, lifecycle, track_record, update
 from vyre_planner.engine.change import Change
 from vyre_planner.engine.views import firing_view, item_view, next_times
+from vyre_planner.engine.wakes import Dues
 from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.host import Json
 from vyre_planner.model.actor import Actor
@@ -17,23 +18,18 @@ from vyre_planner.tools.answers import target_of, tidy_id
 from vyre_planner.tools.inputs import given_in
 
 _FIRINGS = 100
-_NOT_FIELDS = (
-    "text",
-    "idempotency_key",
-    "duration",
-    "next",
-    "repeat_text",
-    "ambiguous",
-    "reason",
-    "created",
-    "done_at",
-)
+_NOT_FIELDS = {
+    *("as_", "text", "idempotency_key", "created", "done_at"),
+    *("duration", "next", "repeat_text", "ambiguous", "reason"),
+}
 
 
-def shown(scheduler: Scheduler, item: Item, warnings: tuple[str, ...] = ()) -> Json:
+def shown(
+    scheduler: Scheduler, item: Item, warnings: tuple[str, ...] = (), dues: Dues | None = None
+) -> Json:
     """An item as an add or an update answers with it."""
     settings, now = scheduler.settings, scheduler.now()
-    view = item_view(item, settings, now)
+    view = item_view(item, settings, now, dues)
     if item.repeat and item.is_open:
         view["next"] = next_times(item, settings, now)
     if item.kind is Kind.JOB and item.author and not scheduler.context.runs_jobs(item.author):
@@ -50,8 +46,8 @@ def _patch_to_add(input: inputs.Add) -> Patch:
     """In an add, a null is a field that was not given."""
     if input.ambiguous:
         raise PlannerError("ambiguous", input.reason or "These words were not understood.")
-    given = given_in(input, *_NOT_FIELDS)
-    patch = Patch.parse({name: value for name, value in given.items() if value is not None})
+    given, values = input.model_fields_set - _NOT_FIELDS, input.__dict__
+    patch = Patch.parse({name: values[name] for name in given if values[name] is not None})
     if input.duration is not None and "duration_ms" not in patch:
         if "at" not in patch:  # Alone, it could as well be minutes.
             raise bad_input(f"duration {input.duration} has no unit. Give duration_ms.")
@@ -64,12 +60,14 @@ def _patch_to_add(input: inputs.Add) -> Patch:
 async def add(scheduler: Scheduler, input: inputs.Add, actor: Actor) -> Json:
     patch, text, key = _patch_to_add(input), input.text, input.idempotency_key
     stamps = create.Stamps(
-        *(_past_stamp(scheduler, input, name, actor) for name in create.Stamps._fields)
+        _past_stamp(scheduler, input, "created", actor),
+        _past_stamp(scheduler, input, "done_at", actor),
     )
-    item = await scheduler.decide(
-        lambda change: create.add(change, actor, patch, text, key, stamps), actor
+    item, change = await scheduler.decide(
+        lambda change: (create.add(change, actor, patch, text, key, stamps), change), actor
     )
-    return shown(scheduler, item, await recipients.warnings(scheduler.context, item))
+    warnings = await recipients.warnings(scheduler.context, item)
+    return shown(scheduler, item, warnings, change.dues_of(item))
 
 
 async def update_(scheduler: Scheduler, input: inputs.Update, actor: Actor) -> Json:
