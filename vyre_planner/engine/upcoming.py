@@ -40,6 +40,15 @@ def _alerts(item: Item, settings: Settings, now: int, to: int) -> Iterator[Expec
 
 
 def _own_rings(item: Item, settings: Settings, now: int, to: int) -> Iterator[Expected]:
+    if not (item.repeat or item.paused or item.snooze_until is not None):
+        # One moment at most, so none can take another's place.
+        only = occurrences.first_pending(item, settings, now)
+        if only is None:
+            return
+        if only.due_ms > now and item.kind is not Kind.EVENT:
+            if (at := release(item, settings, only.due_ms)) <= to:
+                yield at, only, item
+            return
     soonest = max(now, occurrences.resumes_at(item))
     coming = occurrences.coming(item, settings, now, BEFORE_ALL if soonest > now else now)
     if due := occurrences.due_now(item, settings, now):
@@ -73,7 +82,7 @@ def entry(at: int, ring: Moment | Alert, item: Item, settings: Settings) -> Json
         "key": key_of(item.id, due),
         "item": item.id,
         "kind": str(item.kind),
-        "title": rounds.as_in(item, original).title,
+        "title": (rounds.as_in(item, original) if item.exceptions else item).title,
         "due": due,
         "due_ms": due * 1000,
         "at": at,
