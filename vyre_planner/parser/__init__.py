@@ -2,7 +2,10 @@
 
 A phrase passes through these in turn:
 
-    en/intents, en/tags   what kind of item it is; its list, tags and priority
+    en/recipients         whom it is for
+    en/alerts             its alerts, as in "remind me an hour before"
+    en/inference          what kind of item it is, by `en/intents` or else by its time
+    en/tags               its tags and priority
     tokens                the words and figures, each with what `en/lexicon` says it can be
     en/grammar/, chart    every stretch of tokens that could be a time, as a meaning from `ast`
     candidates            the longest of those stretches
@@ -22,13 +25,15 @@ from vyre_planner.parser.fields import (
     parse_repeat,
     parse_when,
 )
-from vyre_planner.parser.phrase import parse
+from vyre_planner.parser.phrase import Speaker, parse, parse_for
 from vyre_planner.parser.resolve.moment import When
 
 __all__ = [
+    "Speaker",
     "When",
     "parse",
     "parse_duration",
+    "parse_for",
     "parse_lead",
     "parse_period",
     "parse_repeat",

@@ -25,6 +25,7 @@ from vyre_planner.parser.ast import (
 )
 from vyre_planner.parser.candidates import Candidate, candidates_in
 from vyre_planner.parser.en import wordlists
+from vyre_planner.parser.en.capitals import capitals_of
 from vyre_planner.parser.en.disambiguate import Context, Verdict, verdict_on
 from vyre_planner.parser.tokens import Token, tokens_of
 from vyre_planner.when.wall import DAY, HOUR, MINUTE
@@ -106,6 +107,14 @@ def names_an_occasion(tokens: list[Token], time: list[Judged]) -> bool:
     return tokens[0].key in ("about", "of", "for") and not (time and time[0].opens)
 
 
+def as_day_range(said: Meaning) -> Meaning:
+    """To an event, "friday to sunday" and no more is one stretch of days, and not a repeat."""
+    day = said.day
+    if isinstance(day, Weekdays) and day.is_range and replace(said, all_day=None) == Meaning(day):
+        return Meaning(Weekdays(day.days[:1]), last_day=Weekdays(day.days[-1:]))
+    return said
+
+
 def _with_occasion(said: Meaning, rejected: list[Judged], tokens: list[Token]) -> Meaning:
     """With no clock of its own, "about my 3pm meeting tomorrow" rings at the meeting's."""
     if said.clocks or said.offset or said.stamp:
@@ -123,7 +132,7 @@ def _with_occasion(said: Meaning, rejected: list[Judged], tokens: list[Token]) -
 def _judge_all(candidates: list[Candidate], tokens: list[Token], kind: str) -> list[Judged]:
     verdicts: list[Judged] = []
     last: Judged | None = None
-    verb = _verb_of(tokens)
+    verb, capitals = _verb_of(tokens), capitals_of(candidates, tokens)
     for index, candidate in enumerate(candidates):
         touches = _only_glue(tokens, last.candidate.end if last else 0, candidate.start)
         follows = touches and last is not None and last.verdict <= Verdict.SUPPLEMENT
@@ -133,7 +142,14 @@ def _judge_all(candidates: list[Candidate], tokens: list[Token], kind: str) -> l
         joined = _only_glue(tokens, candidate.end, stop)
         before = "" if opens or follows else _word_before(candidate, tokens, last)
         after = [] if joined else tokens[candidate.end : min(stop, candidate.end + 3)]
-        context = Context(kind, opens, follows, before, after, verb, later if joined else None)
+        if joined and later and not (opens or follows) and _is_day_and_daypart(candidate, later):
+            # Both may describe the word after them: "book friday night dinner".
+            beyond = candidates[index + 2].start if index + 2 < len(candidates) else len(tokens)
+            after = tokens[later.end : min(beyond, later.end + 3)]
+        next_candidate = later if joined else None
+        context = Context(
+            kind, opens, follows, before, after, verb, next_candidate, capitals[index]
+        )
         verdict = verdict_on(candidate, context)
         same_run = opens or (follows and candidate.confidence is not Confidence.ASIDE)
         run = last.run if last and same_run else index
@@ -143,6 +159,11 @@ def _judge_all(candidates: list[Candidate], tokens: list[Token], kind: str) -> l
         if opens and after and verdict < Verdict.TITLE:
             verb = _verb_of(after)
     return verdicts
+
+
+def _is_day_and_daypart(first: Candidate, second: Candidate) -> bool:
+    is_day = first.confidence is Confidence.NAME and first.meaning.day
+    return bool(is_day and second.confidence is Confidence.LOOSE and second.meaning.daypart)
 
 
 def _verb_of(title: list[Token]) -> str:

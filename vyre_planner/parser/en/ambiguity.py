@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from vyre_planner.errors import quoted
 from vyre_planner.parser.ast import NOTHING, TODAY, Clock, Confidence, Unresolved, ambiguous
+from vyre_planner.parser.en.disambiguate import Verdict
 from vyre_planner.parser.en.grammar.zones import is_place
 from vyre_planner.parser.en.lexicon import MONTHS, SYMBOLS, UNITS, WEEKDAYS, words
 from vyre_planner.parser.en.wordlists import (
@@ -17,6 +18,7 @@ from vyre_planner.parser.en.wordlists import (
 )
 from vyre_planner.parser.segment import Segments, names_an_occasion
 from vyre_planner.parser.tokens import FIGURES, Token
+from vyre_planner.when.wall import DAY
 
 _OPENERS = words("at on in next every after before when by around once")
 _AMOUNTS = frozenset(
@@ -61,6 +63,8 @@ def check_title(segments: Segments, kind: str) -> None:
     """Raises if what was left for the title holds time that was meant."""
     title = segments.title_tokens()
     _check_spelling(segments, title)
+    if kind != "event":
+        _check_days_long(segments)
     for judged in segments.time:
         _check_edges(segments, judged.candidate.start, judged.candidate.end, title)
     if kind != "todo":
@@ -197,6 +201,25 @@ def _check_length(segments: Segments) -> None:
         raise Unresolved(f'could be a time. Write "in {said}", or put it in quotes.').about(said)
 
 
+def _check_days_long(segments: Segments) -> None:
+    """Refuse "tomorrow 8am for 7 days", which would ring once."""
+    said = segments.meaning
+    if said.repeats or not (said.clocks or said.start):
+        return
+    starts = {judged.candidate.start for judged in segments.time if judged.meaning.start}
+    for judged in segments.rejected:
+        length = judged.meaning.length
+        is_long = length and (length.days or length.months or length.ms >= DAY)
+        beside = judged.follows or judged.candidate.end in starts
+        if is_long and beside and judged.verdict is Verdict.SUPPLEMENT:
+            words = segments.words_of(judged)
+            complaint = (
+                "is a length that I cannot read with one time. "
+                f'To repeat it, add "every day": "every day at 8am {words}".'
+            )
+            raise Unresolved(complaint).about(words)
+
+
 def _check_days(segments: Segments) -> None:
     """In "about friday's meeting at 3pm", the clock may be today's or Friday's."""
     said = segments.meaning
@@ -207,6 +230,11 @@ def _check_days(segments: Segments) -> None:
             None,
             TODAY,
         )
-        if owns and names_an_occasion(segments.tokens, segments.time):
+        # "Move the dentist to friday at 3".
+        moved_to = judged.meaning.day and segments.tokens[judged.candidate.start - 1].key == "to"
+        moved_to = moved_to and any(
+            t.candidate.start == judged.candidate.end for t in segments.time
+        )
+        if moved_to or (owns and names_an_occasion(segments.tokens, segments.time)):
             complaint = 'reads as part of the title. Say the day too, such as "today at 3pm".'
             raise Unresolved(complaint).about(segments.words_of(judged))

@@ -12,6 +12,7 @@ from msgspec import Struct
 from vyre_planner.parser.ast import Confidence, Dates, Month, Numeric
 from vyre_planner.parser.candidates import Candidate
 from vyre_planner.parser.en import wordlists
+from vyre_planner.parser.en.capitals import Capitals
 from vyre_planner.parser.tokens import Token
 
 _PREPOSITIONS = ("at", "on", "in", "by", "around")
@@ -50,6 +51,7 @@ class Context(Struct, frozen=True):
     """The first word of the title, after any "to"."""
     next_candidate: Candidate | None
     """The candidate that follows at once, if one does."""
+    capitals: Capitals
 
     @property
     def attached(self) -> bool:
@@ -87,6 +89,11 @@ class Context(Struct, frozen=True):
 def verdict_on(candidate: Candidate, context: Context) -> Verdict:
     if candidate.confidence is Confidence.IDIOM:
         return Verdict.TITLE
+    opens_a_reminder = context.opens and context.kind not in _TITLE_FIRST
+    if context.capitals is Capitals.INSIDE_A_NAME and not opens_a_reminder:
+        return Verdict.TITLE
+    if context.capitals is Capitals.MAY_END_A_NAME and context.verb in wordlists.MEDIA_VERBS:
+        return max(Verdict.DOUBT, _RULES[candidate.confidence](candidate, context))
     if context.before and candidate.first.key not in _PREPOSITIONS:
         opens_firmly = candidate.confidence in _FIRM and candidate.first.shape == "word"
         if _is_topic(context) and not opens_firmly:
@@ -230,6 +237,8 @@ def _modifier(candidate: Candidate, context: Context) -> Verdict:
         return Verdict.TITLE
     if first == "by" and meaning.clocks and context.verb in wordlists.CHANGING_VERBS:
         return Verdict.TITLE if context.noun or context.before == context.verb else Verdict.DOUBT
+    if candidate.first.shape == "dotted":
+        return _dotted_date(candidate, context)
     if not context.noun and context.next_word != "of":
         day = meaning.day
         is_fraction = isinstance(day, Numeric) and max(day.first, day.second) <= 12
@@ -240,6 +249,15 @@ def _modifier(candidate: Candidate, context: Context) -> Verdict:
     if context.follows or (context.opens and context.kind not in _TITLE_FIRST):
         return Verdict.LIKELY
     return Verdict.DOUBT if context.opens and first in _PREPOSITIONS else Verdict.TITLE
+
+
+def _dotted_date(candidate: Candidate, context: Context) -> Verdict:
+    """The last dot of "15.04." may be a full stop, after a price, a version or a time."""
+    if context.after or context.next_candidate or (context.opens and not context.follows):
+        return Verdict.LIKELY
+    if context.before in wordlists.LABELS or context.verb in wordlists.PAYING_VERBS:
+        return Verdict.TITLE
+    return Verdict.LIKELY if ".0" in candidate.first.key else Verdict.DOUBT
 
 
 def _aside(candidate: Candidate, context: Context) -> Verdict:

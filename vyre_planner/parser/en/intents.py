@@ -1,26 +1,13 @@
 """The intent of a phrase: the words that say what kind of item it makes, such as "remind me".
 
-An intent usually opens the phrase, but may come later. With none, the caller's hint gives the
-kind, or else a time said first does.
-
-In these patterns a space stands for any run of white space.
+An intent usually opens the phrase, but may come later. In these patterns a space stands for
+any run of white space.
 """
 
 import re
 from functools import cache
 
 from msgspec import Struct
-
-from vyre_planner.errors import PlannerError
-from vyre_planner.parser.ast import Confidence
-from vyre_planner.parser.candidates import candidates_in
-from vyre_planner.parser.en.lexicon import words
-from vyre_planner.parser.en.tags import split_tags
-from vyre_planner.parser.en.timers import lengths_in
-from vyre_planner.parser.en.title import title_of
-from vyre_planner.parser.en.wordlists import REMARKS
-from vyre_planner.parser.segment import segment
-from vyre_planner.parser.tokens import tokens_of
 
 _PADDING = (
     "(?:please|pls|plz|kindly|hey|hi|hello|ok|okay|oh|um|so|and|also|just|now|olly|alexa|siri|vyre"
@@ -73,6 +60,11 @@ _FORGET = "do(?:n['’]?t| not) (?:let me )?forget"
 # holds one of its cues, which keeps start-up short.
 _OPENING_INTENTS = (
     ("task", "/later", "/later"),
+    (
+        "note",
+        "note",
+        f"(?:{_MAKE}|take |write ){_A}(?:quick )?note (?:of|about|saying|to(?! self))",
+    ),
     (
         "note",
         "note",
@@ -147,7 +139,9 @@ _LATER_INTENTS = (
 )
 _CUES = re.compile("|".join({word: 0 for _, cues, _ in _OPENING_INTENTS for word in cues.split()}))
 
-_OPENING = re.compile(rf"(?:{_PADDING}[\s,!]+){{1,6}}", re.IGNORECASE)
+_OPENING = re.compile(
+    rf"(?:[-*•>]\s+)?(?:{_PADDING}[\s,!]+){{0,6}}(?:[/!](?!later\b))?", re.IGNORECASE
+)
 _QUESTION = re.compile("can|could|would|will|possible")
 _COURTESY = re.compile(
     r"(?:(?:please|pls|plz|kindly|(?:can|could|would) you),? ){1,3}", re.IGNORECASE
@@ -174,7 +168,7 @@ def opening_intent(text: str, hint: str | None) -> Intent | None:
     lower = text.lower()
     if not _CUES.search(lower):
         return None
-    start = padding.end() if (padding := _OPENING.match(text)) else 0
+    start = len(text) - len(without_padding(text))
     if _QUESTION.search(lower, 0, start):
         text = text.removesuffix("?")
     for kind, cues, pattern in _OPENING_INTENTS:
@@ -197,6 +191,11 @@ def later_intent(text: str, hint: str | None) -> Intent | None:
                 asks = bool(found.groupdict().get("asks"))
                 return Intent(kind, f"{before.rstrip()} {after.lstrip()}", None, before, asks)
     return None
+
+
+def without_padding(text: str) -> str:
+    """Without what may come before an intent: "please", a bullet, a chat command's slash."""
+    return text[padding.end() :] if (padding := _OPENING.match(text)) else text
 
 
 def without_courtesy(text: str) -> str:
@@ -234,62 +233,3 @@ def _read(kind: str, match: re.Match[str]) -> Intent:
     rest = match.string[match.end() :].lstrip().removeprefix(":").lstrip()
     body = " ".join(filter(None, (said.get("inner", "").strip(), rest, said.get("day"))))
     return Intent(kind, body, said.get("list", "").strip().lower() or None)
-
-
-# These ask about an alarm or a timer, or ask to be rid of one.
-_NOT_MAKING = words(
-    """cancel stop pause delete remove resume reset snooze change move add increase decrease extend
-    how what when which why is did don't dont not never the my buy order fix
-    check test disable dismiss skip silence clear no any"""
-)
-_WEAK = (Confidence.LOOSE, Confidence.OPENING, Confidence.SUPPLEMENT)
-
-
-def intent_of(text: str, hint: str | None) -> Intent | None:
-    if intent := opening_intent(text, hint):
-        return intent
-    later = later_intent(text, hint)
-    if later and _is_request(later):
-        return later
-    kind = hint or _kind_of_bare(without_courtesy(split_tags(text).text))
-    return Intent(kind, text) if kind else None
-
-
-def _is_request(later: Intent) -> bool:
-    """Whether an intent in mid phrase asks for an item: "7am alarm" does, "fix the alarm" not."""
-    before = later.before.lower().split()
-    if later.kind == "timer":
-        label = title_of(lengths_in(later.before).pieces, "timer").split()
-        making = len(label) <= 2 and _NOT_MAKING.isdisjoint(before)
-        return making and bool(lengths_in(later.body).spans)
-    if later.asks:
-        return not before or before[-1] not in ("to", "don't", "dont", "not", "never", "i")
-    labelled = len(before) == 1 and _NOT_MAKING.isdisjoint(before)
-    return _is_a_time(later.before) or (labelled and _is_a_time(later.body[len(later.before) :]))
-
-
-def _is_a_time(text: str) -> bool:
-    try:
-        segments = segment(text, "alarm")
-    except PlannerError:
-        return False
-    return bool(segments.time) and not title_of(segments.pieces(), "alarm")
-
-
-def _kind_of_bare(text: str) -> str | None:
-    """A length alone is a timer, and a time said first makes a reminder."""
-    tokens = tokens_of(text)
-    candidates = candidates_in(text, tokens, "reminder")
-    if not candidates or candidates[0].start > 0:
-        return None
-    if candidates[0].meaning.length and candidates[0].end == len(tokens):
-        return "timer"
-    try:
-        opening = [judged.candidate for judged in segment(text, "reminder").time if judged.opens]
-    except PlannerError:
-        return None if candidates[0].confidence in _WEAK else "reminder"
-    if all(candidate.confidence in _WEAK for candidate in opening):
-        lengths = lengths_in(text)
-        return "timer" if lengths.spans and not title_of(lengths.pieces, "timer") else None
-    after = tokens[opening[-1].end :]
-    return None if after and after[0].key in REMARKS else "reminder"

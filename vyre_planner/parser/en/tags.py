@@ -1,19 +1,29 @@
-"""Tags and priorities: "#money", "!high". They may stand anywhere outside quotes."""
+"""Tags and priorities: "#money", "!high", "p1". They may stand anywhere outside quotes."""
 
 import re
 
 from msgspec import Struct
 
-from vyre_planner.parser.tokens import QUOTED
+from vyre_planner.parser.en.lexicon import SYMBOLS, words
+from vyre_planner.parser.en.wordlists import FUNCTION_WORDS
+from vyre_planner.parser.tokens import QUOTED, tokens_of
 
 _PRIORITIES = {
     **dict.fromkeys(("!low", "!1"), 1),
     **dict.fromkeys(("!!", "!medium", "!med", "!2"), 2),
     **dict.fromkeys(("!high", "!!!", "!urgent", "!3"), 3),
 }
+# As in Todoist, where 1 is the highest.
+_NUMBERED = {"p1": 3, "p2": 2, "p3": 1, "p4": 0}
+_MAY_BE_NUMBERED = re.compile(r"\bp[1-4]\b", re.IGNORECASE)
+_BEFORE_A_NAME = words("the a an my our this that is as to of on in at from")
+_AFTER_A_PRIORITY = FUNCTION_WORDS.union(
+    *(SYMBOLS[symbol] for symbol in ("NEAR", "WEEKDAY", "MONTH", "WHICH", "FREQUENCY")),
+    ("due", "every", "tonight", "starting"),
+)
 # "#4" is a number, and not a tag.
 _MARK = re.compile(
-    rf"{QUOTED}|(?<!\S)(?P<mark>#[^\W\d_][\w/-]*|{'|'.join(_PRIORITIES)})(?=[.,;]?(?:\s|$))",
+    rf"{QUOTED}|(?<!\S)(?P<mark>#[^\W\d_][\w/-]*|{'|'.join(_PRIORITIES)}|p[1-4])(?=[.,;]?(?:\s|$))",
     re.IGNORECASE,
 )
 _TAG = re.compile(r"#[^\W\d_][\w/-]*")
@@ -27,12 +37,33 @@ class Tagged(Struct, frozen=True):
 
 
 def split_tags(text: str) -> Tagged:
-    if "#" not in text and "!" not in text:
+    if "#" not in text and "!" not in text and not _MAY_BE_NUMBERED.search(text):
         return Tagged(text)
-    marks = [match["mark"].lower() for match in _MARK.finditer(text) if match["mark"]]
-    rest = _MARK.sub(lambda match: "" if match["mark"] else match[0], text)
-    priority = max((_PRIORITIES[mark] for mark in marks if mark[0] == "!"), default=None)
+    marks = _marks(text)
+    rest = _MARK.sub(lambda match: "" if _is_a_mark(match) else match[0], text)
+    priorities = _PRIORITIES | _NUMBERED
+    priority = max((priorities[mark] for mark in marks if mark in priorities), default=None)
     return Tagged(" ".join(rest.split()), _tags(marks), priority)
+
+
+def has_numbered_priority(text: str) -> bool:
+    return bool(_MAY_BE_NUMBERED.search(text)) and not _NUMBERED.keys().isdisjoint(_marks(text))
+
+
+def _marks(text: str) -> list[str]:
+    return [match["mark"].lower() for match in _MARK.finditer(text) if _is_a_mark(match)]
+
+
+def _is_a_mark(match: re.Match[str]) -> bool:
+    """A "p1" that the words lead up to, or that describes the next one, is the title's."""
+    if not match["mark"] or match["mark"].lower() not in _NUMBERED:
+        return bool(match["mark"])
+    before = match.string[max(0, match.start() - 20) : match.start()].lower().split()
+    after = tokens_of(match.string[match.end() : match.end() + 20])
+    if not before:
+        return match["mark"].islower()  # "p1 call the bank", but not "P1 outage review".
+    describes = after and after[0].shape == "word" and after[0].key not in _AFTER_A_PRIORITY
+    return not describes and before[-1] not in _BEFORE_A_NAME
 
 
 def split_closing_tags(text: str) -> Tagged:

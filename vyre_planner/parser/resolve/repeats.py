@@ -64,10 +64,10 @@ def with_period_as_limits(meaning: Meaning, now: Present) -> Meaning:
     else:
         last = now.first_date(Dates((-1,), within))
         first = last.replace(day=1)
-    return replace(meaning, within=None, start=_as_day(max(first, today)), until=_as_day(last))
+    return replace(meaning, within=None, start=as_day(max(first, today)), until=as_day(last))
 
 
-def _as_day(day: date) -> Dates:
+def as_day(day: date) -> Dates:
     return Dates((day.day,), Month(day.month, day.year))
 
 

@@ -173,10 +173,10 @@ def _for_the_next(unit: str) -> Meaning:
     return Meaning(length=span_of((Term(1, unit),)))
 
 
-# How long before a thing its alerts ring. "And" and commas part one lead time from the next.
+# How long before a thing an alert rings.
 synonyms("EARLIER", "before|beforehand|ahead|prior|early|earlier", "in advance", "ahead of time")
 alias("LEAD", "SPAN")
 constant("LEAD", Span(days=1), "the day")
 constant("LEAD", Span(days=7), "the week")
-constant("ON_TIME", Span(), "at the? start|time", "when it starts|begins", "on time")
+constant("ON_TIME", Span(), "at the? start|time", "when it starts|begins", "on time", "on the day")
 alias("ONE_LEAD", "LEAD", "LEAD EARLIER", "ON_TIME")
