@@ -130,7 +130,7 @@ def test_a_name_keeps_its_time_words(title):
     show my reminders                           | agenda
     todo file the return by 15.04               | a date or a time
     stir tonight at 4                           | "4pm" or "4am"
-    remind me to watch Freaky Friday            | part of the title
+    remind me to watch Any Given Sunday         | part of the title
     Tomorrow 8am for 7 days                     | every day at 8am for 7 days
     pills for 2 weeks starting monday           | every day
     todo x starting 9 march due tomorrow        | due before it starts

@@ -5,7 +5,6 @@ are no part of the item's time.
 """
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -65,12 +64,12 @@ def split_alerts(text: str) -> Alerted:
         return Alerted(text)
     reader = _Reader(text)
     for asks in _ASKS.finditer(text):
-        leads, before = reader.leads_at(asks.end()), text[: asks.start()]
+        leads = reader.leads_at(asks.end())
         opens = _is_just_an_intent(text[: asks.end()])
         if leads and leads.says_before:
             if found := _opening(text, leads) if opens else _later(text, asks.start(), leads):
                 return found
-        elif before and not opens and _UNREADABLE.match(text, asks.end()):
+        elif not opens and reader.has_token_at(asks.end()) and _UNREADABLE.match(text, asks.end()):
             raise ambiguous(
                 f"{quoted(text[asks.end() :])} does not say how long before. "
                 'Try "remind me 2 hours before".'
@@ -165,14 +164,18 @@ class _Reader:
 
     def __init__(self, text: str) -> None:
         self.tokens = tokens_of(text)
-        self._starts = [token.start for token in self.tokens]
+        self._indexes = {token.start: index for index, token in enumerate(self.tokens)}
         self._chart = ENGLISH.chart(self.tokens, ())
+
+    def has_token_at(self, offset: int) -> bool:
+        """False inside quotes."""
+        return offset in self._indexes
 
     def leads_at(self, offset: int) -> _Leads | None:
         """The list that starts at an offset: "2 days, 10 and 5 minutes before and at the time"."""
-        index = bisect_left(self._starts, offset)
-        if self._starts[index : index + 1] != [offset]:
-            return None  # It is inside quotes.
+        if not self.has_token_at(offset):
+            return None
+        index = self._indexes[offset]
         spans: list[Span] = []
         counts: list[int] = []
         end, says_before, stop = index, False, min(len(self.tokens), index + _LONGEST_CLAUSE)

@@ -32,9 +32,7 @@ def capitals_of(candidates: list[Candidate], tokens: list[Token]) -> list[Capita
         # The phrase's first word has its capital anyway.
         said = tokens[max(1, start) : end]
         needless = any(_is_capitalised(t) and t.key not in _ALWAYS_CAPITAL for t in said)
-        goes_on = (
-            end < len(tokens) and _is_capitalised(tokens[end]) and not tokens[start].typed.islower()
-        )
+        goes_on = end < len(tokens) and _is_capitalised(tokens[end])
         for index in run:
             if needless and goes_on:
                 signs[index] = Capitals.INSIDE_A_NAME

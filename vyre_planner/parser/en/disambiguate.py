@@ -138,8 +138,14 @@ def _is_day_number(candidate: Candidate) -> bool:
 
 
 def _plain(candidate: Candidate, context: Context) -> Verdict:
-    describes = candidate.meaning.clocks and not context.attached and context.names_a_thing
-    return Verdict.TITLE if describes else Verdict.SURE
+    if not candidate.meaning.clocks or context.attached or not context.noun:
+        return Verdict.SURE
+    if context.names_a_thing:
+        return Verdict.TITLE
+    if candidate.size == 1 and candidate.first.shape == "word":
+        # As a day does, "noon" or "midnight" may describe the next word: "make midnight snack".
+        return Verdict.TITLE if context.before == context.verb else Verdict.DOUBT
+    return Verdict.SURE
 
 
 def _name(candidate: Candidate, context: Context) -> Verdict:
