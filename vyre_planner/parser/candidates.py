@@ -115,6 +115,8 @@ def _starts_too_early(candidate: Candidate, rival: Candidate | None, tokens: lis
     if _opens_with_a_particle(candidate, tokens):
         return rival.end >= candidate.end
     before = tokens[candidate.start - 1].key if candidate.start else ""
+    if candidate.first.key == "due" and before in ("is", "are"):
+        return rival.end >= candidate.end  # "Rent is due on the 1st".
     if before == "the" and tokens[candidate.start].typed.lower() in HOMOGRAPHS:
         return True
     if before not in LABELS or tokens[candidate.start].shape != "digits":

@@ -25,8 +25,9 @@ from vyre_planner.parser.ast import (
 )
 from vyre_planner.parser.candidates import Candidate, candidates_in
 from vyre_planner.parser.en import wordlists
-from vyre_planner.parser.en.capitals import capitals_of
+from vyre_planner.parser.en.capitals import Capitals, capitals_of
 from vyre_planner.parser.en.disambiguate import Context, Verdict, verdict_on
+from vyre_planner.parser.en.lexicon import DAYPARTS
 from vyre_planner.parser.tokens import Token, tokens_of
 from vyre_planner.when.wall import DAY, HOUR, MINUTE
 
@@ -46,6 +47,7 @@ class Judged(Struct, frozen=True):
     """Both as in `Context`."""
     closes_time: bool
     """Later times are the title's: "tomorrow that the party is at 7", "at 5 to cancel friday"."""
+    capitals: Capitals
 
     @property
     def meaning(self) -> Meaning:
@@ -89,7 +91,7 @@ def segment(text: str, kind: str) -> Segments:
     tokens = tokens_of(text)
     verdicts = _judge_all(candidates_in(text, tokens, kind), tokens, kind)
     if len(verdicts) == 1 and verdicts[0].verdict <= Verdict.LIKELY:
-        return Segments(text, tokens, verdicts[0].candidate.meaning, verdicts, [])
+        return Segments(text, tokens, _as_titled(verdicts[0].meaning, tokens), verdicts, [])
     if not verdicts:
         return Segments(text, tokens, NOTHING, [], [])
     unread = Segments(text, tokens, NOTHING, [], [])
@@ -99,7 +101,16 @@ def segment(text: str, kind: str) -> Segments:
     rejected = [judged for judged in verdicts if judged.candidate.start not in starts]
     if kind in ("reminder", "alarm") and names_an_occasion(tokens, time):
         meaning = _with_occasion(meaning, rejected, tokens)
-    return Segments(text, tokens, meaning, time, rejected)
+    return Segments(text, tokens, _as_titled(meaning, tokens), time, rejected)
+
+
+def _as_titled(said: Meaning, tokens: list[Token]) -> Meaning:
+    """With the part of the day that the title gives: "dinner on saturday at 7" is not at 07:00."""
+    if tokens[0].key not in wordlists.EVENING_MEALS or said.daypart:
+        return said
+    clock = said.clocks[0] if isinstance(said.clocks, tuple) and len(said.clocks) == 1 else None
+    is_open = clock and not clock.half and 7 <= clock.hour <= 11
+    return replace(said, daypart=DAYPARTS["evening"]) if is_open else said
 
 
 def names_an_occasion(tokens: list[Token], time: list[Judged]) -> bool:
@@ -154,7 +165,7 @@ def _judge_all(candidates: list[Candidate], tokens: list[Token], kind: str) -> l
         same_run = opens or (follows and candidate.confidence is not Confidence.ASIDE)
         run = last.run if last and same_run else index
         closes_time = opens and not joined and _has_its_own_time(after)
-        last = Judged(candidate, verdict, run, opens, follows, closes_time)
+        last = Judged(candidate, verdict, run, opens, follows, closes_time, capitals[index])
         verdicts.append(last)
         if opens and after and verdict < Verdict.TITLE:
             verb = _verb_of(after)

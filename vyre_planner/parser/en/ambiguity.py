@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 
 from vyre_planner.errors import quoted
-from vyre_planner.parser.ast import NOTHING, TODAY, Clock, Confidence, Unresolved, ambiguous
+from vyre_planner.parser.ast import NOTHING, TODAY, Confidence, Unresolved, ambiguous
+from vyre_planner.parser.en.capitals import Capitals
 from vyre_planner.parser.en.disambiguate import Verdict
 from vyre_planner.parser.en.grammar.zones import is_place
 from vyre_planner.parser.en.lexicon import MONTHS, SYMBOLS, UNITS, WEEKDAYS, words
@@ -175,13 +176,9 @@ def _check_clocks(segments: Segments) -> None:
     if segments.time and segments.time[0].opens:
         return
     for judged in segments.rejected:
-        meaning = judged.meaning
-        clock = meaning.clocks[0] if isinstance(meaning.clocks, tuple) else meaning.end
-        if (
-            judged.candidate.confidence is not Confidence.LOOSE
-            and isinstance(clock, Clock)
-            and clock.half
-        ):
+        clock = judged.candidate.clock or judged.meaning.end
+        is_loose = judged.candidate.confidence is Confidence.LOOSE
+        if clock and clock.half and not is_loose and judged.capitals is not Capitals.INSIDE_A_NAME:
             complaint = 'reads as part of the title. Say when, such as "at 2:45pm".'
             raise Unresolved(complaint).about(segments.words_of(judged))
 

@@ -92,15 +92,16 @@ def verdict_on(candidate: Candidate, context: Context) -> Verdict:
     opens_a_reminder = context.opens and context.kind not in _TITLE_FIRST
     if context.capitals is Capitals.INSIDE_A_NAME and not opens_a_reminder:
         return Verdict.TITLE
-    if context.capitals is Capitals.MAY_END_A_NAME and context.verb in wordlists.MEDIA_VERBS:
-        return max(Verdict.DOUBT, _RULES[candidate.confidence](candidate, context))
     if context.before and candidate.first.key not in _PREPOSITIONS:
         opens_firmly = candidate.confidence in _FIRM and candidate.first.shape == "word"
         if _is_topic(context) and not opens_firmly:
             return Verdict.TITLE
         if context.before in wordlists.MEDIA_VERBS and _could_be_a_work(candidate, context):
             return Verdict.TITLE if context.noun else Verdict.DOUBT
-    return _RULES[candidate.confidence](candidate, context)
+    verdict = _RULES[candidate.confidence](candidate, context)
+    if context.capitals is Capitals.MAY_END_A_NAME and context.verb in wordlists.MEDIA_VERBS:
+        return max(Verdict.DOUBT, verdict)
+    return verdict
 
 
 def _is_topic(context: Context) -> bool:

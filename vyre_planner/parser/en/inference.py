@@ -112,6 +112,8 @@ def _is_an_event(text: str) -> bool:
     said = segments.meaning
     if isinstance(said.every, Every) and said.every.unit in ("minute", "hour"):
         return False  # "Every hour from 9 to 5" says when it rings.
+    if said.all_day:
+        return said.day is not None
     if said.length:
         return bool(said.clocks) and 0 < said.length.ms < DAY and not said.length.days
     if said.end:

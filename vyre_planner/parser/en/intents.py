@@ -72,7 +72,9 @@ _OPENING_INTENTS = (
     ),
     ("note", "down", "(?:jot|write) down(?: that)?"),
     ("alarm", "alarm", f"{_REMIND} (?:with|by|using) (?:an? )?alarm"),
-    ("reminder", "remind notify alert ping nudge buzz", f"{_REMIND}|remind"),
+    ("reminder", "remind notify alert ping nudge buzz", f"{_REMIND}|remind(?:me)?"),
+    ("reminder", "rmd rmnd", "rmn?d me"),
+    ("todo", "[", r"\[\s?\]"),
     ("reminder", "remember tell", rf"(?:(?:{_I_WANT} to |help me )?remember|tell me)(?= to\b)"),
     ("reminder", "know tell", r"(?:let me know|tell me)(?= (?:at|in|on|tomorrow|tonight|every)\b)"),
     ("reminder", "know tell", "(?:let me know|tell me) when it(?: is|['’]?s)(?= \\d| noon)"),
@@ -102,6 +104,11 @@ _OPENING_INTENTS = (
         "added put",
         rf"(?:{_I_WANT}|can) (?P<inner>\S.*?)\s(?:(?:to )?be )?"
         f"(?:added|put) (?:to|on|in) {_MY}{_LIST}",
+    ),
+    (
+        "todo",
+        "groceries shopping",
+        f"{_ADD_TO}(?P<list>groceries|shopping)(?! list)(?= [#!]|\\W*$)",
     ),
     ("todo", "update", f"update {_MY}{_LIST} with"),
     ("todo", "list do task", f"{_ADD_TO}{_LIST}"),
@@ -137,7 +144,9 @@ _LATER_INTENTS = (
     ),
     ("timer", "timer countdown", r"\b(?:timer|countdown)"),
 )
-_CUES = re.compile("|".join({word: 0 for _, cues, _ in _OPENING_INTENTS for word in cues.split()}))
+_CUES = re.compile(
+    "|".join({re.escape(word): 0 for _, cues, _ in _OPENING_INTENTS for word in cues.split()})
+)
 
 _OPENING = re.compile(
     rf"(?:[-*•>]\s+)?(?:{_PADDING}[\s,!]+){{0,6}}(?:[/!](?!later\b))?", re.IGNORECASE

@@ -61,6 +61,7 @@ _SPELLINGS = {
     "every": "each evry evey every!",
     "next": "nxt",
     "due": "due:",
+    "about": "abt",
     "until": "till til untill",
     "through": "thru",
     "around": "approx approximately roughly ~",

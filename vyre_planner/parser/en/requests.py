@@ -36,12 +36,15 @@ def refuse_a_request(text: str, *, as_reminder: bool) -> None:
     text = without_padding(text)
     first = text.partition(" ")[0].lower()
     asks = _QUESTION.match(text)
-    if not (asks or first in _MOVING or first in _ENDING or first in ("snooze", "mark", "tick")):
+    shows = first in ("show", "agenda")
+    if not (
+        asks or shows or first in _MOVING or first in _ENDING or first in ("snooze", "mark", "tick")
+    ):
         return
     tokens = tokens_of(text)
     times = candidates_in(text, tokens, "reminder")
     times = [time for time in times if time.confidence is not Confidence.IDIOM or time.meaning.day]
-    if asks and _is_about_the_agenda(tokens, times, as_reminder):
+    if (asks or shows) and _is_about_the_agenda(tokens, times, strictly=as_reminder or not asks):
         raise ambiguous(
             f"{quoted(text)} is a question, and adds nothing. See the agenda, or search the list. "
             'To keep it, start with "note:".'
@@ -55,13 +58,16 @@ def refuse_a_request(text: str, *, as_reminder: bool) -> None:
         )
 
 
-def _is_about_the_agenda(tokens: list[Token], times: list[Candidate], as_reminder: bool) -> bool:
-    """Other questions are notes, or a reminder's words: "did you take your pills? daily at 9"."""
+def _is_about_the_agenda(tokens: list[Token], times: list[Candidate], *, strictly: bool) -> bool:
+    """Other questions are notes, or a reminder's words: "did you take your pills? daily at 9".
+
+    `strictly` takes only those with no subject of their own, such as "what's on tomorrow".
+    """
     timed = {index for time in times for index in range(time.start, time.end)}
     keys = {t.key for index, t in enumerate(tokens) if index not in timed and t.shape == "word"}
     if keys <= FUNCTION_WORDS | _ASKING | _AGENDA | _ITEMS:
         return True
-    if as_reminder or any(time.meaning.repeats for time in times):
+    if strictly or any(time.meaning.repeats for time in times):
         return False
     has_time = any(time.confidence is not Confidence.LOOSE for time in times)
     return has_time or tokens[0].key.startswith("when") or not keys.isdisjoint(_ITEMS | {"time"})
@@ -79,6 +85,8 @@ def _is_a_new_time(time: Candidate, times: list[Candidate], tokens: list[Token])
         return not links.isdisjoint(("by", "back", "forward"))
     is_range = isinstance(meaning.day, Weekdays) and meaning.day.is_range
     if time.first.key == "from" and (meaning.end or meaning.last_day or is_range):
+        return True
+    if "for" in links and tokens[0].key == "reschedule":
         return True
     return not links.isdisjoint(("to", "until"))
 

@@ -12,7 +12,7 @@ _ALARM = r"""(?:(?:to|(?:that|which)(?:\s+will)?|so(?:\s+that)?\s+i(?:\s+can)?)\
     |(?:ring|sound|off|early)$|to\s+remind\s+me|set\s+an\s+alarm|for\s+me|up)"""
 _JOINING = {
     "reminder": re.compile(
-        rf"(?:for\s+me\s+)?(?:{_LABEL}|to|that|about|of|for)(?:[\s:]+|$)", _FLAGS
+        rf"(?:for\s+me\s+)?(?:{_LABEL}|to|that|about|abt|of|for)(?:[\s:]+|$)", _FLAGS
     ),
     "alarm": re.compile(rf"(?:{_ALARM}(?:\s+|$))?(?:(?:{_LABEL}|to|for|of)(?:[\s:]+|$))?", _FLAGS),
     "timer": re.compile(rf"(?:for\s+me\b\s*)?(?:(?:{_LABEL}|to|for|of)(?:[\s:]+|$))?", _FLAGS),

@@ -75,6 +75,8 @@ PARTICLE_VERBS = {
     "by": words("stop drop swing pop come"),
 }
 
+EVENING_MEALS = words("dinner supper drinks")
+
 # Short names of days that are also words: "sun cream", "SAT prep".
 HOMOGRAPHS = words("sun sat wed mon")
 # What follows one of these is the thing arranged, with its own day: "cancel dinner on friday".
