@@ -143,8 +143,8 @@ def _plain(candidate: Candidate, context: Context) -> Verdict:
         return Verdict.SURE
     if context.names_a_thing:
         return Verdict.TITLE
-    if candidate.size == 1 and candidate.first.shape == "word":
-        # As a day does, "noon" or "midnight" may describe the next word: "make midnight snack".
+    if candidate.size == 1 and candidate.clock and candidate.clock.midnight:
+        # As a day does, it may describe the next word: "make midnight snack".
         return Verdict.TITLE if context.before == context.verb else Verdict.DOUBT
     return Verdict.SURE
 

@@ -68,7 +68,8 @@ def _refuse_another_kind(text: str, hint: str) -> None:
         found = lengths_in(other.body)
         clashes = bool(found.spans) and not title_of(found.pieces, "timer")
     else:
-        clashes = other.kind == "alarm" and is_only_a_time(other.body)
+        has_clock = _segments(other.body, "reminder").meaning.clocks is not None
+        clashes = other.kind == "alarm" and has_clock and is_only_a_time(other.body)
     if clashes:
         raise ambiguous(
             f"{quoted(text)} asks for the kind {other.kind}, but the kind given is {hint}. "
