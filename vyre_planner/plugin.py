@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from vyre_planner.errors import PlannerError
 from vyre_planner.host import Caller, Context, Json, hookimpl
 from vyre_planner.manifest import read_manifest
+from vyre_planner.model.actor import Actor
 from vyre_planner.runtime.scheduler import Scheduler
 from vyre_planner.tools import agents, inputs, pairing
 from vyre_planner.tools.callers import actor_of
@@ -30,10 +31,9 @@ async def vyre_start(context: Context) -> None:
     )
 
     async def parse(input: inputs.Parse, caller: Caller) -> Json | None:
-        actor_of(context, caller, input.as_)
-        return parsed(
-            input, context.clock.now(), (scheduler.settings if scheduler else defaults).timezone
-        )
+        actor = _actor(context, scheduler, input, caller)
+        settings = scheduler.settings if scheduler else defaults
+        return parsed(input, actor, settings, context.clock.now())
 
     context.add_tool("planner.parse", inputs.Parse, parse)
     if scheduler is None:
@@ -50,10 +50,15 @@ async def vyre_start(context: Context) -> None:
     await scheduler.start()
 
 
+def _actor(context: Context, scheduler: Scheduler | None, input: Any, caller: Caller) -> Actor:
+    actor = actor_of(context, caller, input.as_)
+    if actor.is_agent and scheduler and agents.is_trusted(scheduler, actor.source):
+        return replace(actor, is_trusted=True)
+    return actor
+
+
 async def _call(link: Link, name: str, serve: Serve, input: Any, caller: Caller) -> Any:
-    actor = actor_of(link.scheduler.context, caller, input.as_)
-    if actor.is_agent and agents.is_trusted(link.scheduler, actor.source):
-        actor = replace(actor, is_trusted=True)
+    actor = _actor(link.scheduler.context, link.scheduler, input, caller)
     if link.box:
         return await link.forward(link.box, name, input, actor)
     return await serve(link.scheduler, input, actor)

@@ -70,3 +70,53 @@ def test_parsing_imports_neither_pydantic_nor_the_kernel():
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "vyre_planner.parser" in loaded
     assert not {"pydantic", "kernel_stub", "asyncio"}.intersection(loaded)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "vacation aug 3 to aug 14",
+        "trip friday 5pm to sunday 6pm",
+        "yoga every tuesday 6-7pm",
+        "write the report starting wednesday due tuesday p1",
+        "dentist friday 2pm, remind me a day and an hour before",
+        "todo taxes by friday, remind me a day before",
+        "remind me to take it every day at 8am and 8:30pm",
+        "remind me to take it every 8 hours for 7 days starting now",
+    ],
+)
+async def test_words_and_their_parsed_answer_add_the_same_item(planner, text):
+    parsed = await planner.call("planner.parse", text=text)
+    from_words, from_answer = await planner.add(text), await planner.add(**parsed)
+    for name in ("kind", "title", "at", "end", "date", "repeat", "alerts", "hidden_until"):
+        assert from_words.get(name) == from_answer.get(name), name
+        # An event always keeps its start in its rule, and its whole days in UTC.
+        if parsed.get(name) and not (parsed["kind"] == "event" and name in ("end", "repeat")):
+            assert from_words[name] == parsed[name], name
+
+
+@pytest.mark.parametrize("words", ["every 8 hours for 2 days", "every day for 6 days"])
+async def test_a_course_that_starts_now_rings_at_once_and_then_five_times(planner, words):
+    await planner.run_until("2027-01-04 06:00:30")
+    await planner.add(f"take it {words} starting now", escalate_max=0)
+    await planner.run_until("Mon 06:01")
+    assert len(await planner.call("planner.ringing")) == 1
+    await planner.run_until("2027-01-20 00:00")
+    assert len(await planner.rings()) == 6
+
+
+async def test_an_agent_that_may_not_add_events_gets_a_reminder(planner):
+    text = "lunch tomorrow 12:30 for 90 minutes"
+    item = await planner.add(text, caller="mcp")
+    assert (item["kind"], item["title"]) == ("reminder", "lunch for 90 minutes")
+    await planner.call("planner.settings", trusted_agents=["mcp"])
+    assert (await planner.add(text, caller="mcp"))["kind"] == "event"
+
+
+async def test_a_question_or_a_change_adds_nothing(planner):
+    with refused("ambiguous", "agenda"):
+        await planner.add("what's on tomorrow")
+    with refused("ambiguous", "edit"):
+        await planner.add("cancel my alarm tomorrow")
+    with refused("ambiguous", "timer"):
+        await planner.add("alarm 7am", kind="timer")

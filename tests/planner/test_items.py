@@ -171,6 +171,9 @@ async def test_settings_have_defaults_and_outlast_a_restart(planner):
         "stale_after": 1440,
         "quiet": None,
         "todo_wall": None,
+        "date_order": None,
+        "week_start": "monday",
+        "clock": None,
     }
     defaults["trusted_agents"] = []
     assert await planner.call("planner.settings") == defaults

@@ -45,7 +45,7 @@ def add(
     if text and text.strip():
         from vyre_planner.engine.phrases import with_words  # Building the grammar takes a while.
 
-        patch = with_words(patch, text, change.settings, change.now)
+        patch = with_words(patch, text, actor, change.settings, change.now)
     item = _new_item(change, actor, patch, stamps)
     if actor.is_agent:
         _count_add(change, actor)

@@ -1,21 +1,38 @@
 """The fields that the words of an add come to. Fields given beside the words win."""
 
+from msgspec.structs import replace
+
 from vyre_planner.errors import PlannerError, bad_input, quoted
+from vyre_planner.model.actor import Actor
 from vyre_planner.model.fields import Json
 from vyre_planner.model.item import FIELDS, MAX_TITLE, Kind
 from vyre_planner.model.patch import WHEN, Patch
 from vyre_planner.model.settings import Settings
-from vyre_planner.parser import parse
+from vyre_planner.parser import Speaker, parse_for
 from vyre_planner.when.wall import wall_text
+from vyre_planner.when.zones import zone_of
 
 MAX_WORDS = 2000
 
 _AS_PARSED = ("kind", "list", "priority", "tags", "alerts", "hidden_until")
+_NOT_OF_EVENTS = ("due", "assignee", "parent")
 _PROSE_KINDS = (Kind.NOTE, Kind.JOB)
 
 
-def with_words(patch: Patch, text: str, settings: Settings, now: int) -> Patch:
-    said = _Words(text, patch, patch.tz or settings.timezone, now).fields()
+def speaker_of(actor: Actor, settings: Settings, tz: str | None) -> Speaker:
+    """How this caller's words are read, by `planner.add` and `planner.parse` alike."""
+    return Speaker(
+        zone_of(tz or settings.timezone),
+        settings.locale,
+        may_add_events=actor.is_person or actor.is_trusted,
+    )
+
+
+def with_words(patch: Patch, text: str, actor: Actor, settings: Settings, now: int) -> Patch:
+    speaker = speaker_of(actor, settings, patch.tz)
+    if patch.has_any(_NOT_OF_EVENTS):
+        speaker = replace(speaker, may_add_events=False)
+    said = _Words(text, patch, speaker, now).fields()
     given = patch.values
     if said.get("kind", patch.kind) in _PROSE_KINDS and patch.has_any(("title", "body")):
         said["body"] = _whole_text(said, patch)
@@ -40,8 +57,8 @@ def _whole_text(said: Json, patch: Patch) -> str | None:
 class _Words:
     """The words of one add, beside the fields that came with them."""
 
-    def __init__(self, text: str, patch: Patch, tz: str, now: int) -> None:
-        self._text, self._patch, self._tz, self._now = text, patch, tz, now
+    def __init__(self, text: str, patch: Patch, speaker: Speaker, now: int) -> None:
+        self._text, self._patch, self._speaker, self._now = text, patch, speaker, now
         self._has_when = patch.has_any((*WHEN, "repeat"))
 
     def fields(self) -> Json:
@@ -64,14 +81,14 @@ class _Words:
         return found | self._times(parsed)
 
     def _parse(self, text: str, kind: Kind | None) -> Json | None:
-        return parse(text, now=self._now, tz=self._tz, kind=kind and str(kind))
+        return parse_for(self._speaker, text, now=self._now, kind=kind and str(kind))
 
     def _reading(self) -> Json | None:
         """What the parser makes of the words. None if they are only a title."""
         kind = self._patch.kind
         parsed = self._parse(self._text, kind)
         if parsed is None and kind is None:
-            # With no lead word, they are a reminder only if they or a field give a time.
+            # With no intent, they are a reminder only if they or a field give a time.
             parsed = self._parse(self._text, Kind.REMINDER)
             if parsed and not (parsed.get("ambiguous") or parsed.get("at") or self._has_when):
                 return None
@@ -107,7 +124,7 @@ class _Words:
         has_day, has_wall = has_instant or patch.has_any(("date", "due")), "wall" in patch
         if parsed["kind"] == Kind.TIMER:
             return {} if has_day or has_wall else {"duration_ms": parsed.get("duration_ms")}
-        found: Json = {} if parsed["tz"] == self._tz else {"tz": parsed["tz"]}
+        found: Json = {} if parsed["tz"] == self._speaker.zone.key else {"tz": parsed["tz"]}
         if parsed.get("end") and at is not None and "end" not in patch:
             found["duration_ms"] = parsed["end"] - at
         elif parsed.get("end"):

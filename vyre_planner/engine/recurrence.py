@@ -24,7 +24,16 @@ from vyre_planner.when.as_rrule import endless_rule
 from vyre_planner.when.repeat import Repeat, read_repeat, repeat_data
 from vyre_planner.when.rounds import anchor, rounds_of
 from vyre_planner.when.rrule import read_rrule
-from vyre_planner.when.wall import DAY, MAX_MS, SECOND, instant_of, iso_text, local_of, wall_text
+from vyre_planner.when.wall import (
+    DAY,
+    MAX_MS,
+    MINUTE,
+    SECOND,
+    instant_of,
+    iso_text,
+    local_of,
+    wall_text,
+)
 
 _NAMES_ITS_TIMES = re.compile(r"HOURLY|MINUTELY|BYHOUR", re.IGNORECASE)
 _ELAPSED = ("minute", "hour")
@@ -175,6 +184,8 @@ def _pin(item: Item, old: Item, rule: Repeat, spec: TimeSpec, settings: Settings
             first = instant_of(spec.day, spec.wall or MIDNIGHT, item.zone)
         rule, item.wall = anchor(rule, spec.wall, item.zone, now, first)
     item.repeat = rule
+    if old.repeat is None and (opening := _opens_this_minute(item, rule, now)):
+        after, first, now = opening - SECOND, opening, opening
     if item.kind is Kind.EVENT:
         _start_at(item, _first_start(item, rule, first, after), now)
     elif not item.has_rounds:
@@ -186,6 +197,12 @@ def _pin(item: Item, old: Item, rule: Repeat, spec: TimeSpec, settings: Settings
         is_ahead = first is not None and first >= now
         item.progress.since = since = min(now, first - SECOND) if first and is_ahead else now
         _start_at(item, rounds_of(rule, *item.clock).after(since), now)
+
+
+def _opens_this_minute(item: Item, rule: Repeat, now: int) -> int | None:
+    """The first round of a rule "starting now", which is a moment ago by the time it is saved."""
+    first = rounds_of(rule, *item.clock).after(BEFORE_ALL) if rule.start and item.wall else None
+    return first if first is not None and now - MINUTE < first <= now else None
 
 
 def _first_start(item: Item, rule: Repeat, first: int | None, after: int) -> int | None:

@@ -1,5 +1,6 @@
 """The settings of a Space's planner."""
 
+from collections.abc import Callable
 from datetime import time
 from typing import Annotated
 from zoneinfo import ZoneInfo
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 
 from vyre_planner.model import values
 from vyre_planner.model.fields import Field, Json, SetBy, Table
+from vyre_planner.when.locale import Locale, read_clock, read_date_order, read_week_start
 from vyre_planner.when.zones import zone_of
 
 # An item can have its own value of these three.
@@ -29,6 +31,18 @@ def _agents(name: str, value: object) -> tuple[str, ...]:
 _AGENTS = _NAMES._replace(parse=_agents, load=_agents)
 
 
+def _read_by(read: Callable[[object], object], takes: object) -> values.Value:
+    def parse(name: str, value: object) -> object:
+        return read(value)
+
+    return values.Value(takes, parse, parse)
+
+
+_DATE_ORDER = _read_by(read_date_order, str)
+_WEEK_START = _read_by(read_week_start, str | int)
+_CLOCK = _read_by(read_clock, int | str)
+
+
 class Settings(msgspec.Struct, frozen=True):
     """Lengths are minutes."""
 
@@ -43,6 +57,9 @@ class Settings(msgspec.Struct, frozen=True):
     todo_wall: Annotated[
         time | None, Field(values.WALL_MINUTE, 'When date-only todos ring, such as "09:00".')
     ] = None
+    date_order: Annotated[str | None, Field(_DATE_ORDER, 'How to read "3/4": dmy or mdy.')] = None
+    week_start: Annotated[str, Field(_WEEK_START, "The week's first day.")] = "monday"
+    clock: Annotated[int | None, Field(_CLOCK, "12 or 24, for the times shown.")] = None
     trusted_agents: Annotated[
         tuple[str, ...], Field(_AGENTS, "Agents that may change the person's items.")
     ] = ()
@@ -54,6 +71,10 @@ class Settings(msgspec.Struct, frozen=True):
     @property
     def zone(self) -> ZoneInfo:
         return zone_of(self.timezone)
+
+    @property
+    def locale(self) -> Locale:
+        return Locale(self.date_order, self.week_start)
 
     def under(self, changed: Json) -> "Settings":
         """These, with stored ones laid over them. A stored null turns a setting off."""

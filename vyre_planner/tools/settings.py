@@ -13,7 +13,7 @@ from vyre_planner.store import state
 from vyre_planner.tools import inputs
 from vyre_planner.tools.inputs import given_in
 
-_CAN_BE_OFF = ("quiet", "todo_wall")
+_CAN_BE_OFF = ("quiet", "todo_wall", "date_order", "clock")
 _SHOWN = SETTINGS.where(lambda field: field.shown)
 
 
@@ -54,7 +54,7 @@ async def settings(scheduler: Scheduler, input: inputs.Settings, actor: Actor) -
 
 def _change(change: Change, defaults: Settings, given: Json) -> None:
     old, stored = change.settings, change.facts.entry(state.SETTINGS) or {}
-    # A null turns quiet or todo_wall off, and puts any other back to its default.
+    # A null turns off a setting that can be off, and puts any other back to its default.
     kept = {n: v for n, v in (stored | given).items() if v is not None or n in _CAN_BE_OFF}
     new = defaults.under(kept)
     for name in ("event_lead", "todo_wall"):
