@@ -3,6 +3,7 @@
 import codecs
 import hashlib
 import re
+import sys
 from collections.abc import Iterator
 
 import msgspec
@@ -88,7 +89,7 @@ def read_calendar(data: bytes) -> Calendar:
         elif name == "END":
             _end(path, value_of(line).strip().upper())
         else:
-            path[-1].lines.setdefault(name, []).append(line)
+            path[-1].lines.setdefault(sys.intern(name), []).append(line)
     calendars = [child for child in root.children if child.name == "VCALENDAR"]
     if not calendars:
         raise _not_a_calendar()
