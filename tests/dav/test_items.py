@@ -99,6 +99,8 @@ async def test_alerts_travel_both_ways(planner, phone):
     assert "UID:x" in text and "TRIGGER:-P1D" in text
     await phone.put("events/a.ics", text.replace("-PT2H", "-PT5M"))
     assert (await planner.get(item))["alerts"] == [1440, 5]
+    await phone.put("events/a.ics", event("a", "Flight", "DTSTART:20270110T120000Z"))
+    assert (await planner.get(item))["next_fire"] is None
 
 
 async def test_finishing_and_reopening_travel_both_ways(planner, phone):
@@ -141,6 +143,18 @@ async def test_what_the_planner_cannot_ring_is_kept_and_said_in_the_notes(planne
 
     await phone.put("todos/b.ics", todo("b", "Lost", "DUE;TZID=Atlantis:20270105T090000"))
     assert "Atlantis" in (await only(planner, kind="todo"))["body"]
+
+
+async def test_a_time_that_the_planner_refuses_leaves_a_repeat_ringing_as_it_was(planner, phone):
+    item = await planner.add("remind me to take pills every day at 7pm")
+    href, _ = await phone.only("reminders/")
+    response = await phone.edit(href, "RRULE:FREQ=SECONDLY", "SUMMARY:Tablets")
+    assert "etag" not in response.headers
+    assert ((await planner.get(item))["title"], await planner.titles()) == ("Tablets", ["Tablets"])
+    assert await planner.upcoming() == ["Mon 19:00", "Tue 19:00"]
+    text = await phone.get(href)
+    assert value(text, "RRULE").startswith("FREQ=DAILY")
+    assert "kept this item's times" in value(text, "DESCRIPTION")
 
 
 async def test_one_round_of_an_event_changes_from_either_side(planner, phone):

@@ -255,6 +255,21 @@ async def test_skipping_one_round_keeps_another_that_the_client_cannot_see(plann
     assert await planner.upcoming(hours=72) == ["Mon 19:00", "Wed 17:00"]
 
 
+async def test_the_last_tick_of_a_reminder_finishes_it(planner, phone):
+    await planner.add("remind me to take pills every day at 7pm for 2 days")
+    await planner.run_until("Tue 19:10")
+    await tick(phone, "reminders/", tasks_org_leaving_it_to_the_server, "20270105T180500Z")
+    assert await planner.titles() == []
+    assert await rounds_on(phone, "reminders/") == [("05", "COMPLETED", False)]
+
+
+async def test_one_of_two_daily_doses_can_be_put_off(planner, phone):
+    await planner.add("remind me to take pills every day at 8am and 8pm")
+    href, _ = await phone.only("reminders/")
+    await phone.edit(href, f"DTSTART{BERLIN}20270104T090000", f"DUE{BERLIN}20270104T090000")
+    assert await planner.upcoming(hours=30) == ["Mon 09:00", "Mon 20:00", "Tue 08:00"]
+
+
 async def test_tasks_org_counts_a_rule_down_to_its_end(planner, phone):
     due = f"DUE{BERLIN}2027010{{}}T190000"
     await phone.put("todos/a.ics", todo("a", "Dose", due.format(4), "RRULE:FREQ=DAILY;COUNT=3"))

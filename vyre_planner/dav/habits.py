@@ -88,6 +88,8 @@ def answer_in(old: Document, new: Document, now: int) -> Answer | None:
 
 def _is_next_round(before: Draft, after: Draft, edited: int) -> bool:
     """The round after the one that was due, or the first after the tick. Any other is a move."""
+    if any(one.added and one not in before.exceptions for one in after.exceptions):
+        return False
     skipped = {one.round for one in before.exceptions if one.skipped}
     for since in (due_ms(before), max(due_ms(before), edited)):
         rounds = (ms for ms in _rounds(before, since + 1) if ms not in skipped)

@@ -92,6 +92,9 @@ def _patch(
     for group in (TIMES, _STATUS):
         if realign or not changed.isdisjoint(group):
             changed.update(group)
+    is_finished = new.raw("STATUS") in ("COMPLETED", "CANCELLED")
+    if is_finished and new.name == "VTODO" and "DUE" not in new.lines:
+        changed -= {"DTSTART", "DUE"}  # A repeat that has run out has no time. Keep its last.
     for name in sorted(changed):
         lines = new.lines.get(name, [])
         if name == "RELATED-TO":
@@ -101,7 +104,7 @@ def _patch(
         else:
             target.lines.pop(name, None)
     # A finished item is rendered with no alarms, but the client's are kept for its reopening.
-    if new.raw("STATUS") not in ("COMPLETED", "CANCELLED"):
+    if not is_finished:
         old_leads = set(_leads(old, old_document.zones).values())
         new_leads = {lead: new.children[at] for at, lead in _leads(new, new_document.zones).items()}
         if "DTSTART" in changed or old_leads != new_leads.keys():

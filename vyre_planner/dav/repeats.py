@@ -25,9 +25,13 @@ COPY_MS = DAY
 """How long after one half of a tick the other half is still taken for it."""
 _ONE_SYNC_MS = 10 * MINUTE
 
-# What a tick may change as well. Its times and alarms only say that the round is over.
 _PLAIN = ("title", "body", "tags", "priority", "url", "where", "list")
 _TIMES = ("at", "date", "wall", "tz", "repeat")
+
+
+def plain_changes(changes: Json) -> Json:
+    """Those that have no bearing on when the item rings."""
+    return {name: value for name, value in changes.items() if name in _PLAIN}
 
 
 class Repeats:
@@ -49,7 +53,8 @@ class Repeats:
     ) -> tuple[Json, Json | None]:
         """Gives the item that was ticked, and the next round's. A reminder is its own next."""
         assert resource.item
-        changes = {name: value for name, value in changes.items() if name in _PLAIN}
+        # Its new times and alarms only say that the round is over.
+        changes = plain_changes(changes)
         if resource.kind != "todo":
             await self._mirror.update(resource.item, changes)
             await answer_round(self._planner, resource.item, tick.times[-1])

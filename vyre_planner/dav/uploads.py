@@ -17,7 +17,7 @@ from vyre_planner.dav.mirror import Mirror
 from vyre_planner.dav.patching import Document
 from vyre_planner.dav.planner import ignoring
 from vyre_planner.dav.reading import Extent, Upload, draft_of
-from vyre_planner.dav.repeats import Repeats
+from vyre_planner.dav.repeats import Repeats, plain_changes
 from vyre_planner.errors import code_of
 from vyre_planner.host import Json
 from vyre_planner.ics.draft import Draft, changes_between
@@ -104,7 +104,24 @@ class Uploads:
                     raise
                 refusal = error
         assert refusal
-        raise refusal
+        if previous is None or previous.is_partial:
+            raise refusal
+        return await self._keep_times(collection, resource, previous, refusal)
+
+    async def _keep_times(
+        self, collection: Collection, resource: Resource, previous: Resource, refusal: Exception
+    ) -> Resource:
+        """An item that rings well goes on as it was, and the client is given its times back."""
+        assert previous.item
+        before = await self._draft(previous.text, previous.kind, Extent.NO_TIMES)
+        after = await self._draft(resource.text, previous.kind, Extent.NO_TIMES)
+        changes = plain_changes(_changes(before, after, previous, collection))
+        view = await self._mirror.update(previous.item, changes)
+        self._leave(previous, resource)
+        resource = await self._mirror.realign(resource, view)
+        after.add_note(f"The planner kept this item's times as they were. {refusal}")
+        await self._mirror.update(previous.item, {"body": after.fields()["body"]})
+        return resource
 
     async def _add(
         self, collection: Collection, resource: Resource, previous: Resource | None, draft: Draft
@@ -130,9 +147,7 @@ class Uploads:
         assert previous.item
         served = previous.rendering if previous.is_partial else previous.text
         before = await self._draft(served, previous.kind, Extent.WHOLE)
-        changes = changes_between(before.fields(), after.fields())
-        if previous.collection != collection.id:
-            changes["list"] = collection.list_name
+        changes = _changes(before, after, previous, collection)
         if tick := await self._repeats.tick_in(served, resource.text, before, after):
             finished, next_round = await self._repeats.complete(previous, tick, changes)
             self._leave(previous, resource)
@@ -204,6 +219,15 @@ def upload_of(resource: Resource) -> Upload:
     return Upload(resource.text, resource.uid, resource.component, resource.parent_uid)
 
 
+def _changes(before: Draft, after: Draft, previous: Resource, collection: Collection) -> Json:
+    changes = changes_between(before.fields(), after.fields())
+    if previous.collection != collection.id:
+        changes["list"] = collection.list_name
+    if after.kind == "event" and before.alerts and after.alerts is None:
+        changes["alerts"] = []  # With null, it would ring at `event_lead` instead.
+    return changes
+
+
 def _is_stale(moved: Resource, previous: Resource) -> bool:
     """A PUT to another list has no If-Match, and must not undo what was changed meanwhile."""
     was_done, is_done = ("\nSTATUS:COMPLETED" in one for one in (previous.rendering, moved.text))
@@ -214,10 +238,18 @@ def _attempts(
     collection: Collection, resource: Resource, previous: Resource | None
 ) -> Iterator[tuple[str, Extent]]:
     """The kinds of item to try, and how much of the text to give each, best first."""
+    old_kind = previous.kind if previous else None
     if resource.component == VEVENT:
-        yield from (("event", Extent.WHOLE), ("event", Extent.FIRST_ROUND))
+        kind = "event"
+    elif collection.role is Role.REMINDERS:
+        kind = old_kind or "reminder"
+    else:
+        kind = "todo"
+    yield kind, Extent.WHOLE
+    # Only a todo can be given a time that has passed, or none.
+    if kind in ("reminder", "alarm") and not (previous and "\nRRULE" in previous.rendering):
+        kind = "todo"
+        yield kind, Extent.WHOLE
+    if previous is None or previous.is_partial:
+        yield kind, Extent.FIRST_ROUND
         yield "todo", Extent.NO_TIMES
-        return
-    if collection.role is Role.REMINDERS and (previous is None or previous.kind != "todo"):
-        yield previous.kind if previous else "reminder", Extent.WHOLE
-    yield from (("todo", extent) for extent in Extent)
