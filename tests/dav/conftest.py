@@ -21,6 +21,10 @@ class Served:
     async def stop(self):
         await self._open.aclose()
 
+    async def close(self):
+        await self.http.aclose()
+        await self.stop()
+
     async def restart(self, at=None):
         await self.stop()
         await self.planner.restart(at)
@@ -35,8 +39,7 @@ class Served:
 async def served(planner):
     served = await Served(planner).start()
     yield served
-    await served.http.aclose()
-    await served.stop()
+    await served.close()
 
 
 @pytest.fixture
