@@ -64,7 +64,7 @@ def run():
         # An installed package has its bytecode. A checkout may be set never to keep any.
         env["PYTHONPYCACHEPREFIX"] = f"{folder}/bytecode"
         with home.serve() as daemon:
-            for number in range(ITEMS):
+            for number in range(ITEMS - 1):  # Each round adds a todo, and ticks it.
                 daemon.call("planner.add", {"text": f"remind me in {number + 1} hours to stretch"})
             # The first round only fills the caches.
             rounds = [one_round(daemon, env, screen) for _ in range(ROUNDS + 1)][1:]

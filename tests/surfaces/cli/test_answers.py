@@ -72,7 +72,9 @@ def test_a_watcher_is_told_which_ring_was_answered(home, ringing, capsys):
     events = home.one("call", "events.read", '{"type": "planner.*"}')["events"]
     run = Session([str(home.path)], False)
     run.json = False
-    Printer(run, lambda: "UTC").events(event for event in events if event["type"] in TYPES)
+    Printer(run, lambda: {"timezone": "UTC"}).events(
+        event for event in events if event["type"] in TYPES
+    )
     rang, answered = capsys.readouterr().out.splitlines()[:2]
     assert "Ringing" in rang and "stretch" in rang
     assert "Done" in answered and "stretch" in answered

@@ -24,9 +24,9 @@ _ANSWERS = {"done": "Done", "snooze": "Snoozed", "dismiss": "Dismissed"}
 
 
 class Printer:
-    def __init__(self, session: Session, ask_zone: Callable[[], str]) -> None:
-        self._session, self._ask_zone = session, ask_zone
-        self._zone = "UTC" if session.json else ask_zone()
+    def __init__(self, session: Session, ask_settings: Callable[[], Json]) -> None:
+        self._session, self._ask_settings = session, ask_settings
+        self._settings = {} if session.json else ask_settings()
         self._titles: dict[str, str] = {}
         """Titles by ring key, kept because an answer's event carries no title."""
 
@@ -40,8 +40,8 @@ class Printer:
             return self._session.emit(*shown)
         if len(shown) < len(flat):
             with suppress(PlannerError):
-                self._zone = self._ask_zone()
-        local = Local(self._zone)
+                self._settings = self._ask_settings()
+        local = Local(self._settings.get("timezone", "UTC"), clock=self._settings.get("clock"))
         now: Cell = (f"{local.at(local.now_ms):%H:%M:%S}", "dim")
         for event in shown:
             self._session.table([[now, *_cells(event, self._title_of(event), local)]])

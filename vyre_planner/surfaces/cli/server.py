@@ -105,7 +105,7 @@ class Server:
                 if daemon:
                     self._greet(url, sign_in(daemon), start.get("box"))
                     _warn_if_silent(self._session)
-                    printer = Printer(self._session, lambda: _zone_of(daemon))
+                    printer = Printer(self._session, lambda: _settings_of(daemon))
                     printer.rings(start.get("ringing", ()))
                     for events in self._stream.events(TYPES, start.get("last_event")):
                         printer.events(events)
@@ -162,10 +162,10 @@ def _warn_if_silent(session: Session) -> None:
             session.note(f"Nothing will ring while {session.home / 'config.toml'} has {setting}.")
 
 
-def _zone_of(daemon: Daemon) -> str:
+def _settings_of(daemon: Daemon) -> Json:
     with suppress(PlannerError):
-        return str(daemon.call("planner.settings", {})["timezone"])
-    return "UTC"
+        return dict(daemon.call("planner.settings", {}))
+    return {}
 
 
 def _problems_route(kernel: Kernel) -> Route:

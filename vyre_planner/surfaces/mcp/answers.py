@@ -95,7 +95,8 @@ def _way_to_more(tool: str, name: str, rows: list[Json], shown: int) -> str:
         way = f'call planner_list again with the same filters and after: "{last["id"]}"'
     elif name in ("entries", "busy", "free"):
         following = rows[min(shown, len(rows) - 1)]
-        way = f"call planner_agenda with from: {following.get('at') or following['start']}"
+        start = following.get("at") or following["start"]
+        way = f"call planner_agenda with the same end and from: {start}"
     elif name == "todos":
         way = 'page through planner_list with kind: "todo", which is in order of date'
     elif name == "firings":

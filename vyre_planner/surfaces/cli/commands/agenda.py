@@ -273,6 +273,8 @@ def upcoming(session: Session, **flags: object) -> None:
 
     found = session.call("planner.upcoming", params.given_fields(session.space, flags))
     session.rows(found["entries"], cells, "Nothing will ring in that time.")
+    if found.get("truncated"):
+        session.note("There is more than one answer can hold. Ask for fewer --hours.")
 
 
 @command("ringing", examples=["planner ringing"])

@@ -54,6 +54,9 @@ def _show_item(session: Session, item: Json) -> None:
     ):
         session.heading("Subtasks")
         session.table(format.item_rows(subtasks, local))
+    if len(subtasks) == _SUBTASKS:
+        rest = f"planner list --all --limit 0 --parent {ids.short(item['id'])}"
+        session.say((f"These are the first {_SUBTASKS}. For them all: {rest}", "dim"))
 
 
 def _show_history(session: Session, found: Json) -> None:
@@ -71,6 +74,8 @@ def _show_history(session: Session, found: Json) -> None:
             _firing_cells(firing, firing["due_ms"] in skipped, session.local)
             for firing in found["firings"][:_RINGS]
         )
+    if len(found["firings"]) > _RINGS:
+        session.say((f"  These are the latest {_RINGS}. For more, add --json.", "dim"))
 
 
 def _fields(item: Json, local: Local) -> Iterator[tuple[str, str]]:

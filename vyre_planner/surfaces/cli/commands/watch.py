@@ -23,9 +23,9 @@ def watch(session: Session) -> None:
     """
     from vyre_planner.surfaces.client.events import EventStream
 
-    def ask_zone() -> str:
+    def ask_settings() -> Json:
         with session.space:
-            return str(session.call("planner.settings")["timezone"])
+            return dict(session.call("planner.settings"))
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with suppress(KeyboardInterrupt):
@@ -33,7 +33,7 @@ def watch(session: Session) -> None:
         if not box and not session.space.daemon():
             raise PlannerError("unavailable", "No daemon is running. Start one: planner serve")
         now = _ringing(session)
-        printer = Printer(session, ask_zone)
+        printer = Printer(session, ask_settings)
         session.note("Watching for rings. Ctrl-C ends it.")
         printer.rings(now["ringing"])
         stream = EventStream(
