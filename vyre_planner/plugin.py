@@ -10,7 +10,7 @@ from vyre_planner.host import Caller, Context, Json, hookimpl
 from vyre_planner.manifest import read_manifest
 from vyre_planner.model.actor import Actor
 from vyre_planner.runtime.scheduler import Scheduler
-from vyre_planner.tools import agents, inputs, pairing
+from vyre_planner.tools import access, inputs, pairing
 from vyre_planner.tools.callers import actor_of
 from vyre_planner.tools.forwarding import Link
 from vyre_planner.tools.parsing import parsed
@@ -45,14 +45,14 @@ async def vyre_start(context: Context) -> None:
         context.add_tool(name, model, partial(_call, link, name, serve))
     for name, (model, run) in pairing.TOOLS.items():
         context.add_tool(name, model, partial(run, link))
-    agents.grant_access(scheduler)
+    access.grant_access(scheduler)
     await link.load()
     await scheduler.start()
 
 
 def _actor(context: Context, scheduler: Scheduler | None, input: Any, caller: Caller) -> Actor:
     actor = actor_of(context, caller, input.as_)
-    if actor.is_agent and scheduler and agents.is_trusted(scheduler, actor.source):
+    if actor.is_agent and scheduler and access.is_trusted(scheduler, actor.source):
         return replace(actor, is_trusted=True)
     return actor
 
