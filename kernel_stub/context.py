@@ -68,6 +68,9 @@ class Context:
     ) -> None:
         self._parts.shares = choose
 
+    def relay_events(self, source: Callable[[], tuple[str, str] | None]) -> None:
+        self._parts.relay = source
+
     def on_stop(self, stop: Callable[[], Awaitable[None]]) -> None:
         self._parts.stops.append(stop)
 

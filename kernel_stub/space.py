@@ -32,6 +32,7 @@ class Parts:
     stops: list[Callable[[], Awaitable[None]]] = field(default_factory=list)
     trusts: Callable[[Caller], bool] | None = None
     shares: Callable[[Caller, Sequence[Event]], Awaitable[Sequence[Any]]] | None = None
+    relay: Callable[[], tuple[str, str] | None] | None = None
     work: set["asyncio.Task[Any]"] = field(default_factory=set)
 
     def spawn(self, work: Coroutine[Any, Any, Any]) -> "asyncio.Task[Any]":
@@ -94,6 +95,11 @@ class Space:
         """Whom a bearer token stands for."""
         token = self.tokens.find(secret)
         return replace(self.caller(token.caller), token=token.id) if token else None
+
+    def relayed(self) -> tuple[str, str] | None:
+        """The address and token of the host whose events stand in for ours, if there is one."""
+        sources = (parts.relay() for parts in self.modules.values() if parts.relay)
+        return next(filter(None, sources), None)
 
     def shares_events_with(self, caller: Caller) -> bool:
         return not caller.module and any(parts.shares for parts in self.modules.values())

@@ -61,7 +61,7 @@ class Api:
             Route("/v1/tools/{name}", self._signed_in(self._call), methods=["POST"]),
             Route("/v1/tools", self._signed_in(self._tools)),
             Route("/v1/events/stream", self._signed_in(self._stream)),
-            Route("/v1/link/events", self._signed_in(self._stream)),
+            Route("/v1/link/events", self._signed_in(self._link_events)),
             Route("/v1/{rest:path}", self._signed_in(self._unknown), methods=_METHODS),
         ]
 
@@ -104,6 +104,19 @@ class Api:
             raise KernelError("bad_input", message) from None
         name = request.path_params["name"]
         return _json({"data": await self._space.registry.call(name, input, caller)})
+
+    async def _link_events(self, request: Request, caller: Caller) -> Response:
+        box, token = self._space.relayed(), _token_of(request)
+        if box is None:
+            return await self._stream(request, caller)
+        if not caller.is_person:  # The box's token is the person's, and shows what is theirs.
+            raise KernelError("denied", f"{caller.name} may not follow the box. The person does.")
+        from kernel_stub.http.relay import relayed_frames
+
+        def is_wanted() -> bool:
+            return self._space.relayed() == box and self._space.tokens.find(token) is not None
+
+        return self._streams.of_frames(await relayed_frames(request, *box, is_wanted))
 
     async def _stream(self, request: Request, caller: Caller) -> Response:
         choose = None

@@ -54,6 +54,9 @@ class Streams:
         for news in self._open:
             news.set()
 
+    def of_frames(self, frames: AsyncIterator[bytes]) -> Stream:
+        return Stream(frames, self._hang_up)
+
     def response(
         self,
         gateway: Gateway,
