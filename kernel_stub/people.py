@@ -77,7 +77,7 @@ class People:
             transaction.emit("person.added", {"name": name})
             return self._keep((await self._gateway.save(transaction))[id])
 
-    async def update(self, name: str, fields: Json, caller: Caller) -> Person:
+    async def update(self, name: str, fields: Json, caller: Caller | None) -> Person:
         async with self._lock(name):
             person, transaction = self._existing(name), self._gateway.transaction(caller)
             transaction.update(MEMBER, person.id, {**fields, "name": person.name})

@@ -263,14 +263,23 @@ class AgentAccess(Protocol):
     """What a host's `Context` may also have. A module asks with `isinstance`, and does without."""
 
     def trust_agents(self, is_trusted: Callable[[Caller], bool]) -> None:
-        """These agents may edit and move the Tasks that carry this module's form, in their own
-        names. They may not change a doer, check a Task, or touch one with an outward act."""
+        """These agents and members may edit and move the Tasks that carry this module's form, in
+        their own names. They may not check a Task or touch one with an outward act. An agent may
+        not change a doer, and a member may name only a person as one."""
 
     def share_events(
         self, choose: Callable[[Caller, Sequence[Event]], Awaitable[Sequence[Event]]]
     ) -> None:
-        """Open the event stream to agents. Each is sent those of this module's own events that
-        `choose` gives for it."""
+        """Open the event stream to agents and members. Each is sent those of this module's own
+        events that `choose` gives for it. So is the owner, unless they ask for everyone's."""
+
+
+@runtime_checkable
+class EventRelay(Protocol):
+    """A `Context` may have this too."""
+
+    def relay_events(self, source: Callable[[], tuple[str, str] | None]) -> None:
+        """While `source` gives a host's address and token, `/v1/link/events` is its stream."""
 
 
 class Person(Protocol):
@@ -311,7 +320,7 @@ class People(Protocol):
     async def add(self, name: str, fields: Json, caller: Any) -> Person: ...
 
     async def update(self, name: str, fields: Json, caller: Any) -> Person:
-        """None clears a field."""
+        """None clears a field. With no `caller`, it is the host's own act."""
 
     async def sign_out(self, name: str, caller: Any) -> None:
         """End all their tokens, with a `token.revoked` for each."""

@@ -3,14 +3,11 @@
 from functools import partial
 from typing import Any
 
-from msgspec.structs import replace
-
 from vyre_planner.errors import PlannerError
-from vyre_planner.host import Caller, Context, Json, hookimpl
+from vyre_planner.host import Caller, Context, EventRelay, Json, hookimpl
 from vyre_planner.manifest import read_manifest
-from vyre_planner.model.actor import Actor
 from vyre_planner.runtime.scheduler import Scheduler
-from vyre_planner.tools import access, inputs, pairing
+from vyre_planner.tools import access, inputs, pairing, people
 from vyre_planner.tools.callers import actor_of
 from vyre_planner.tools.forwarding import Link
 from vyre_planner.tools.parsing import parsed
@@ -31,9 +28,11 @@ async def vyre_start(context: Context) -> None:
     )
 
     async def parse(input: inputs.Parse, caller: Caller) -> Json | None:
-        actor = _actor(context, scheduler, input, caller)
-        settings = scheduler.settings if scheduler else defaults
-        return parsed(input, actor, settings, context.clock.now())
+        now = context.clock.now()
+        if scheduler is None:
+            return parsed(input, actor_of(context, caller, input.as_), defaults, now)
+        actor = access.actor_for(scheduler, caller, input)
+        return parsed(input, actor, scheduler.settings.of_person(actor.person), now)
 
     context.add_tool("planner.parse", inputs.Parse, parse)
     if scheduler is None:
@@ -46,19 +45,15 @@ async def vyre_start(context: Context) -> None:
     for name, (model, run) in pairing.TOOLS.items():
         context.add_tool(name, model, partial(run, link))
     access.grant_access(scheduler)
+    if isinstance(context, EventRelay):
+        context.relay_events(lambda: link.box)
     await link.load()
     await scheduler.start()
-
-
-def _actor(context: Context, scheduler: Scheduler | None, input: Any, caller: Caller) -> Actor:
-    actor = actor_of(context, caller, input.as_)
-    if actor.is_agent and scheduler and access.is_trusted(scheduler, actor.source):
-        return replace(actor, is_trusted=True)
-    return actor
+    await people.finish_replanning(scheduler)
 
 
 async def _call(link: Link, name: str, serve: Serve, input: Any, caller: Caller) -> Any:
-    actor = _actor(link.scheduler.context, link.scheduler, input, caller)
+    actor = access.actor_for(link.scheduler, caller, input)
     if link.box:
         return await link.forward(link.box, name, input, actor)
     return await serve(link.scheduler, input, actor)

@@ -22,8 +22,8 @@ SAMPLES = {
     "hidden_until": "2027-02-01",
 }
 ANY = {str: "word", int: 2, bool: True, list: ["word"], dict: {"a": 1}}
-# These need another item, or mean nothing for the kind, and have tests of their own.
-LINKS = {"parent", "waits_on"}
+# These need another item or person, or mean nothing for the kind, and have tests of their own.
+LINKS = {"parent", "waits_on", "rotate"}
 TIMELESS = {Kind.NOTE: {"repeat"}, Kind.TIMER: {"repeat", "at", "date", "wall", "paused"}}
 
 

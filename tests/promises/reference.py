@@ -10,6 +10,7 @@ from tests.story import Story
 PAGE = Path(__file__).parents[2] / "docs/tools.md"
 MARK = "<!-- The rest is written by `python -m tests.promises.reference`. -->\n"
 _KERNELS = ("records", "tasks", "gate", "events", "tokens")
+_ON_EVERY_TOOL = {"as", "everyone"}
 
 
 def _type(schema):
@@ -36,7 +37,7 @@ def _rows(schema, shown):
 def _section(tool, for_agents, shown):
     who = "Open to agents." if for_agents else "The person's."
     lines = [f"### {tool['name']}", "", " ".join([*tool["description"].split(), who]), ""]
-    if shown - {"as"}:
+    if shown - _ON_EVERY_TOOL:
         lines += ["It takes the item fields of `planner.add`, and:", ""]
     if rows := list(_rows(tool["input_schema"], shown)):
         lines += ["| Input | Type | |", "|---|---|---|", *rows, ""]
@@ -49,7 +50,7 @@ def reference(kernel):
     item_fields = set(tools["planner.add"]["input_schema"]["properties"])
     lines = [""]
     for name in sorted(tools, key=lambda name: (not name.startswith("planner."), name)):
-        shown = item_fields if name == "planner.update" else {"as"}
+        shown = item_fields if name == "planner.update" else _ON_EVERY_TOOL
         if not name.startswith(_KERNELS):
             lines += _section(tools[name], name in open_, shown)
     return "\n".join(lines)

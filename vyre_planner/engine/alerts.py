@@ -92,9 +92,9 @@ def ends_at(item: Item, alert: Alert, settings: Settings) -> int:
     if not rounds.is_date(item, alert.round):
         return alert.round.start
     day = alert.round.start + DAY
-    while not alert.snoozed and rounds.local_midnight(day, settings) <= alert.due_ms:
+    while not alert.snoozed and rounds.local_midnight(day, settings.of(item)) <= alert.due_ms:
         day += DAY * max(1, (alert.due_ms - day) // DAY)  # An alert may fall on a later day.
-    return rounds.local_midnight(day, settings)
+    return rounds.local_midnight(day, settings.of(item))
 
 
 def _is_answered(item: Item, alert: Alert, settings: Settings) -> bool:

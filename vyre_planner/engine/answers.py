@@ -51,14 +51,14 @@ class Answered(NamedTuple):
 def look_up(change: Change, target: Target) -> Found:
     if target.firing is not None:
         firing = change.facts.firing(target.firing)
-        if firing is None:
+        if firing is None or change.visible(firing.item) is None:
             message = f"There is no firing {quoted(target.firing)}. See planner.ringing for ids."
             raise PlannerError("not_found", message)
         return Found(change.item(firing.item), firing)
     if target.key is None:
         return Found(change.item(target.item or ""))
     id, due_s = read_key(target.key)
-    item = change.find(id)
+    item = change.visible(id)
     if item is None:
         raise no_such_key(target.key)
     if firing := change.facts.firing_at(id, due_s):
@@ -73,7 +73,7 @@ def look_up(change: Change, target: Target) -> Found:
 def answer(change: Change, target: Target, reply: Reply) -> Answered:
     item, named, moment = look_up(change, target)
     if change.actor:
-        change.actor.check_owns(item)
+        change.actor.check_may_answer(item)
     if target.item is not None and item.deleted_at is not None:
         raise no_such_item(item.id)
     if not item.is_open or (named and not named.is_ringing):

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from vyre_planner.engine import floating, occurrences, wakes
 from vyre_planner.errors import PlannerError, quoted
-from vyre_planner.model import events
+from vyre_planner.model import audience, events
 from vyre_planner.model.actor import Actor
 from vyre_planner.model.fields import Json
 from vyre_planner.model.firing import Firing
@@ -94,6 +94,11 @@ class Change:
     def by(self) -> str:
         return self.actor.by if self.actor else "planner"
 
+    @property
+    def own_settings(self) -> Settings:
+        """The caller's."""
+        return self.settings.of_person(self.actor.person) if self.actor else self.settings
+
     def find(self, id: str) -> Item | None:
         """The item as this change has it so far."""
         if id not in self.items:
@@ -106,8 +111,19 @@ class Change:
                 floating.follow_zone(item, self.settings, self.now)
         return self.items[id]
 
-    def item(self, id: str) -> Item:
+    def visible(self, id: str) -> Item | None:
+        """As `find`, for an id that the caller gave. What they may not see does not exist."""
         item = self.find(id)
+        return item if item and self.may_see(item) else None
+
+    def may_see(self, item: Item) -> bool:
+        return self.actor is None or self.actor.sees(self.before.get(item.id, item))
+
+    def may_change(self, item: Item) -> bool:
+        return self.actor is None or audience.changes(self.actor.keys, item)
+
+    def item(self, id: str) -> Item:
+        item = self.visible(id)
         if item is None:
             raise no_such_item(id)
         return item
@@ -169,6 +185,14 @@ class Change:
             self.outcomes.append(Outcome(item, old, differing, dues, wake))
             if old is None or id in announced:
                 self._announce(old, item, differing)
+            if old and not audience.FIELDS_THAT_DECIDE.isdisjoint(differing):
+                self._withdraw(old, item)
+
+    def _withdraw(self, old: Item, new: Item) -> None:
+        holders = self.settings.household.holders
+        saw, see = (holders(audience.audience_of(one).viewers) for one in (old, new))
+        for person in sorted(saw - see):
+            self.emit(events.Withdrawn(new.id, person))
 
     def dues_of(self, item: Item) -> wakes.Dues | None:
         """As `close` has worked them out."""

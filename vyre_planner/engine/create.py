@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from vyre_planner.engine import lifecycle, schedule, update, waiting
+from vyre_planner.engine import addressing, lifecycle, schedule, update, waiting
 from vyre_planner.engine.change import Change
 from vyre_planner.errors import PlannerError, bad_input
 from vyre_planner.model.actor import Actor
 from vyre_planner.model.item import FLOATING_KINDS, Item, Kind
 from vyre_planner.model.patch import WHEN, Patch
+from vyre_planner.model.settings import Settings
 from vyre_planner.when.wall import HOUR, MINUTE
 
 ADDS_AN_HOUR = 200
@@ -38,14 +39,14 @@ def add(
 ) -> Item:
     entry = None if key is None else f"add:{actor.source}:{key}"
     first = entry and change.facts.entry(entry)
-    if first and (item := change.find(first["item"])):
+    if first and (item := change.visible(first["item"])):
         return item
     if "waits_on" in patch and patch.kind is None:
         patch = Patch.of(patch.values | {"kind": Kind.JOB})
     if text and text.strip():
         from vyre_planner.engine.phrases import with_words  # Building the grammar takes a while.
 
-        patch = with_words(patch, text, actor, change.settings, change.now)
+        patch = with_words(patch, text, actor, _speaking(change, actor, patch), change.now)
     item = _new_item(change, actor, patch, stamps)
     if actor.is_agent:
         _count_add(change, actor)
@@ -57,12 +58,14 @@ def add(
 def _new_item(change: Change, actor: Actor, patch: Patch, stamps: Stamps) -> Item:
     kind = patch.kind or _kind_of(patch)
     if kind is Kind.EVENT and not actor.is_trusted:
-        actor.check_person("add an event; an invite goes through planner.calendar.create")
+        actor.check_human("add an event; an invite goes through planner.calendar.create")
+    if kind is Kind.JOB and actor.is_member:
+        actor.check_person("add a job")
     item = Item(
         id=change.facts.new_id(),
         kind=kind,
         title=patch.title or _default_title(kind, patch),
-        tz=change.settings.timezone,
+        tz=_speaking(change, actor, patch).timezone,
         floating=kind in FLOATING_KINDS,
         source=actor.source,
         added_by=actor.label,
@@ -71,6 +74,7 @@ def _new_item(change: Change, actor: Actor, patch: Patch, stamps: Stamps) -> Ite
         item.author, item.run_count = actor.name, 0
     change.add(item)
     update.set_fields(change, actor, item, patch, but="title")
+    addressing.follow_parent(change, item)
     schedule.set_times(item, patch, change.settings, change.now)
     if item.waits_on:
         waiting.check(change, item, patch)
@@ -84,8 +88,16 @@ def _new_item(change: Change, actor: Actor, patch: Patch, stamps: Stamps) -> Ite
     return item
 
 
+def _speaking(change: Change, actor: Actor, patch: Patch) -> Settings:
+    """The settings by which a new item's times are read: the caller's, in its recipient's zone."""
+    own, recipient = change.settings.of_person(actor.person), addressing.sole_recipient(patch)
+    if recipient is None or own.household.spelling(recipient) is None:
+        return own
+    return replace(own, timezone=own.of_person(recipient).timezone, space=own.space or own)
+
+
 def _kind_of(patch: Patch) -> Kind:
-    if patch.has_any(("due", "assignee")):
+    if patch.has_any(("due", "assignee", "rotate")):
         return Kind.TODO
     if "end" in patch or patch.all_day:
         return Kind.EVENT

@@ -11,7 +11,9 @@ import msgspec
 
 from vyre_planner.engine.views import shown_time
 from vyre_planner.engine.working_set import NEVER
+from vyre_planner.model.audience import audience_of
 from vyre_planner.model.item import Item, Kind, State, day_ms
+from vyre_planner.model.people import Keys
 from vyre_planner.model.settings import Settings
 from vyre_planner.when.wall import local_of
 
@@ -20,7 +22,7 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 _PLAIN_LETTERS = str.maketrans("øłđı’", "oldi'") | str.maketrans({"æ": "ae", "œ": "oe"})
 _PUNCTUATION = ',;:!?."“”()'
 _ONE_OFFS = (Kind.ALARM, Kind.TIMER, Kind.REMINDER)
-_EXACT = ("parent", "project", "thread", "assignee", "source", "pinned", "kind")
+_EXACT = ("parent", "project", "thread", "assignee", "source", "list_owner", "pinned", "kind")
 
 
 def folded(text: str) -> str:
@@ -62,6 +64,9 @@ class Summary(msgspec.Struct, order=True, gc=False):
     thread: str | None
     source: str
     assignee: str | None
+    list_owner: str | None
+    viewers: Keys
+    has_rounds: bool
     words: str
     """Each folded word of its texts, once."""
 
@@ -79,7 +84,7 @@ def summary_of(item: Item, settings: Settings, now: int, *, with_words: bool = T
         can_be_overdue=item.kind is Kind.TODO or (item.kind in _ONE_OFFS and is_waiting),
         end=time + item.length_ms if item.kind is Kind.EVENT and time is not None else None,
         done_at=item.done_at,
-        hidden_until=item.hidden_ms(settings.zone),
+        hidden_until=item.hidden_ms(settings.of(item).zone),
         priority=item.priority,
         pinned=item.pinned,
         list=item.list and intern(item.list),
@@ -90,6 +95,9 @@ def summary_of(item: Item, settings: Settings, now: int, *, with_words: bool = T
         thread=item.thread,
         source=intern(item.source),
         assignee=item.assignee,
+        list_owner=item.list and intern(item.list_owner or item.maker),
+        viewers=audience_of(item).viewers,
+        has_rounds=item.has_rounds,
         words=_words_in(item) if with_words else "",
     )
 
@@ -130,10 +138,14 @@ class Filter(msgspec.Struct, frozen=True):
     done_since: int | None = None
     series: str | None = None
     hidden: bool | None = None
+    seen_by: Keys | None = None
+    list_owner: str | None = None
+    whole: bool = False
+    """Leave out nothing that a list would: hidden todos, past events and connected calendars."""
 
     @property
     def hides_past_events(self) -> bool:
-        asks_for_the_past = self.search or self.due_before or self.due_after
+        asks_for_the_past = self.whole or self.search or self.due_before or self.due_after
         return self.kind is None and self.state == "open" and not asks_for_the_past
 
     def tests(self, settings: Settings, now: int) -> tuple[Test, ...]:
@@ -148,6 +160,8 @@ class Filter(msgspec.Struct, frozen=True):
             yield lambda one: bool(one.tags) and tag in map(str.casefold, one.tags)
 
     def _field_tests(self) -> Iterator[Test]:
+        if (keys := self.seen_by) is not None:
+            yield lambda one: not keys.isdisjoint(one.viewers)
         if series := self.series:
             yield lambda one: series in (one.series, one.id)
         if priority := self.priority:
@@ -166,7 +180,7 @@ class Filter(msgspec.Struct, frozen=True):
         if self.overdue:
             yield _is_before(Bound(now, day_ms(local_of(now, settings.zone).date())))
             yield lambda one: one.can_be_overdue and one.state is State.OPEN
-        looks_everywhere = self.search or self.parent or self.series or self.deleted
+        looks_everywhere = self.whole or self.search or self.parent or self.series or self.deleted
         if self.hidden:
             yield lambda one: one.hidden_until is not None and one.hidden_until > now
         elif self.hidden is False or (self.state == "open" and not looks_everywhere):

@@ -14,6 +14,7 @@ from vyre_planner.engine.occurrences import LATE_MS, Moment
 from vyre_planner.model import events
 from vyre_planner.model.firing import Action, Firing, FiringState, key_of
 from vyre_planner.model.item import Item, Kind, State
+from vyre_planner.model.people import OWNER
 from vyre_planner.model.quiet import release
 
 _MOST_SPENT = 100
@@ -37,6 +38,8 @@ def ring_of(item: Item, firing: Firing) -> events.Fired:
     )
     ring.added_by, ring.start = item.added_by, firing.start
     ring.early, ring.all_day = firing.early, firing.all_day
+    if (recipients := item.recipients) != (OWNER,):
+        ring.to = list(recipients)
     if item.repeat:
         ring.round = firing.round
     if firing.step and item.escalate_to:
@@ -80,7 +83,10 @@ TRANSITIONS: dict[tuple[FiringState, Step], tuple[FiringState, Announce | None]]
 def _take(change: Change, firing: Firing, step: Step) -> None:
     firing.state, announce = TRANSITIONS[firing.state, step]
     if announce:
-        change.emit(announce(change.items[firing.item], firing))
+        payload = announce(change.items[firing.item], firing)
+        if isinstance(payload, events.Acked) and change.actor:
+            payload.device = change.actor.device
+        change.emit(payload)
 
 
 def end(change: Change, firing: Firing, step: Step, action: Action, by: str) -> None:

@@ -22,11 +22,11 @@ def follows_the_wall(item: Item) -> bool:
 
 def follow_zone(item: Item, settings: Settings, now: int) -> None:
     """Carry a floating item to the present zone, where its wall times are what they were."""
-    if not item.floating or item.tz == settings.timezone:
+    if not item.floating or item.tz == settings.of(item).timezone:
         return
-    old, new, progress = item.zone, settings.zone, item.progress
+    old, new, progress = item.zone, settings.of(item).zone, item.progress
     has_rung = not item.recurs and next(occurrences.pending(item, settings, now), None) is None
-    item.tz = settings.timezone
+    item.tz = settings.of(item).timezone
     if not follows_the_wall(item) or (has_rung and item.kind is not Kind.TODO):
         return
 

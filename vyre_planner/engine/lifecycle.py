@@ -42,7 +42,10 @@ def delete(change: Change, item: Item) -> None:
     if item.deleted_at is not None:
         return
     for part in [item, *subtasks.below(change, item)]:
-        if part.deleted_at is None:
+        if not change.may_see(part):  # Another's own subtask stays theirs, and stands alone.
+            if part.parent and change.may_see(change.items[part.parent]):
+                part.parent, change.as_planner = None, (*change.as_planner, part.id)
+        elif part.deleted_at is None:
             if change.actor:
                 change.actor.check_owns(part)
             subtasks.delete_one(change, part, taken_by=None if part is item else item)

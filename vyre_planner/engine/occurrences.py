@@ -62,7 +62,7 @@ def before(item: Item, round: Round, minutes: int, settings: Settings) -> int:
         return elapsed
     local = local_of(round.start, UTC if is_date else item.zone)
     wall = datetime.combine(local.date(), local.time()) - timedelta(minutes=minutes)
-    return instant_of(wall.date(), wall.time(), settings.zone if is_date else item.zone)
+    return instant_of(wall.date(), wall.time(), settings.of(item).zone if is_date else item.zone)
 
 
 def slack_ms(item: Item, minutes: int) -> int:
@@ -78,7 +78,7 @@ def _lead(item: Item, settings: Settings) -> tuple[int, int]:
         return 0, slack_ms(item, 0)
     if item.alerts:
         return item.alerts[-1] * MINUTE, slack_ms(item, item.alerts[-1])
-    return settings.event_lead * MINUTE, 0
+    return settings.of(item).event_lead * MINUTE, 0
 
 
 def moment_of(item: Item, round: Round, settings: Settings) -> Moment | None:
@@ -89,11 +89,12 @@ def moment_of(item: Item, round: Round, settings: Settings) -> Moment | None:
             return None
         if item.alerts:
             return Moment(before(item, round, item.alerts[-1], settings), at, round.original)
-        return Moment(at - settings.event_lead * MINUTE, at, round.original)
+        return Moment(at - settings.of(item).event_lead * MINUTE, at, round.original)
     if item.kind is Kind.TODO and rounds.is_date(item, round):
-        if settings.todo_wall is None:
+        own = settings.of(item)
+        if own.todo_wall is None:
             return None
-        at = instant_of(local_of(at, UTC).date(), settings.todo_wall, settings.zone)
+        at = instant_of(local_of(at, UTC).date(), own.todo_wall, own.zone)
     return Moment(at, at, round.original)
 
 
@@ -132,7 +133,7 @@ def floor(item: Item, settings: Settings, now: int) -> int:
     if item.kind is Kind.EVENT:
         used = max(used, min(item.stored.updated, now) - LATE_MS - 1)
     elif item.at is None and item.kind is Kind.TODO:
-        used = max(used, settings.todo_wall_since - 1, min(item.stored.created, now) - 1)
+        used = max(used, settings.of(item).todo_wall_since - 1, min(item.stored.created, now) - 1)
     if item.paused and item.recurs:
         used = max(used, resumes_at(item) - 1)
     return used
@@ -144,7 +145,7 @@ def is_spent(item: Item, time_ms: int, settings: Settings) -> bool:
     if time_ms // 1000 in progress.spent_s:
         return True
     is_dated = item.at is None and progress.rang_on is not None
-    return is_dated and local_of(time_ms, settings.zone).date() == progress.rang_on
+    return is_dated and local_of(time_ms, settings.of(item).zone).date() == progress.rang_on
 
 
 def pending(item: Item, settings: Settings, now: int, after: int = BEFORE_ALL) -> Iterator[Moment]:
@@ -272,7 +273,7 @@ def spend_through(item: Item, settings: Settings, ms: int) -> None:
 
 def _note_date(item: Item, time_ms: int, settings: Settings) -> None:
     if item.at is None and item.kind is Kind.TODO:
-        item.progress.rang_on = local_of(time_ms, settings.zone).date()
+        item.progress.rang_on = local_of(time_ms, settings.of(item).zone).date()
 
 
 def last_time_due(item: Item, settings: Settings, now: int) -> int:
@@ -306,12 +307,12 @@ def show_next_round(item: Item, settings: Settings, now: int) -> None:
 
 
 def stale_ms(item: Item, settings: Settings) -> int:
-    return (item.stale_after or settings.stale_after) * MINUTE
+    return (item.stale_after or settings.of(item).stale_after) * MINUTE
 
 
 def gap_ms(item: Item, settings: Settings) -> int:
     """The time between two rings of one firing."""
-    return (item.escalate_after or settings.escalate_after) * MINUTE
+    return (item.escalate_after or settings.of(item).escalate_after) * MINUTE
 
 
 def late_from(item: Item, moment: Moment, settings: Settings, now: int) -> int:
@@ -330,7 +331,7 @@ def late_from(item: Item, moment: Moment, settings: Settings, now: int) -> int:
 def known_since(event: Item, settings: Settings, now: int) -> int:
     """An event that turns up inside its lead could not have rung before this."""
     edited = max(event.stored.updated, event.progress.edited_at or BEFORE_ALL)
-    return min(max(edited, settings.event_lead_since), now)
+    return min(max(edited, settings.of(event).event_lead_since), now)
 
 
 def is_too_late(item: Item, moment: Moment, late_from: int, settings: Settings, now: int) -> bool:
@@ -346,7 +347,7 @@ def ladder(item: Item, firing: Firing) -> tuple[str, ...]:
 
 def next_ring(item: Item, firing: Firing, settings: Settings) -> int | None:
     """When an unanswered firing rings again."""
-    most = settings.escalate_max if item.escalate_max is None else item.escalate_max
+    most = settings.of(item).escalate_max if item.escalate_max is None else item.escalate_max
     if firing.ring > most and firing.step >= len(ladder(item, firing)):
         return None
     at = release(item, settings, firing.last_ring + gap_ms(item, settings))
@@ -369,7 +370,7 @@ def _nag_ms(item: Item, settings: Settings) -> int:
 
     `stale_after` is a day unless it is set, and that default must not cut such a nag short.
     """
-    if item.stale_after is not None or settings.stale_after != _DAY_MIN:
+    if item.stale_after is not None or settings.of(item).stale_after != _DAY_MIN:
         return 0
-    most = settings.escalate_max if item.escalate_max is None else item.escalate_max
+    most = settings.of(item).escalate_max if item.escalate_max is None else item.escalate_max
     return (most + 1) * gap_ms(item, settings)

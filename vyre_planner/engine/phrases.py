@@ -14,7 +14,7 @@ from vyre_planner.when.zones import zone_of
 
 MAX_WORDS = 2000
 
-_AS_PARSED = ("kind", "list", "priority", "tags", "alerts", "hidden_until")
+_AS_PARSED = ("kind", "list", "priority", "tags", "alerts", "hidden_until", "to")
 _NOT_OF_EVENTS = ("due", "assignee", "parent")
 _PROSE_KINDS = (Kind.NOTE, Kind.JOB)
 
@@ -24,7 +24,10 @@ def speaker_of(actor: Actor, settings: Settings, tz: str | None) -> Speaker:
     return Speaker(
         zone_of(tz or settings.timezone),
         settings.locale,
-        may_add_events=actor.is_person or actor.is_trusted,
+        # A zone that is given holds for the recipient too.
+        people=dict.fromkeys(settings.zones_by_name()) if tz else settings.zones_by_name(),
+        name=actor.person,
+        may_add_events=actor.is_person or actor.is_member or actor.is_trusted,
     )
 
 

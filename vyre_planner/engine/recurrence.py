@@ -174,7 +174,7 @@ def _pin(item: Item, old: Item, rule: Repeat, spec: TimeSpec, settings: Settings
         raise bad_input("An all-day event cannot repeat at times of day. Drop all_day.")
     if item.all_day or not (spec.wall or _has_own_time(rule)):
         # Dates alone are counted in UTC, and today is one of them.
-        today = day_ms(local_of(now, settings.zone).date())
+        today = day_ms(local_of(now, settings.of(item).zone).date())
         after, first = today - 1, day_ms(spec.day) if spec.day else None
         rule = anchor(rule, MIDNIGHT, UTC, after, today if first is None else first)[0]
         item.wall = None

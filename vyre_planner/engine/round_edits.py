@@ -27,7 +27,9 @@ def find(item: Item, name: TimeText, settings: Settings, now: int) -> Round:
         return exact
     first, end = timespec.read_period("round", name, item.zone, settings, now)
     if item.wall is None:  # Its rounds are dates.
-        first, end = (day_ms(local_of(ms, settings.zone).date()) for ms in (first, end - 1))
+        first, end = (
+            day_ms(local_of(ms, settings.of(item).zone).date()) for ms in (first, end - 1)
+        )
         end += DAY
     found = _with_original_in(item, first, end) or _starting_in(item, first, end)
     if len(found) == 1:

@@ -117,7 +117,7 @@ def local_midnight(utc_midnight: int, settings: Settings) -> int:
 
 def begins(item: Item, round: Round, settings: Settings) -> int:
     """The round's start as a real instant."""
-    return local_midnight(round.start, settings) if is_date(item, round) else round.start
+    return local_midnight(round.start, settings.of(item)) if is_date(item, round) else round.start
 
 
 def override_of(item: Item, original: int | None) -> Override | None:

@@ -44,9 +44,9 @@ def set_times(item: Item, patch: Patch, settings: Settings, now: int, past: bool
 
 
 def _set_zone(item: Item, patch: Patch, settings: Settings) -> None:
-    if patch.floating and patch.tz and patch.tz != settings.timezone:
+    if patch.floating and patch.tz and patch.tz != settings.of(item).timezone:
         raise bad_input(
-            f"A floating item follows the timezone setting ({settings.timezone}), "
+            f"A floating item follows the timezone setting ({settings.of(item).timezone}), "
             f"so it cannot have tz {quoted(patch.tz)}. Drop one of the two."
         )
     if patch.floating is not None:
@@ -56,7 +56,7 @@ def _set_zone(item: Item, patch: Patch, settings: Settings) -> None:
     elif patch.has_any(("floating", "tz")):
         item.floating = item.kind in FLOATING_KINDS
     if item.floating or "tz" in patch:
-        item.tz = patch.tz or settings.timezone
+        item.tz = patch.tz or settings.of(item).timezone
 
 
 def _set_start(

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 from msgspec.structs import replace
 
-from vyre_planner.engine import alerts, firings, occurrences, rounds, subtasks
+from vyre_planner.engine import addressing, alerts, firings, occurrences, rounds, subtasks
 from vyre_planner.engine.change import Change
 from vyre_planner.engine.rounds import Round
 from vyre_planner.model.item import Item, Progress, State, day_ms
@@ -21,7 +21,7 @@ def _next_round(change: Change, item: Item, done_ms: int) -> Round | None:
     # A later round that a device has answered a moment ahead of us is finished too.
     ahead = [second * 1000 for second in progress.spent_s if second * 1000 < done_ms + DAY]
     if not item.wall:
-        done_ms, ahead = day_ms(local_of(done_ms, change.settings.zone).date()), []
+        done_ms, ahead = day_ms(local_of(done_ms, change.settings.of(item).zone).date()), []
     if rule.from_:
         used_up = rule.count is not None and progress.rounds_done + 1 >= rule.count
         at = None if used_up else after_done(rule, *item.clock, done_ms)
@@ -116,6 +116,7 @@ def make_successor(change: Change, item: Item) -> None:
     successor.progress.rounds_done = item.progress.rounds_done + 1
     successor.exceptions = tuple(one for one in item.exceptions if one.round >= round.original)
     move_to(successor, round, change.now)
+    addressing.pass_on(successor)
     item.progress.successor = successor.id
     for part in copy_subtasks(change, item, successor):
         if part.state is State.OPEN:

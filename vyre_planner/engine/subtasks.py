@@ -29,7 +29,7 @@ def below(change: Change, item: Item) -> list[Item]:
 def check_parent(change: Change, item: Item) -> None:
     if item.parent is None:
         return
-    parent = change.find(item.parent)
+    parent = change.visible(item.parent)
     if parent is None or parent.deleted_at is not None:
         message = f"The parent {quoted(item.parent)} is no item. See planner.list for ids."
         raise PlannerError("not_found", message)

@@ -6,8 +6,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from vyre_planner.engine import (
+    addressing,
     alerts,
     firings,
+    floating,
     lifecycle,
     occurrences,
     rescheduling,
@@ -24,6 +26,7 @@ from vyre_planner.engine.rounds import Round
 from vyre_planner.engine.views import item_view
 from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.model.actor import Actor
+from vyre_planner.model.audience import list_of
 from vyre_planner.model.fields import SetBy
 from vyre_planner.model.item import FIELDS, Item, Kind, State
 from vyre_planner.model.overrides import TEXT_FIELDS, in_order
@@ -153,6 +156,7 @@ def finish_times(change: Change, item: Item, patch: Patch) -> None:
     if "exceptions" in patch and (patch.exceptions != had or not item.stored.version):
         round_edits.replace_all(change, item, patch.exceptions or ())
     timers.freeze(item, change.now)
+    addressing.start_rotation(item, patch)
     alerts.check(item)
 
 
@@ -219,6 +223,9 @@ def _check_kind_has(kind: Kind, name: str) -> None:
 
 
 def _set(change: Change, actor: Actor, item: Item, name: str, value: object) -> None:
+    if name in addressing.ADDRESS_FIELDS:
+        _address(change, actor, item, name, value)
+        return
     if act := FIELDS[name].person_only:
         actor.check_person(act)
     if name == "title" and not value:
@@ -231,12 +238,18 @@ def _set(change: Change, actor: Actor, item: Item, name: str, value: object) -> 
         subtasks.check_parent(change, item)
     elif name in ("title", "body") and item.kind is Kind.JOB:
         item.author = actor.name
-    elif name == "list":
-        _move_subtasks(change, actor, item)
     elif name == "alerts":
         _set_alerts(change, item)
     elif name == "paused":
         _pause(change, item, was_paused)
+
+
+def _address(change: Change, actor: Actor, item: Item, name: str, value: object) -> None:
+    addressing.set_field(change, actor, item, name, value)
+    if name == "list":
+        _move_subtasks(change, actor, item)
+    elif item.stored.version and item.is_open:
+        floating.follow_zone(item, change.settings, change.now)
 
 
 def _pause(change: Change, item: Item, was_paused: bool) -> None:
@@ -258,9 +271,10 @@ def _pause(change: Change, item: Item, was_paused: bool) -> None:
 
 def _move_subtasks(change: Change, actor: Actor, item: Item) -> None:
     for part in subtasks.below(change, item):
-        if part.list != item.list and part.deleted_at is None:
+        is_apart = part.list != item.list or list_of(part) != list_of(item)
+        if is_apart and part.deleted_at is None and change.may_see(part):
             actor.check_owns(part)
-            part.list = item.list
+            addressing.put_beside(part, item)
             change.announce(part)
 
 

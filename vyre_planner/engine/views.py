@@ -47,6 +47,8 @@ def item_view(item: Item, settings: Settings, now: int, dues: Dues | None = None
         view["round"] = round and round.original
     for name in _HIDDEN:
         del view[name]
+    if item.list_owner is None:
+        del view["list_owner"]
     view["wall"] = view["wall"] and view["wall"][:5]
     view["due"] = view["date"] if item.kind is Kind.TODO else None
     view["next_fire"] = wakes.next_fire(

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from vyre_planner.errors import PlannerError, code_of
-from vyre_planner.host import Caller, Context, Gateway, Json, Record
+from vyre_planner.host import Caller, Context, Gateway, Json, Record, people_of
 from vyre_planner.ical.limits import check_calendars_extra
 
 if TYPE_CHECKING:
@@ -44,7 +44,9 @@ class Exporter:
         check_calendars_extra()
         after, *zones = cursor.split(" ") if cursor else [None]
         settings = await self._context.call("planner.settings", {})
-        page = await self._context.call("archive.export", {"after": after}, caller)
+        # A calendar is the owner's own view, without the members' private items.
+        own = {"everyone": False} if people_of(self._context) else {}
+        page = await self._context.call("archive.export", {"after": after, **own}, caller)
         now_ms, defined = self._context.clock.now(), set(filter(None, zones))
         # In a thread, since a zone or a long rule can take tens of ms to write.
         text = await asyncio.to_thread(

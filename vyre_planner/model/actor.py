@@ -3,7 +3,9 @@
 import msgspec
 
 from vyre_planner.errors import PlannerError, quoted
+from vyre_planner.model import audience
 from vyre_planner.model.item import Item, Kind
+from vyre_planner.model.people import OWNER, Keys
 
 PERSON = ("cli", "local", "deck", "capsule")
 _AT_THE_MACHINE = ("cli", "local")
@@ -20,10 +22,29 @@ class Actor(msgspec.Struct, frozen=True):
     """Whom an answer is credited to."""
     is_trusted: bool = False
     """An agent that the setting `trusted_agents` names."""
+    person: str = OWNER
+    """The member who calls. Every other caller works for the owner."""
+    device: str | None = None
+    """The id of the stored token that it called with."""
+    keys: Keys | None = None
+    """Which items it sees, as `audience` explains. None for all of them."""
+
+    @property
+    def is_member(self) -> bool:
+        return self.person != OWNER
+
+    def sees(self, item: Item) -> bool:
+        return audience.sees(self.keys, item)
+
+    def check_human(self, act: str) -> None:
+        """For what the owner and members do, and agents do not."""
+        if not self.is_member:
+            self.check_person(act)
 
     def check_person(self, act: str) -> None:
         if not self.is_person:
-            raise PlannerError("denied", f"{self.source} may not {act}. Ask the person to.")
+            whom = "owner" if self.is_member else "person"
+            raise PlannerError("denied", f"{self.source} may not {act}. Ask the {whom} to.")
 
     def may_stand_for(self, caller: str) -> bool:
         """Whether it may put that caller's name to an act, and so to a job that runs as it.
@@ -35,9 +56,19 @@ class Actor(msgspec.Struct, frozen=True):
         return self.is_person and not (caller in _AT_THE_MACHINE or caller.startswith("module:"))
 
     def check_owns(self, item: Item) -> None:
+        """That it may change an item, which it sees."""
+        if not audience.changes(self.keys, item):
+            raise PlannerError(
+                "denied",
+                f"{quoted(item.title)} is {item.maker}'s, so {self.source} may answer it but not "
+                "change it. Ask them to.",
+            )
+        self.check_may_answer(item)
+
+    def check_may_answer(self, item: Item) -> None:
         # A job runs with its author's rights, so even moving another's would borrow them.
         trusted = self.is_trusted and item.kind is not Kind.JOB
-        if not (self.is_person or trusted or is_own(item, self.source)):
+        if not (self.is_person or self.is_member or trusted or is_own(item, self.source)):
             raise PlannerError(
                 "denied",
                 f"{quoted(item.title)} was added by {item.source}, so {self.source} may not "

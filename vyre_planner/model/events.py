@@ -52,6 +52,8 @@ class Fired(AboutFiring):
     ring: int
     missed: bool
     actions: list[str]
+    to: list[str] | None = None
+    """The people or roles that its first ring goes to, unless that is the owner alone."""
     role: str | None = None
     round: int | None = None
     start: int | None = None
@@ -69,6 +71,8 @@ class Acked(AboutFiring):
     by: str | None
     until: int | None = None
     unrung: bool = False
+    device: str | None = None
+    """The id of the token that answered, whose device needs no notice of it."""
 
 
 class Missed(AboutFiring):
@@ -92,6 +96,24 @@ class ScheduleChanged(Payload):
 
     type = "planner.schedule"
     reason: str
+    person: str | None = None
+    """Whose rings, if not everyone's."""
+
+
+class ListShared(Payload):
+    type = "planner.list-shared"
+    list: str
+    owner: str
+    people: tuple[str, ...]
+    """All that it is now shared with."""
+
+
+class Withdrawn(Payload):
+    """The item is no longer this person's to see, so their devices should drop it."""
+
+    type = "planner.withdrawn"
+    item: str
+    person: str
 
 
 class JobRan(Payload):

@@ -17,6 +17,7 @@ from msgspec.structs import replace
 from vyre_planner.model import values
 from vyre_planner.model.fields import Field, SetBy, Table
 from vyre_planner.model.overrides import OVERRIDES, Override
+from vyre_planner.model.people import MOST_NAMES, OWNER, PREFIX
 from vyre_planner.model.settings import ESCALATE_AFTER, ESCALATE_MAX, STALE_AFTER
 from vyre_planner.model.values import Value, text
 from vyre_planner.when.repeat import Repeat
@@ -26,6 +27,7 @@ from vyre_planner.when.zones import zone_of
 MAX_TITLE = 500
 MAX_BODY = 100_000
 MAX_TAGS = 20
+MAX_LIST = 80
 MIDNIGHT = time(0)
 UTC = zone_of("UTC")
 TIME_FORMS = 'UTC ms, ISO 8601, an offset such as "+30m", or words such as "tomorrow 9am"'
@@ -133,6 +135,8 @@ def _own(value: Value, *, announced: bool = False, shown: bool = True) -> Field:
 
 
 _ALERTED_KINDS = (Kind.ALARM, Kind.REMINDER, Kind.TODO, Kind.EVENT)
+_RINGING_KINDS = (*_ALERTED_KINDS, Kind.TIMER)
+_PEOPLE = values.names(MOST_NAMES, 80)
 _PLACED_KINDS = (Kind.TODO, Kind.EVENT)
 _KIND_DOC = "alarm, timer, reminder, todo, note, event, or task (a job to run later)."
 _REPEAT_DOC = (
@@ -153,7 +157,9 @@ class Item(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     state: Annotated[
         State, Field(values.one_of(*State), "open, done or cancelled.", SetBy.LIFECYCLE)
     ] = State.OPEN
-    list: Annotated[str | None, Field(text(80), "The name of its list.")] = None
+    list: Annotated[str | None, Field(text(MAX_LIST), "The name of its list.")] = None
+    list_owner: Annotated[str | None, _own(values.ANY_TEXT, announced=True)] = None
+    """The person whose list that is, if not its maker."""
     priority: Annotated[int, Field(values.PRIORITY, "0 (none) to 3 (high).")] = 0
     parent: Annotated[
         str | None, Field(values.ID, "The id of the todo that it is a subtask of.")
@@ -205,11 +211,23 @@ class Item(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     assignee: Annotated[
         str | None,
         Field(
-            values.AGENT,
-            "The agent that does a todo. The person's to set.",
+            values.ASSIGNEE,
+            'Who does a todo: an agent, or "person:NAME".',
             kinds=(Kind.TODO,),
             person_only="assign a todo",
         ),
+    ] = None
+    rotate: Annotated[
+        tuple[str, ...] | None,
+        Field(
+            _PEOPLE,
+            "People who take its rounds in turn.",
+            kinds=(Kind.TODO,),
+            person_only="set rotate",
+        ),
+    ] = None
+    to: Annotated[
+        tuple[str, ...] | None, Field(_PEOPLE, "The people or roles to ring.", kinds=_RINGING_KINDS)
     ] = None
     waits_on: Annotated[
         str | None, Field(values.ID, "A job runs when this item is done.", kinds=(Kind.JOB,))
@@ -227,7 +245,7 @@ class Item(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
         tuple[str, ...] | None,
         Field(
             values.names(20, 80),
-            "A ladder of roles. The person's to set.",
+            "A ladder of people or roles. The person's to set.",
             person_only="set escalate_to",
         ),
     ] = None
@@ -250,6 +268,18 @@ class Item(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     @property
     def zone(self) -> ZoneInfo:
         return _zone(self.tz)
+
+    @property
+    def maker(self) -> str:
+        """The member who made it. What an agent or a module makes is the owner's."""
+        return self.source.removeprefix(PREFIX) if self.source.startswith(PREFIX) else OWNER
+
+    @property
+    def recipients(self) -> tuple[str, ...]:
+        """The people or roles that its first ring goes to."""
+        if self.assignee and self.assignee.startswith(PREFIX):
+            return (self.assignee.removeprefix(PREFIX),)
+        return self.to or (self.maker,)
 
     @property
     def is_open(self) -> bool:

@@ -17,8 +17,15 @@ def release(item: Item, settings: Settings, ms: int) -> int:
     """The soonest that the item may ring, from `ms` on."""
     if item.quiet:
         return ms if item.quiet == "off" else _window(item.quiet).release(ms, item.zone)
-    if settings.quiet and item.kind in _HELD_KINDS:
-        return _window(settings.quiet).release(ms, zone_of(settings.timezone))
+    return release_for(item, settings.of(item), ms)
+
+
+def release_for(item: Item, own: Settings, ms: int) -> int:
+    """The same for the copy that goes to the person with these settings."""
+    if item.quiet:
+        return release(item, own, ms)
+    if own.quiet and item.kind in _HELD_KINDS:
+        return _window(own.quiet).release(ms, zone_of(own.timezone))
     return ms
 
 

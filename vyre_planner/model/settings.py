@@ -1,8 +1,8 @@
 """The settings of a Space's planner."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from datetime import time
-from typing import Annotated
+from typing import Annotated, Protocol
 from zoneinfo import ZoneInfo
 
 import msgspec
@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from vyre_planner.model import values
 from vyre_planner.model.fields import Field, Json, SetBy, Table
+from vyre_planner.model.people import OWNER, Household
 from vyre_planner.when.locale import Locale, read_clock, read_date_order, read_week_start
 from vyre_planner.when.zones import zone_of
 
@@ -43,8 +44,19 @@ _WEEK_START = _read_by(read_week_start, str | int)
 _CLOCK = _read_by(read_clock, int | str)
 
 
+class Addressed(Protocol):
+    @property
+    def maker(self) -> str: ...
+
+    @property
+    def recipients(self) -> tuple[str, ...]: ...
+
+
 class Settings(msgspec.Struct, frozen=True):
-    """Lengths are minutes."""
+    """The Space's, which are also the owner's, or a member's. Lengths are minutes.
+
+    `of` and `of_person` give the same answer whoever's settings they are asked of.
+    """
 
     timezone: Annotated[str, Field(values.ZONE, "The zone that floating items follow.")]
     escalate_after: Annotated[int, ESCALATE_AFTER] = 5
@@ -68,6 +80,43 @@ class Settings(msgspec.Struct, frozen=True):
     event_lead_since: Annotated[int, _CHANGED_AT] = 0
     todo_wall_since: Annotated[int, _CHANGED_AT] = 0
 
+    household: Household = Household()
+    space: "Settings | None" = None
+    """The Space's, if these are another's."""
+
+    def of(self, item: Addressed) -> "Settings":
+        """Those that an item rings by: its recipient's, if it has just one.
+
+        With several, or one who is no member, the maker's apply, but no quiet hours. Delivery
+        holds each copy for its own recipient's.
+        """
+        names = item.recipients
+        if names == (OWNER,):
+            return self.space or self
+        if len(names) == 1 and self.household.spelling(names[0]):
+            return self.of_person(names[0])
+        return replace(self.of_person(item.maker), quiet=None, space=self.space or self)
+
+    def of_person(self, name: str) -> "Settings":
+        """A member's lie over the Space's, but the owner's quiet hours hold no one else."""
+        space = self.space or self
+        if name.casefold() == OWNER:
+            return space
+        member = self.household.member(name)
+        if member is None:
+            return replace(space, quiet=None, space=space)
+        for_member, own = self.household.resolved.get(member.name, (None, space))
+        if for_member is not member or own.space is not space:
+            given = {name: value for name, value in member.settings.items() if name in SETTINGS}
+            given |= {"timezone": member.timezone or space.timezone, "quiet": member.quiet}
+            own = replace(space.under(given), trusted_agents=(), space=space)
+            self.household.resolved[member.name] = member, own
+        return own
+
+    def zones_by_name(self) -> Mapping[str, str]:
+        """Whom words can name, each with their zone. No one, in a Space with one person."""
+        return _Zones(self) if self.household.has_members else {}
+
     @property
     def zone(self) -> ZoneInfo:
         return zone_of(self.timezone)
@@ -82,4 +131,23 @@ class Settings(msgspec.Struct, frozen=True):
         return replace(self, **off, **SETTINGS.load(changed))
 
 
+class _Zones(Mapping[str, str]):
+    """A zone is worked out only when it is asked for, since there may be thousands."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    def __getitem__(self, name: str) -> str:
+        if self._settings.household.spelling(name) is None:
+            raise KeyError(name)
+        return self._settings.of_person(name).timezone
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._settings.household.names())
+
+    def __len__(self) -> int:
+        return self._settings.household.size
+
+
 SETTINGS = Table(Settings)
+CAN_BE_OFF = ("quiet", "todo_wall", "date_order", "clock")

@@ -191,6 +191,11 @@ def _agent(name: str, value: Any) -> str | None:
     return agent or None
 
 
+def _assignee(name: str, value: Any) -> str | None:
+    kind, _, person = str(value).partition(":")
+    return f"person:{person.strip()}" if kind.strip().lower() == "person" else _agent(name, value)
+
+
 def _minute_of_day(name: str, value: Any) -> time:
     return read_wall(value).replace(second=0)
 
@@ -240,6 +245,7 @@ COUNT = _simple(int, _exactly(int, "a whole number"))
 LENGTH_MS = whole(0, 10**13)._replace(load=COUNT.load)
 ID = Value(str, lambda name, value: text(80).parse(name, str(value).lower()), _any_text)
 AGENT = Value(str, _agent, _any_text)
+ASSIGNEE = Value(str, _assignee, _any_text)
 PRIORITY = _simple(int | str, _priority)
 ZONE = _simple(str, _remembered(lambda text: zone_of(text).key))
 WALL = _simple(str, _remembered(read_wall), wall_text)

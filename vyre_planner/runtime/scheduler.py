@@ -5,11 +5,14 @@ import logging
 from collections.abc import Callable
 from typing import Self, TypeVar
 
+from msgspec.structs import replace
+
 from vyre_planner.engine.change import Change
 from vyre_planner.engine.working_set import WorkingSet
 from vyre_planner.errors import code_of
-from vyre_planner.host import Context, Gateway, Timer
+from vyre_planner.host import Context, Gateway, Timer, people_of
 from vyre_planner.model.actor import Actor
+from vyre_planner.model.people import Household
 from vyre_planner.model.settings import Settings
 from vyre_planner.runtime.jobs import Jobs
 from vyre_planner.runtime.maintenance import Maintenance
@@ -42,6 +45,7 @@ class Scheduler:
         self._jobs: Jobs = Jobs(self.context, self.queue)
         self.index = SearchIndex(self.repository)
         self._maintenance = Maintenance(memory, self.queue)
+        self.changing_members = asyncio.Lock()
         self._maintaining = asyncio.Lock()
         self._maintenance_retries_at = 0
         self._timer: tuple[int, Timer] | None = None
@@ -50,6 +54,8 @@ class Scheduler:
     @classmethod
     async def open(cls, context: Context, gateway: Gateway, defaults: Settings) -> Self:
         entries = await state.load_cached(gateway)
+        household = Household(people_of(context), lambda: entries[state.SHARES])
+        defaults = replace(defaults, household=household)
         working = WorkingSet(defaults.under(entries[state.SETTINGS] or {}))
         return cls(Memory(context, Repository(gateway, working), working, entries), defaults)
 

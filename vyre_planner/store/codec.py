@@ -24,6 +24,7 @@ from vyre_planner.errors import PlannerError, quoted
 from vyre_planner.host import Json, Record, Transaction
 from vyre_planner.model import values
 from vyre_planner.model.actor import PERSON, source_of
+from vyre_planner.model.audience import audience_of
 from vyre_planner.model.firing import Firing
 from vyre_planner.model.item import (
     FIELDS,
@@ -36,6 +37,7 @@ from vyre_planner.model.item import (
     Stored,
 )
 from vyre_planner.model.overrides import Override, in_order
+from vyre_planner.model.people import PREFIX
 from vyre_planner.model.settings import Settings
 from vyre_planner.store.state import STATE, side_id
 from vyre_planner.when.as_rrule import endless_rule
@@ -179,7 +181,7 @@ def of_task(record: Record, settings: Settings) -> Item | None:
     item = _item(record, Kind.TODO, data, settings)
     item.body, item.parent = task.get("note"), task.get("parent")
     doer = task.get("doer", "")
-    item.assignee = doer.removeprefix("agent:") if doer.startswith("agent:") else None
+    item.assignee = doer.removeprefix("agent:") if doer.startswith(("agent:", PREFIX)) else None
     item.stored = replace(item.stored, task_state=task["state"])
     # A Task cannot be deleted, so a deleted todo's is ended, and the form keeps the state before.
     before_deleting = item.progress.was if item.deleted_at is not None else None
@@ -364,11 +366,14 @@ def _stored_values(item: Item, names: Sequence[str]) -> Json:
 
 
 def _update_record(transaction: Transaction, type: str, old: Item, item: Item, data: Json) -> None:
-    if old.deleted_at is not None and item.deleted_at is None:
+    was_there, is_there = old.deleted_at is None, item.deleted_at is None
+    # A deleted record takes no write, so one that changes hands is brought back for a moment.
+    changes_hands = not (was_there or is_there) and audience_of(old) != audience_of(item)
+    if changes_hands or (is_there and not was_there):
         transaction.restore(type, item.id)
-    if data and None in (old.deleted_at, item.deleted_at):
+    if data and (was_there or is_there or changes_hands):
         transaction.update(type, item.id, data)
-    if old.deleted_at is None and item.deleted_at is not None:
+    if changes_hands or (was_there and not is_there):
         transaction.delete(type, item.id)
 
 
@@ -383,9 +388,15 @@ def _task(item: Item) -> Json:
         "note": item.body,
         "due": item.date.isoformat() if item.at is None and item.date else item.at,
         "parent": item.parent,
-        "doer": f"agent:{item.assignee}" if item.assignee else "owner",
+        "doer": _doer(item.assignee),
         "form": {"planner": _only(fields_of(item), _IN_FORM)},
     }
+
+
+def _doer(assignee: str | None) -> str:
+    if assignee is None:
+        return "owner"
+    return assignee if assignee.startswith(PREFIX) else f"agent:{assignee}"
 
 
 def _update_task(transaction: Transaction, old: Item, item: Item) -> None:

@@ -11,16 +11,18 @@ from bisect import bisect_left, bisect_right, insort
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
 from heapq import merge
-from itertools import islice
+from itertools import groupby, islice
 
 from vyre_planner.engine.filters import Filter, Summary, passing, summary_of
+from vyre_planner.model import audience
 from vyre_planner.model.item import Item, Kind, State
+from vyre_planner.model.people import OWNER, Key, Keys
 from vyre_planner.model.settings import Settings
 from vyre_planner.store.queries import at_one_event, streams_of
 from vyre_planner.store.repository import Repository, Stream
 
 # An event's list and tags are in its side record, of which only the planner's own events tell.
-_EVENT_TYPES = ("reminder.*", "note.*", "task.*", "event.*", "planner.changed")
+_EVENT_TYPES = ("reminder.*", "note.*", "task.*", "event.*", "planner.changed", "planner.withdrawn")
 _MOST_EVENTS_BEHIND = 200_000
 """Any further behind, and building afresh is quicker than reading the log."""
 _LONG_BODY = 2000
@@ -43,10 +45,15 @@ def _section_of(item: Item) -> _Section | None:
 def _sections_for(wanted: Filter) -> Iterator[_Section]:
     if wanted.state in ("open", "all"):
         yield _Section.OPEN
-        if wanted.search and wanted.kind in (None, Kind.EVENT):
+        if (wanted.search or _reaches_calendars(wanted)) and wanted.kind in (None, Kind.EVENT):
             yield _Section.CONNECTED
     if wanted.state != "open":
         yield _Section.FINISHED
+
+
+def _reaches_calendars(wanted: Filter) -> bool:
+    """Connected calendars are the owner's."""
+    return wanted.whole and (wanted.seen_by is None or OWNER in wanted.seen_by)
 
 
 def _streams(section: _Section) -> Iterable[Stream]:
@@ -58,12 +65,15 @@ def _streams(section: _Section) -> Iterable[Stream]:
 class _Sorted:
     """One section. `_order` holds the values of `_by_id`, sorted.
 
+    `_by_key` holds the same for each member and list, so that a member's page reads only theirs.
+
     A repeating event moves up a list as time passes, so it is kept whole, outside that order.
     """
 
     def __init__(self) -> None:
         self._by_id: dict[str, Summary] = {}
         self._order: list[Summary] = []
+        self._by_key: dict[Key, list[Summary]] = {}
         self._repeating_events: dict[str, Item] = {}
 
     def put(self, item: Item, settings: Settings, now: int) -> None:
@@ -72,17 +82,29 @@ class _Sorted:
             self._repeating_events[item.id] = item
         else:
             self._by_id[item.id] = summary = summary_of(item, settings, now)
-            insort(self._order, summary)
+            for order in self._orders_of(summary):
+                insort(order, summary)
+
+    def _orders_of(self, summary: Summary) -> Iterator[list[Summary]]:
+        yield self._order
+        yield from (self._by_key.setdefault(key, []) for key in summary.viewers if key != OWNER)
 
     def remove(self, id: str) -> None:
         self._repeating_events.pop(id, None)
         if summary := self._by_id.pop(id, None):
-            del self._order[bisect_left(self._order, summary)]
+            for order in self._orders_of(summary):
+                del order[bisect_left(order, summary)]
 
-    def runs(self, after: Summary | None, settings: Settings, now: int) -> list[Iterable[Summary]]:
-        """What follows `after`, as runs that are each in order."""
-        events = sorted(summary_of(one, settings, now) for one in self._repeating_events.values())
-        return [_following(self._order, after), _following(events, after)]
+    def runs(
+        self, keys: Keys | None, after: Summary | None, settings: Settings, now: int
+    ) -> list[Iterable[Summary]]:
+        """What follows `after`, as runs that are each in order. They hold all that `keys` see."""
+        repeating = (one for one in self._repeating_events.values() if audience.sees(keys, one))
+        events = sorted(summary_of(one, settings, now) for one in repeating)
+        if keys is None or OWNER in keys:
+            return [_following(self._order, after), _following(events, after)]
+        own = merge(*(_following(self._by_key.get(key, []), after) for key in keys))
+        return [(next(same) for _, same in groupby(own, id)), _following(events, after)]
 
 
 def _following(summaries: list[Summary], after: Summary | None) -> Iterable[Summary]:
@@ -110,7 +132,11 @@ class SearchIndex:
         async with self._updating:
             await self._update(sections, settings, now)
         tests = wanted.tests(settings, now)
-        runs = [run for name in sections for run in self._sections[name].runs(after, settings, now)]
+        runs = [
+            run
+            for name in sections
+            for run in self._sections[name].runs(wanted.seen_by, after, settings, now)
+        ]
         return merge(*(passing(run, tests) for run in runs))
 
     async def items(
@@ -122,7 +148,10 @@ class SearchIndex:
             found = await self.summaries(wanted, settings, now, after)
             ids, cursor = [summary.id for summary in islice(found, limit)], self._cursor
             items = await self._repository.get(ids)
-            return [items[id] for id in ids if id in items], {cursor, self._gateway.last_event}
+            page = [items[id] for id in ids if id in items]
+            # One may have been withdrawn between the two reads.
+            page = [item for item in page if audience.sees(wanted.seen_by, item)]
+            return page, {cursor, self._gateway.last_event}
 
         (page,), last_event = await at_one_event(lambda: [read()])
         return page, last_event

@@ -12,6 +12,8 @@ STATE = "planner_state"
 
 SETTINGS = "settings"
 """The settings that the person has changed."""
+SHARES = "shares"
+"""The lists that are shared, and with whom."""
 PLANNED = "planned"
 """The zone and the tzdata version that stored times were worked out for."""
 CURSOR = "cursor"
@@ -34,7 +36,7 @@ def side_id(event_id: str) -> str:
 
 
 async def load_cached(gateway: Gateway) -> CachedEntries:
-    cached: CachedEntries = dict.fromkeys((SETTINGS, PLANNED, CURSOR, CLOCK))
+    cached: CachedEntries = dict.fromkeys((SETTINGS, SHARES, PLANNED, CURSOR, CLOCK))
     records = await gateway.get([entry_id(name) for name in cached])
     return cached | {record.data["name"]: record.data["data"] for record in records.values()}
 

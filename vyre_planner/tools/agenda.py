@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date, timedelta
+from functools import partial
 from itertools import chain
 from operator import attrgetter
 from typing import Any
@@ -22,6 +23,7 @@ from vyre_planner.model.patch import TimeText
 from vyre_planner.model.settings import Settings
 from vyre_planner.runtime.pacing import Pace
 from vyre_planner.runtime.scheduler import Scheduler
+from vyre_planner.store.own_spans import OwnSpans
 from vyre_planner.store.queries import MAX_ENTRIES, Spans
 from vyre_planner.tools import inputs
 from vyre_planner.when.wall import DAY, HOUR, MAX_MS, check_year, instant_of, local_of
@@ -40,7 +42,7 @@ async def ringing(scheduler: Scheduler, input: inputs.Ringing, actor: Actor) -> 
     await scheduler.ready()
     items, last_event = scheduler.working.items, scheduler.queue.last_event
     firings = sorted(scheduler.working.ringing(), key=attrgetter("due"))
-    pairs = [(items[firing.item], firing) for firing in firings]
+    pairs = [(items[one.item], one) for one in firings if actor.sees(items[one.item])]
     rings = (msgspec.to_builtins(ring_of(item, firing)) for item, firing in pairs)
     found = await _capped(Pace(scheduler), ringing=rings)
     return found | {"last_event": last_event} if input.cursor else found["ringing"]
@@ -48,10 +50,15 @@ async def ringing(scheduler: Scheduler, input: inputs.Ringing, actor: Actor) -> 
 
 async def upcoming(scheduler: Scheduler, input: inputs.Upcoming, actor: Actor) -> Json:
     await scheduler.ready()
-    now, settings, pace = scheduler.now(), scheduler.settings, Pace(scheduler)
+    now, settings, pace = (
+        scheduler.now(),
+        scheduler.settings.of_person(actor.person),
+        Pace(scheduler),
+    )
     to = now + round(input.hours * HOUR)
     # The working set changes between slices, so both are taken from it now.
-    items, last_event = list(scheduler.working.waking_by(to)), scheduler.queue.last_event
+    items = list(filter(actor.sees, scheduler.working.waking_by(to)))
+    last_event = scheduler.queue.last_event
     streams = expected.streams(items, settings, now, to)
     rings = await pace.merge(streams, expected.order, MAX_ENTRIES + 1)
     head = {"tz": settings.timezone, "from": now, "to": to, "last_event": last_event}
@@ -63,20 +70,19 @@ async def agenda(scheduler: Scheduler, input: inputs.Agenda, actor: Actor) -> Js
     if sum((input.busy, input.next is not None, input.free is not None)) > 1:
         raise bad_input("busy, free and next are different forms of the agenda. Give only one.")
     pace = Pace(scheduler)
-    spans = Spans(scheduler.repository, pace.give_way)
     if input.next is not None:
-        return await _next(scheduler, spans, pace, input, input.next)
+        return await _next(scheduler, actor, pace, input, input.next)
     form = _busy_or_free if input.busy or input.free else _entries
-    return await form(scheduler, spans, pace, input)
+    return await form(scheduler, actor, pace, input)
 
 
 async def _busy_or_free(
-    scheduler: Scheduler, spans: Spans, pace: Pace, input: inputs.Agenda
+    scheduler: Scheduler, actor: Actor, pace: Pace, input: inputs.Agenda
 ) -> Json:
-    now, settings = scheduler.now(), scheduler.settings
+    now, settings = scheduler.now(), scheduler.settings.of_person(actor.person)
     from_ms, to_ms = _span(input, settings, now)
     head = {"tz": settings.timezone, "from": from_ms, "to": to_ms}
-    events = await spans.events(from_ms, to_ms)
+    events = await _spans(scheduler, actor, pace).events(from_ms, to_ms)
     streams = (days.in_span(event, settings, now, from_ms, to_ms) for event in events)
     found = await pace.merge(streams, days.order, _MOST_BUSY + 1)
     busy = days.busy(found[:_MOST_BUSY], from_ms, to_ms)
@@ -88,10 +94,11 @@ async def _busy_or_free(
     return head | await _capped(pace, free=gaps)
 
 
-async def _entries(scheduler: Scheduler, spans: Spans, pace: Pace, input: inputs.Agenda) -> Json:
-    now, settings, snoozed = scheduler.now(), scheduler.settings, list(scheduler.working.snoozed())
+async def _entries(scheduler: Scheduler, actor: Actor, pace: Pace, input: inputs.Agenda) -> Json:
+    now, settings = scheduler.now(), scheduler.settings.of_person(actor.person)
+    snoozed = list(filter(actor.sees, scheduler.working.snoozed()))
     from_ms, to_ms = _span(input, settings, now)
-    items, last_event = await spans.agenda(from_ms, to_ms, now)
+    items, last_event = await _spans(scheduler, actor, pace).agenda(from_ms, to_ms, now)
     timed = (item for item in items if item.kind is not Kind.TODO)
     streams = chain(
         (days.in_span(item, settings, now, from_ms, to_ms) for item in timed),
@@ -117,18 +124,26 @@ async def _entries(scheduler: Scheduler, spans: Spans, pace: Pace, input: inputs
 
 
 async def _next(
-    scheduler: Scheduler, spans: Spans, pace: Pace, input: inputs.Agenda, count: int
+    scheduler: Scheduler, actor: Actor, pace: Pace, input: inputs.Agenda, count: int
 ) -> Json:
-    now, settings, snoozed = scheduler.now(), scheduler.settings, list(scheduler.working.snoozed())
+    now, settings = scheduler.now(), scheduler.settings.of_person(actor.person)
+    snoozed = list(filter(actor.sees, scheduler.working.snoozed()))
     from_ms = now if input.from_ is None else _edge("from", input.from_, settings, now, 0)
     to_ms = MAX_MS if input.to is None else _edge("to", input.to, settings, now, 1)
-    items = await spans.first(from_ms, count)
+    items = await _spans(scheduler, actor, pace).first(from_ms, count)
     streams = chain(
         (days.in_span(item, settings, now, from_ms, to_ms, under_way=False) for item in items),
         (days.snooze_in_span(item, from_ms, to_ms) for item in snoozed),
     )
     entries = [days.entry(one, settings) for one in await pace.merge(streams, days.order, count)]
     return {"tz": settings.timezone, "from": from_ms, "entries": entries}
+
+
+def _spans(scheduler: Scheduler, actor: Actor, pace: Pace) -> Spans | OwnSpans:
+    if actor.keys is None:
+        return Spans(scheduler.repository, pace.give_way)
+    summaries = partial(scheduler.index.summaries, settings=scheduler.settings, now=scheduler.now())
+    return OwnSpans(scheduler.repository, summaries, actor.keys, pace.give_way)
 
 
 def _span(input: inputs.Agenda, settings: Settings, now: int) -> tuple[int, int]:

@@ -87,7 +87,7 @@ def _until(change: Change, input: inputs.Snooze) -> int:
         return change.now + int(_MINUTES.parse("minutes", minutes)) * MINUTE
     if input.minutes is not None:
         raise bad_input("minutes and until both give the time. Drop one.")
-    blank = Item(id="", kind=Kind.REMINDER, title="", tz=change.settings.timezone)
+    blank = Item(id="", kind=Kind.REMINDER, title="", tz=change.own_settings.timezone)
     spec = read_time("until", input.until, blank.kind, blank.zone, change.now, past=False)
     until = completed(blank, spec, NOTHING, change.now).at_ms or change.now
     if until > change.now + _LONGEST_SNOOZE_MS:

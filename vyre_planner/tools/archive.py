@@ -19,6 +19,7 @@ from vyre_planner.model.item import FIELDS, UTC, Item, Kind, Stored, day_ms
 from vyre_planner.runtime.scheduler import Scheduler
 from vyre_planner.store.codec import fields_of, item_from
 from vyre_planner.store.repository import IS_TODO
+from vyre_planner.tools import household_archive
 from vyre_planner.tools.inputs import Call
 from vyre_planner.when.wall import DAY
 
@@ -36,7 +37,10 @@ _SOURCES: list[tuple[str, Json, bool]] = [
 
 
 class Export(Call):
-    """Read a page of every item, finished and deleted ones too, in the form that import takes."""
+    """Read a page of every item, finished and deleted ones too, in the form that import takes.
+
+    The first page has any members and shared lists too. `everyone: false` leaves out theirs.
+    """
 
     after: Annotated[str | None, Field(description="The `next` of the page before.")] = None
 
@@ -46,6 +50,8 @@ class Import(Call):
 
     format: int
     items: Annotated[list[Any], Field(max_length=10_000)]
+    people: Annotated[list[Any] | None, Field(max_length=10_000)] = None
+    shares: Annotated[list[Any] | None, Field(max_length=10_000)] = None
 
 
 async def export(scheduler: Scheduler, input: Export, actor: Actor) -> Json:
@@ -54,19 +60,23 @@ async def export(scheduler: Scheduler, input: Export, actor: Actor) -> Json:
     source, _, after = (input.after or "0:").partition(":")
     if source not in map(str, range(len(_SOURCES))):
         raise bad_input(f"after cannot be {quoted(input.after)}. Give the next of an export.")
+    is_whole = input.everyone is not False
+    head = household_archive.export(scheduler) if is_whole and not input.after else {}
     rows: list[Json] = []
-    size = 0
+    size = read = 0
     for index, (type, where, deleted) in list(enumerate(_SOURCES))[int(source) :]:
         page = await scheduler.repository.gateway.find(
             type, where, after=after or None, limit=_PAGE_ITEMS, deleted=deleted
         )
         for item in await scheduler.repository.items_of(page.records):
-            rows.append(_row_of(item))
-            size += len(msgspec.json.encode(rows[-1]))
-            if size > _PAGE_BYTES or len(rows) == _PAGE_ITEMS:
-                return _page(rows) | {"next": f"{index}:{item.id}"}
+            read += 1
+            if is_whole or actor.sees(item):
+                rows.append(_row_of(item))
+                size += len(msgspec.json.encode(rows[-1]))
+            if size > _PAGE_BYTES or read == _PAGE_ITEMS:
+                return _page(rows) | head | {"next": f"{index}:{item.id}"}
         after = ""
-    return _page(rows)
+    return _page(rows) | head
 
 
 def _row_of(item: Item) -> Json:
@@ -87,6 +97,9 @@ async def import_(scheduler: Scheduler, input: Import, actor: Actor) -> Json:
             f"This export has format {input.format}, not {FORMAT}. Upgrade the planner."
         )
     await scheduler.ready()
+    left_out = await household_archive.import_(
+        scheduler, input.people or (), input.shares or (), actor
+    )
     rules = [
         scheduler.queue.decide(partial(_take_in, actor=actor, row=row), actor)
         for row in input.items
@@ -104,7 +117,7 @@ async def import_(scheduler: Scheduler, input: Import, actor: Actor) -> Json:
                 {"id": id if is_plain or id is None else quoted(id), "reason": str(error)}
             )
     await scheduler.ready()
-    return {"added": len(input.items) - len(skipped), "skipped": skipped}
+    return {"added": len(input.items) - len(skipped), "skipped": left_out + skipped}
 
 
 def _take_in(change: Change, actor: Actor, row: Any) -> None:

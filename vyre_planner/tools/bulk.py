@@ -102,7 +102,7 @@ def _restore(actor: Actor, change: Change, item: Item) -> None:
 
 
 def _checked(fields: Json) -> inputs.Update:
-    if not fields or fields.keys() & {"item", "as"}:
+    if not fields or fields.keys() & {"item", "as", "everyone"}:
         raise bad_input(f'fields cannot be {quoted(fields)}. Try {{"priority": 3}}.')
     try:
         return inputs.Update.model_validate(fields | {"item": ""})

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from vyre_planner.errors import PlannerError, bad_input, code_of, quoted
-from vyre_planner.host import Caller, Context
+from vyre_planner.host import Caller, Context, person_of, token_of
 from vyre_planner.model.actor import Actor, caller_of
 from vyre_planner.tools.inputs import As
 
@@ -29,5 +29,6 @@ def actor_of(context: Context, caller: Caller, acting_as: As | None) -> Actor:
 
 def _actor(caller: Caller) -> Actor:
     return Actor(
-        caller.name, caller.source, caller.label, caller.is_person, caller.is_agent, caller.source
-    )
+        caller.name, caller.source, caller.label, caller.is_person, caller.is_agent, caller.source,
+        person=person_of(caller), device=token_of(caller),
+    )  # fmt: skip

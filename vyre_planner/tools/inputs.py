@@ -34,6 +34,7 @@ class Call(Strict):
     as_: Annotated[
         As | None, Field(alias="as", description="Apply this agent's rules. The person's only.")
     ] = None
+    everyone: Annotated[bool | None, _doc("Reach the members' items too. The owner's only.")] = None
 
 
 def _model_of(name: str, table: Table, base: type[Call]) -> type[Call]:
@@ -213,5 +214,7 @@ def given_in(input: BaseModel, *but: str) -> dict[str, Any]:
     """The fields that the caller gave, a null among them."""
     fields = input.__dict__
     return {
-        name: fields[name] for name in input.model_fields_set if name != "as_" and name not in but
+        name: fields[name]
+        for name in input.model_fields_set
+        if name not in ("as_", "everyone", *but)
     }

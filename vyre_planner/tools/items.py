@@ -102,7 +102,7 @@ def _past_stamp(scheduler: Scheduler, input: inputs.Call, name: str, actor: Acto
     ms: int | None = getattr(input, name)
     if ms is None:
         return None
-    actor.check_person(f"set {name}")
+    actor.check_human(f"set {name}")
     if ms < 10**11:  # In 1973, and likelier to be seconds.
         raise bad_input(f"{name} {ms} is out of range. Give UTC milliseconds, from 1974 on.")
     return min(ms, scheduler.now())

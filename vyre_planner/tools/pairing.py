@@ -101,7 +101,8 @@ def _token(text: str) -> str:
 
 
 async def _check_token(box: Box) -> None:
-    await box.call("planner.settings", {})
+    if "person" in await box.call("planner.settings", {}):
+        return  # A member's. The box refuses whatever this machine's agents send with it.
     try:
         # Agents' calls go with `as`, which only the person's token may send.
         await box.call("planner.settings", {"as": {"source": "mcp"}})
@@ -116,7 +117,7 @@ async def _check(box: Box, link: Link) -> None:
     try:
         there = await box.call("link.status", {})
     except PlannerError as error:
-        if code_of(error) != "not_found":
+        if code_of(error) not in ("not_found", "denied"):  # An older box, or a member's token.
             raise
         return
     if there["instance"] == link.instance:

@@ -10,7 +10,7 @@ from vyre_planner.host import Json
 from vyre_planner.model.actor import Actor
 from vyre_planner.model.firing import Firing
 from vyre_planner.model.item import Item
-from vyre_planner.model.quiet import release
+from vyre_planner.model.quiet import release_for
 from vyre_planner.model.ring_status import RingStatus
 from vyre_planner.model.settings import Settings
 from vyre_planner.runtime.scheduler import Scheduler
@@ -42,7 +42,7 @@ async def read(scheduler: Scheduler, input: Ask, actor: Actor) -> Json:
         firing = found.get(copy.firing)
         if firing is None or firing.item not in items:
             return None
-        return _status(items[firing.item], firing, settings, now)
+        return _status(items[firing.item], firing, settings.of_person(copy.person), now)
 
     return {"rings": msgspec.to_builtins([status(copy) for copy in input.rings])}
 
@@ -50,7 +50,7 @@ async def read(scheduler: Scheduler, input: Ask, actor: Actor) -> Json:
 def _status(item: Item, firing: Firing, settings: Settings, now: int) -> RingStatus:
     rang_at = firing.due * 1000 if firing.fired_at is None else firing.fired_at
     missed_at = occurrences.missed_at(item, firing, settings)
-    released_at = release(item, settings, now)
+    released_at = release_for(item, settings, now)
     ring, worded = firings.ring_of(item, firing), rounds.as_in(item, firing.round)
     return RingStatus(
         title=ring.title,
@@ -67,7 +67,10 @@ def _status(item: Item, firing: Firing, settings: Settings, now: int) -> RingSta
         rings_again=firing.next_ring is not None and firing.next_ring < missed_at,
         early=ring.early,
         start=ring.start,
-        date=_date_of(ring.start, settings) if ring.all_day and ring.start is not None else None,
+        date=_date_of(ring.start, settings.of(item))
+        if ring.all_day and ring.start is not None
+        else None,
+        to=tuple(ring.to or ()),
         role=ring.role,
         gap_ms=occurrences.gap_ms(item, settings),
         stale_ms=max(rang_at + occurrences.stale_ms(item, settings), missed_at),

@@ -14,8 +14,10 @@ from vyre_planner.tools import (
     inputs,
     items,
     lists,
+    people,
     ring_status,
     settings,
+    sharing,
 )
 
 Serve = Callable[[Scheduler, Any, Actor], Awaitable[Any]]
@@ -25,6 +27,7 @@ TOOLS: dict[str, tuple[type[inputs.Call], Serve]] = {
     "planner.list": (lists.List, lists.list_),
     "planner.lists": (lists.Lists, lists.lists),
     "planner.lists.rename": (lists.Rename, lists.rename),
+    "planner.lists.share": (sharing.ShareList, sharing.share),
     "planner.get": (inputs.Get, items.get),
     "planner.update": (inputs.Update, items.update_),
     "planner.done": (inputs.Done, answers.done),
@@ -39,6 +42,10 @@ TOOLS: dict[str, tuple[type[inputs.Call], Serve]] = {
     "planner.settings": (inputs.Settings, settings.settings),
     "planner.calendar.sync": (inputs.Sync, calendar.sync),
     "planner.calendar.create": (inputs.CreateEvent, calendar.create_event),
+    "people.add": (people.Add, people.add),
+    "people.update": (people.Update, people.update),
+    "people.list": (people.List, people.list_),
+    "people.remove": (people.Remove, people.remove),
     "archive.export": (archive.Export, archive.export),
     "archive.import": (archive.Import, archive.import_),
 }
