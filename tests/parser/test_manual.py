@@ -35,3 +35,9 @@ def test_words_give_the_time_shown(row):
 @pytest.mark.parametrize("row", rows("Words | The reason says"), ids=lambda row: row[0])
 def test_words_are_refused_for_the_reason_shown(row):
     assert row[1] in read(f"remind me to stretch {row[0]}")["reason"]
+
+
+@pytest.mark.parametrize("row", rows("Phrase | Alerts, in minutes | When"), ids=lambda row: row[0])
+def test_a_phrase_gives_the_alerts_shown(row):
+    answer = read(row[0])
+    assert [", ".join(map(str, answer["alerts"])), when(answer)] == row[1:]
