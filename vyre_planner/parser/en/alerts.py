@@ -25,7 +25,7 @@ MOST_ALERTS = 5
 LONGEST_LEAD_MIN = 366 * DAY // MINUTE
 
 _NOUN = "(?:reminder|alert|alarm|warning|notification|notice|heads[- ]up)s?"
-_CUE = re.compile(rf"before|ahead|prior|earl|advance|with .*{_NOUN}", re.IGNORECASE)
+_CUE = re.compile(rf"before|ahead|prior|earl|advance| {_NOUN}", re.IGNORECASE)
 _ASKS = re.compile(
     r"\b(?:(?:and|but|also|please|with) ){0,3}"
     r"(?:(?:remind|alert|warn|notify|ping|nudge)(?: me| us)?|tell me|let me know"

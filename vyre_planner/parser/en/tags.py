@@ -4,9 +4,9 @@ import re
 
 from msgspec import Struct
 
-from vyre_planner.parser.en.lexicon import SYMBOLS, words
+from vyre_planner.parser.en.lexicon import SPELLINGS, SYMBOLS, words
 from vyre_planner.parser.en.wordlists import FUNCTION_WORDS
-from vyre_planner.parser.tokens import QUOTED, tokens_of
+from vyre_planner.parser.tokens import QUOTED
 
 _PRIORITIES = {
     **dict.fromkeys(("!low", "!1"), 1),
@@ -16,6 +16,7 @@ _PRIORITIES = {
 # As in Todoist, where 1 is the highest.
 _NUMBERED = {"p1": 3, "p2": 2, "p3": 1, "p4": 0}
 _MAY_BE_NUMBERED = re.compile(r"\bp[1-4]\b", re.IGNORECASE)
+_NEXT_WORD = re.compile(r" ([^\W\d_]+)\b")
 _BEFORE_A_NAME = words("the a an my our this that is as to of on in at from")
 _AFTER_A_PRIORITY = FUNCTION_WORDS.union(
     *(SYMBOLS[symbol] for symbol in ("NEAR", "WEEKDAY", "MONTH", "WHICH", "FREQUENCY")),
@@ -59,10 +60,10 @@ def _is_a_mark(match: re.Match[str]) -> bool:
     if not match["mark"] or match["mark"].lower() not in _NUMBERED:
         return bool(match["mark"])
     before = match.string[max(0, match.start() - 20) : match.start()].lower().split()
-    after = tokens_of(match.string[match.end() : match.end() + 20])
+    after = _NEXT_WORD.match(match.string, match.end())
     if not before:
         return match["mark"].islower()  # "p1 call the bank", but not "P1 outage review".
-    describes = after and after[0].shape == "word" and after[0].key not in _AFTER_A_PRIORITY
+    describes = after and SPELLINGS.get(word := after[1].lower(), word) not in _AFTER_A_PRIORITY
     return not describes and before[-1] not in _BEFORE_A_NAME
 
 
