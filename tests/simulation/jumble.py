@@ -112,7 +112,12 @@ class Jumble:
             answer = await self.story.call(tool, input)
         except KernelError as error:
             assert error.code in ("bad_input", "not_found"), f"{tool} {input}: {error}"
-            assert await self.story.call("planner.list", state="all", cursor=True) == before
+            after = await self.story.call("planner.list", state="all", cursor=True)
+            news = await self.story.call("events.read", after=before["last_event"])
+            # Delivery goes on by itself, and writes to the same log.
+            ours = [event for event in news["events"] if event["actor"] != "module:notify"]
+            unchanged = after["items"] == before["items"] and not ours
+            assert unchanged, f"{tool} {input} was refused, but changed something: {ours}"
             return
         self.diary.append(f"{self.story.clock.now()} {tool} {input}")
         if tool == "planner.add" or (input.get("following") and answer["id"] not in self.ids):

@@ -10,7 +10,7 @@ from kernel_stub import KernelError
 from tests.story import DAY, Story
 
 MEMORY_BYTES, CPU_S_EACH = 2**30, 10
-HUGE, CALENDAR_BYTES = 5_000_000, 20_000_000
+HUGE, ENTRY_BYTES, IMPORT_BYTES = 5_000_000, 20_000_000, 100 * 2**20
 
 
 def calendar(*lines):
@@ -70,8 +70,8 @@ LIMITS = {
     "page": (("planner.list", {"limit": 500}), ("planner.list", {"limit": 501})),
     "nesting": (record(tags=nested(90)), record(tags=nested(101)), record(tags=nested(100_000))),
     "calendar": (
-        ("ical.import", {"text": calendar("X-PAD:" + "x" * (CALENDAR_BYTES - 200))}),
-        ("ical.import", {"text": calendar("X-PAD:" + "x" * (CALENDAR_BYTES + HUGE))}),
+        ("ical.import", {"text": calendar("X-PAD:" + "x" * (ENTRY_BYTES - 200))}),
+        ("ical.import", {"text": calendar("X-PAD:" + "x" * IMPORT_BYTES)}),
     ),
 }
 

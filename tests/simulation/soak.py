@@ -1,4 +1,4 @@
-"""`make soak`: simulate seed after seed, then kill a busy daemon again and again."""
+"""`make soak`: simulate and fuzz seed after seed, then kill a busy daemon again and again."""
 
 import argparse
 import asyncio
@@ -6,6 +6,7 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from tests.simulation.fuzz import SWEEP_SEEDS, fuzz_seeds
 from tests.simulation.jumble import jumble
 from tests.simulation.kills import kill_under_load
 from tests.simulation.world import simulate
@@ -33,10 +34,13 @@ def main():
     parser.add_argument("--years", type=float, default=100, help="0 runs one seed")
     parser.add_argument("--seed", type=int, default=0, help="the first seed")
     parser.add_argument("--jumbles", type=int, default=300)
+    parser.add_argument("--fuzz", type=int, default=SWEEP_SEEDS, help="seeds of the fuzzer")
     parser.add_argument("--kills", type=int, default=200)
     given = parser.parse_args()
     asyncio.run(live(given.years, given.seed))
     asyncio.run(jumble_up(given.jumbles, given.seed))
+    if given.fuzz and not fuzz_seeds(given.seed, given.fuzz):
+        raise SystemExit("The fuzzer found faults.")
     if given.kills:
         with TemporaryDirectory() as folder:
             adds, rings = kill_under_load(Path(folder), given.kills, given.seed)

@@ -4,7 +4,15 @@ import pytest
 
 from tests.simulation.jumble import jumble
 from tests.simulation.world import simulate
-from vyre_planner.engine import firings, floating, occurrences, series, working_set
+from vyre_planner.engine import (
+    alerts,
+    firings,
+    floating,
+    occurrences,
+    round_edits,
+    series,
+    working_set,
+)
 from vyre_planner.runtime import loader, maintenance, write_queue
 
 
@@ -42,6 +50,9 @@ FAULTS = {
     "a clock that goes back arms nothing": (maintenance, "rewind", nothing),
     "a ring whose write fails is dropped": (write_queue.WriteQueue, "_fail", drop_a_failed_ring),
     "a start forgets what is ringing": (loader.Loader, "_load_under_way", load_nothing),
+    "no alert rings": (alerts, "_to_ring", nothing),
+    "a skipped round rings": (round_edits, "skip", nothing),
+    "a moved round rings on": (firings, "silence_round", nothing),
     "far items are never loaded": (
         working_set.WorkingSet,
         "_is_far",
