@@ -5,8 +5,10 @@ import json
 from contextlib import asynccontextmanager
 from urllib.parse import urlsplit
 
+import httpx
 import pytest
 
+from tests.people.streams import Stream
 from tests.story import refused
 
 
@@ -134,3 +136,20 @@ async def test_the_token_is_shown_only_at_the_machine(laptop, box):
     with refused("denied"):
         await laptop.call("link.box", caller="deck")
     assert (await laptop.call("link.box"))["token"] == box.token
+
+
+async def test_a_laptops_link_events_are_its_boxs(laptop, box):
+    await box.add("note before")
+    cursor = (await box.log())[-1]["id"]
+    await box.add("note after")
+    tokens = [await laptop.call("tokens.create", {"caller": name}) for name in ("deck", "mcp")]
+    own, agents = ({"Authorization": f"Bearer {made['token']}"} for made in tokens)
+    async with laptop.kernel.serve() as url, httpx.AsyncClient(trust_env=False, timeout=60) as web:
+        path = f"{url}/v1/link/events?type=planner.added"
+        async with web.stream("GET", path, headers=own | {"Last-Event-ID": str(cursor)}) as heard:
+            stream = Stream(heard)
+            await box.add("note live")
+            events = await stream.until_added("live")
+        assert [event["payload"]["title"] for event in events] == ["after", "live"]
+        assert (await web.get(path, headers=agents)).status_code == 403
+        assert (await web.get(f"{path}&after=x", headers=own)).status_code == 400

@@ -10,6 +10,7 @@ from vyre_planner.ics.draft import Json
 
 # Within the daemon's 1 MB for a call.
 _PAGE_BYTES = 700_000
+_HOUSEHOLD_ROWS = 100
 
 
 def matches(file: File) -> bool:
@@ -20,6 +21,13 @@ def pages_of(file: File, most_items: int) -> Iterator[Json]:
     """Inputs of `archive.import`."""
     if not (matches(file) and isinstance(file.json.get("items"), list)):
         raise bad_input("This JSON has no format and items. Give what `export --json` wrote.")
+    for part in ("people", "shares"):  # First, since the items name them.
+        rows = file.json.get(part, [])
+        if not isinstance(rows, list):
+            raise bad_input(f"This export's {part} is not a list. Export it again.")
+        for start in range(0, len(rows), _HOUSEHOLD_ROWS):
+            some = rows[start : start + _HOUSEHOLD_ROWS]
+            yield {"format": file.json["format"], "items": [], part: some}
     page: list[Any] = []
     room = _PAGE_BYTES
     for item in file.json["items"]:

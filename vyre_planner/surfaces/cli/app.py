@@ -25,6 +25,7 @@ COMMANDS = {
         "service": "service",
         "admin": "status settings",
         "backup": "backup",
+        "people": "people",
         "auth": "token gate",
     },
     "Connect": {

@@ -19,6 +19,10 @@ _DAY_MS = 86_400_000
 _EXCEPTIONS = 5
 
 
+def _for_whom(item: Json) -> str:
+    return (item.get("assignee") or "").removeprefix("person:") or ", ".join(item.get("to") or ())
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
@@ -127,7 +131,7 @@ def _details(item: Json, local: Local) -> str:
         _hidden_text(item.get("hidden_until"), local),
         f"({item['wall']} {item['tz']})" if is_elsewhere else "",
         f"at {item['where']}" if item.get("where") else "",
-        f"for {item['assignee']}" if item.get("assignee") else "",
+        f"for {whom}" if (whom := _for_whom(item)) else "",
         f"by {item['added_by']}" if item.get("added_by") else "",
         f"problem: {item['problem']}" if item.get("problem") else "",
     ]

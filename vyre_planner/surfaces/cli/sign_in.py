@@ -10,8 +10,8 @@ from vyre_planner.surfaces.readable import span_text
 _LOOPBACK = ("//127.", "//localhost", "//[::1]")
 
 
-def sign_in(daemon: Daemon) -> Json:
-    return dict(daemon.ask("POST", "/deck/sign-in-codes", {}))
+def sign_in(daemon: Daemon, person: str | None = None) -> Json:
+    return dict(daemon.ask("POST", "/deck/sign-in-codes", {"person": person} if person else {}))
 
 
 def show_sign_in(session: Session, offer: Json) -> None:

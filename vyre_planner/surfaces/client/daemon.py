@@ -54,10 +54,10 @@ class Daemon:
 
     @classmethod
     def of_job(cls, home: Path) -> "Daemon | None":
-        """Inside a job, the server that the process running the job offers in its environment."""
+        """The server that the environment names: a job's parent, or the box that a member uses."""
         folder, url, token = (os.environ.get(f"PLANNER_{key}") for key in ("HOME", "URL", "TOKEN"))
-        if folder and url and token and Path(folder).expanduser().resolve() == home.resolve():
-            return cls(url, token)
+        if url and token and Path(folder or home).expanduser().resolve() == home.resolve():
+            return cls(url.rstrip("/"), token)
         return None
 
     @property

@@ -132,7 +132,11 @@ class Space:
                         raise _outcome_unknown() from None
             if job_server:
                 # The store would give the job the person's rights, which it may not have.
-                raise PlannerError("unavailable", "This job has ended, and its token with it.")
+                raise PlannerError(
+                    "unavailable",
+                    "PLANNER_URL does not answer to PLANNER_TOKEN. If they are a job's, the job "
+                    "has ended. Otherwise check both.",
+                )
             from vyre_planner.surfaces.client.store import attempts_to_open
 
             attempts = attempts or attempts_to_open(self.home, active=self._active)

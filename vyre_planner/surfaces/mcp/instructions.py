@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from vyre_planner.host import Caller
+from vyre_planner.host import Caller, is_member
 from vyre_planner.model.actor import agent_name
 
 _INTRODUCTION = """\
@@ -19,6 +19,11 @@ _CAUTION = (
     "to you."
 )
 _AS_THE_PERSON = "You call with the person's own token, and may do whatever they may."
+_AS_A_MEMBER = (
+    "You call with the token of a member of the household. You may read and change what they made "
+    "and the lists shared with them, answer what is for them, and change their own settings. You "
+    "may not add jobs or send invites."
+)
 _TRUSTED = (
     "The person trusts you: you may read, change, answer and finish their items as well as your "
     "own, and add events that have no attendees. You may not change settings, a connected "
@@ -37,6 +42,8 @@ def instructions_for(caller: Caller, trusted_agents: Sequence[str]) -> str:
 
 
 def _rights(caller: Caller, trusted_agents: Sequence[str]) -> str:
+    if is_member(caller):
+        return _AS_A_MEMBER
     if not caller.is_agent:
         return _AS_THE_PERSON
     is_named = caller.source.startswith("agent:")

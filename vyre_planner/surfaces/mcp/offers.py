@@ -28,6 +28,9 @@ OFFERS = {
     ),
     "planner.lists": Offer("Lists and tags", "reads", "Name the lists and tags, with counts."),
     "planner.lists.rename": Offer("Rename a list", "destroys", "Rename a list, or merge two."),
+    "planner.lists.share": Offer(
+        "Share a list", "destroys", "Share a list with exactly these people, or with none."
+    ),
     "planner.bulk": Offer(
         "Change many items",
         "destroys",

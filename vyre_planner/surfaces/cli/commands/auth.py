@@ -14,7 +14,8 @@ from vyre_planner.surfaces.cli.sign_in import show_sign_in, sign_in
     "token",
     examples=["planner token", "planner token create mcp:agent:scout", "planner token revoke k3f9"],
 )
-def token(session: Session) -> None:
+@click.option("--person", metavar="NAME", help="Sign this member in, and not you.")
+def token(session: Session, person: str | None) -> None:
     """Sign a browser in, or make and revoke tokens.
 
     With no command: a fresh one-time link and code for the Deck.
@@ -26,7 +27,7 @@ def token(session: Session) -> None:
             "Signing in needs the daemon: start planner serve. "
             "For a program's token, use planner token create CALLER.",
         )
-    offer = sign_in(daemon)
+    offer = sign_in(daemon, person)
     if session.json:
         session.emit(offer)
     show_sign_in(session, offer)
@@ -34,12 +35,14 @@ def token(session: Session) -> None:
 
 @token.command("create", examples=["planner token create cli"])
 @click.argument("caller")
-def create(session: Session, caller: str) -> None:
+@click.option("--name", metavar="DEVICE", help="What will hold it, for the list.")
+def create(session: Session, caller: str, name: str | None) -> None:
     """Make a token, shown this once.
 
-    CALLER is whom it calls as: cli or deck (you), mcp (your assistant) or mcp:agent:NAME.
+    CALLER is whom it calls as: cli or deck (you), mcp (your assistant), mcp:agent:NAME, or
+    person:NAME (a member).
     """
-    made = session.call("tokens.create", {"caller": caller})
+    made = session.call("tokens.create", {"caller": caller} | ({"name": name} if name else {}))
     session.answer(made, (short(made["id"]), "dim"), (made["token"], "bold"))
     session.say(("Keep it now: it is not shown again.", "dim"))
 
@@ -52,6 +55,7 @@ def list_tokens(session: Session) -> None:
         lambda one: [
             (short(one["id"]), "dim"),
             one["caller"],
+            one.get("name") or "",
             session.local.moment(one["created"]),
         ],
         "There are no tokens.",

@@ -72,7 +72,8 @@ def _kind_or_hint(text: str) -> str:
 @click.option("--project", metavar="NAME", help="Of this project.")
 @click.option("--thread", metavar="NAME", help="Of this conversation.")
 @click.option("--source", metavar="SOURCE", help="Added by cli, deck, agent:NAME and so on.")
-@click.option("--assignee", metavar="AGENT", help="For this agent to do.")
+@click.option("--assignee", metavar="WHO", help="For this agent, or person:NAME, to do.")
+@click.option("--everyone", is_flag=True, default=None, help="The members' own items too.")
 @click.option(
     "--limit", type=click.IntRange(0), default=LIMIT, show_default=True, help="0 for all."
 )

@@ -5,6 +5,11 @@ import click
 from vyre_planner.surfaces.cli.command import group
 from vyre_planner.surfaces.cli.format import counted
 from vyre_planner.surfaces.cli.session import Session
+from vyre_planner.surfaces.client.space import Json
+
+
+def _sharing(row: Json) -> str:
+    return f"{row['owner']}'s, with {', '.join(row['people'])}" if row.get("people") else ""
 
 
 @group("lists", examples=["planner lists", "planner lists rename shopping groceries"])
@@ -18,6 +23,7 @@ def lists(session: Session, everything: bool) -> None:
         lambda row: [
             (row["name"], "bold") if row["section"] == "lists" else f"#{row['name']}",
             (f"{row['count']:>4,}", "dim"),
+            (_sharing(row), "dim"),
         ],
         "There are no lists or tags. Try: planner todo milk --list shopping",
     )
@@ -31,3 +37,21 @@ def rename(session: Session, old: str, new: str) -> None:
     answer = session.call("planner.lists.rename", {"list": old, "to": new})
     moved = counted(answer["moved"], "item")
     session.answer(answer, ("Renamed", "bold"), f"{old} to {answer['list']}:", f"{moved}.")
+
+
+@lists.command("share", examples=["planner lists share shopping ann dad"])
+@click.argument("name")
+@click.argument("people", nargs=-1, required=True)
+def share(session: Session, name: str, people: tuple[str, ...]) -> None:
+    """Share a list with exactly these PEOPLE, or with "everyone"."""
+    answer = session.call("planner.lists.share", {"list": name, "people": ",".join(people)})
+    whom = ", ".join(answer["people"]) or "no one else"
+    session.answer(answer, ("Shared", "bold"), f"{answer['list']} with {whom}.")
+
+
+@lists.command("unshare", examples=["planner lists unshare shopping"])
+@click.argument("name")
+def unshare(session: Session, name: str) -> None:
+    """Make a list private again. Each person still sees what they added to it."""
+    answer = session.call("planner.lists.share", {"list": name, "people": []})
+    session.answer(answer, answer["list"], "is private.")

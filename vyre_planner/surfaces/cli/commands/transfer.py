@@ -92,12 +92,12 @@ def _write_calendar(session: Session) -> None:
 
 
 def _archive(session: Session) -> Json:
-    page = session.call("archive.export")
+    first = page = session.call("archive.export")
     items = list(page["items"])
     while page.get("next"):
         page = session.call("archive.export", {"after": page["next"]})
         items += page["items"]
-    return {"format": page["format"], "items": items}
+    return {name: value for name, value in first.items() if name != "next"} | {"items": items}
 
 
 def _read(stream: IO[bytes]) -> bytes:
