@@ -107,3 +107,14 @@ async def test_a_job_has_a_time_or_waits_but_not_both(planner):
     assert await results(planner, DAY) == []
     assert (await planner.update(job, at="+1h"))["waits_on"] is None
     assert await results(planner, HOUR) == [(True, "LATER")]
+
+
+async def test_a_waiting_job_survives_export_and_import(planner, open_planner):
+    todo = await planner.add("todo sign the lease")
+    await planner.add(kind="task", title="move", waits_on=todo["id"])
+    archive = await planner.call("archive.export")
+    other = await open_planner(config={"jobs": {"commands": COMMANDS}})
+    imported = await other.call("archive.import", format=1, items=archive["items"])
+    assert (imported["added"], await results(other, DAY)) == (2, [])
+    await other.done(todo)
+    assert await results(other, 0) == [(True, "MOVE")]

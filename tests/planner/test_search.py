@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from tests.promises import stores
 from tests.story import DAY, HOUR, refused
 
 
@@ -156,3 +157,15 @@ async def test_a_list_is_renamed_with_its_finished_items(planner, monkeypatch):
     assert await planner.events("planner.list-renamed") == [{"list": "SHOP", "to": "food"}]
     with refused("not_found", "shop"):
         await planner.call("planner.lists.rename", list="shop", to="food")
+
+
+async def test_every_item_of_a_format_1_store_is_found_by_its_title(tmp_path):
+    story = stores.load((stores.SAMPLES / "1.sql").read_text("utf-8"), tmp_path / "home")
+    await story.start()
+    try:
+        items = await story.call("planner.list", state="all")
+        for item in items:
+            assert item["title"] in await story.titles(state="all", search=item["title"].upper())
+        assert len(items) > 10
+    finally:
+        await story.stop()
