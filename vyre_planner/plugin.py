@@ -31,7 +31,7 @@ async def vyre_start(context: Context) -> None:
         now = context.clock.now()
         if scheduler is None:
             return parsed(input, actor_of(context, caller, input.as_), defaults, now)
-        actor = access.actor_for(scheduler, caller, input)
+        actor = await access.actor_for(scheduler, caller, input)
         return parsed(input, actor, scheduler.settings.of_person(actor.person), now)
 
     context.add_tool("planner.parse", inputs.Parse, parse)
@@ -53,7 +53,7 @@ async def vyre_start(context: Context) -> None:
 
 
 async def _call(link: Link, name: str, serve: Serve, input: Any, caller: Caller) -> Any:
-    actor = access.actor_for(link.scheduler, caller, input)
+    actor = await access.actor_for(link.scheduler, caller, input)
     if link.box:
         return await link.forward(link.box, name, input, actor)
     return await serve(link.scheduler, input, actor)

@@ -9,9 +9,10 @@ NASTY = "a \"b\" 'c' $(touch x) `id` {due} {id} <b>&\r\nBcc: x@example.org\x1b[2
 
 
 class Ward(Story):
-    async def channel(self, name, peer=None, **fields):
+    async def channel(self, name, peer=None, caller="cli", **fields):
         address = {"type": "webhook", "url": peer.url} if peer else {}
-        return await self.call("notify.channel.set", {"name": name, **address, **fields})
+        given = {"name": name, **address, **fields}
+        return await self.call("notify.channel.set", given, caller=caller)
 
     async def set(self, **settings):
         return await self.call("notify.settings", **settings)

@@ -264,7 +264,7 @@ def _escalate(change: Change, item: Item, firing: Firing) -> None:
         _miss(change, firing)
         return
     again = occurrences.next_ring(item, firing, settings)
-    if again is None or again > now or release(item, settings, now) > now:
+    if again is None or again > now or occurrences.release_again(item, firing, settings, now) > now:
         return
     firing.rung_at = now
     if firing.rings_until is None or now < firing.rings_until:

@@ -345,12 +345,18 @@ def ladder(item: Item, firing: Firing) -> tuple[str, ...]:
     return () if firing.early else item.escalate_to or ()
 
 
+def release_again(item: Item, firing: Firing, settings: Settings, ms: int) -> int:
+    """The soonest that it may ring again. Up a ladder, delivery holds each person's own copy."""
+    is_anothers = settings.household.has_members and ladder(item, firing)
+    return ms if is_anothers and not item.quiet else release(item, settings, ms)
+
+
 def next_ring(item: Item, firing: Firing, settings: Settings) -> int | None:
     """When an unanswered firing rings again."""
     most = settings.of(item).escalate_max if item.escalate_max is None else item.escalate_max
     if firing.ring > most and firing.step >= len(ladder(item, firing)):
         return None
-    at = release(item, settings, firing.last_ring + gap_ms(item, settings))
+    at = release_again(item, firing, settings, firing.last_ring + gap_ms(item, settings))
     return None if firing.rings_until is not None and at >= firing.rings_until else at
 
 

@@ -59,7 +59,8 @@ def wake_at(
     for firing in ringing:
         wake = _soonest(wake, occurrences.missed_at(item, firing, settings))
         if (again := occurrences.next_ring(item, firing, settings)) is not None:
-            wake = _soonest(wake, release(item, settings, max(again, now)))
+            again = occurrences.release_again(item, firing, settings, max(again, now))
+            wake = _soonest(wake, again)
     return wake
 
 

@@ -40,6 +40,8 @@ class RingStatus(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, 
     stale_ms: int
     """When it is surely over. It may be missed sooner, and `state` then says so."""
 
+    sees: bool = True
+    """Whether the item is the recipient's to see, other than by a role that they hold."""
     timezone: str
     """The recipient's."""
     quiet_until: int | None = None

@@ -11,12 +11,15 @@ from starlette.routing import Route
 from vyre_planner.errors import PlannerError, bad_input, code_of
 from vyre_planner.host import OWNER
 from vyre_planner.model.firing import FiringState
+from vyre_planner.model.ring_status import RingStatus
 from vyre_planner.notify import links
 from vyre_planner.notify.addressing import who_answered
 from vyre_planner.notify.compose import ring_of
+from vyre_planner.notify.config import Config
 from vyre_planner.notify.delivery import Delivery
 from vyre_planner.notify.eligibility import read_statuses
 from vyre_planner.notify.service import Service
+from vyre_planner.notify.text import folded
 
 _ACTIONS = {"done": "Done", "snooze": "Snoozed"}
 _OVER = "This ring has already been answered, or has ended."
@@ -60,9 +63,11 @@ def routes(service: Service) -> list[Route]:
     async def endpoint(request: Request) -> Response:
         try:
             delivery = await _delivery(service, request.path_params["token"])
+            status = (await read_statuses(service.context, [delivery]))[delivery.id]
+            _check_is_still_theirs(service.config, delivery, status)
             if request.method == "POST":
                 return await _answer(service, delivery, await _action(request))
-            return await _show(service, delivery)
+            return _show(service.config, delivery, status)
         except Exception as error:
             if not (code := code_of(error)):
                 raise
@@ -75,19 +80,23 @@ def routes(service: Service) -> list[Route]:
 async def _delivery(service: Service, token: str) -> Delivery:
     id = links.delivery_in(token, service.config.state.link_key, service.context.clock.now())
     try:
-        delivery = await service.worker.delivery(id)
+        return await service.worker.delivery(id)
     except PlannerError:
         raise PlannerError("not_found", _OVER) from None
-    if delivery.member and not service.config.is_member(delivery.member):
-        raise PlannerError("denied", "This link has ended, as you are no longer a member here.")
-    return delivery
 
 
-async def _show(service: Service, delivery: Delivery) -> Response:
-    status = (await read_statuses(service.context, [delivery]))[delivery.id]
+def _check_is_still_theirs(config: Config, delivery: Delivery, status: RingStatus | None) -> None:
+    if delivery.member is None or status is None:
+        return
+    by_role = folded(delivery.role or "") in config.roles_of(delivery.member)
+    if not (config.is_member(delivery.member) and (status.sees or by_role)):
+        raise PlannerError("denied", "This link has ended, as the ring is no longer for you.")
+
+
+def _show(config: Config, delivery: Delivery, status: RingStatus | None) -> Response:
     if status is None or status.deleted:
         return _page("Nothing to do", _OVER)
-    ring = ring_of(delivery, status, service.config.find(delivery.channel), None)
+    ring = ring_of(delivery, status, config.find(delivery.channel), None)
     if status.state is not FiringState.RINGING:
         return _page(ring.title, ring.when, _OVER, _who_answered(status.action, status.by))
     form = _FORM.format(done="Got it" if ring.early else "Done")

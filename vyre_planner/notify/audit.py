@@ -1,12 +1,11 @@
 """The audit: a view of the kernel's event log. A person reads that of the items they can see."""
 
-import asyncio
 from collections.abc import AsyncIterator, Iterable
 from typing import NamedTuple
 
-from vyre_planner.errors import code_of
-from vyre_planner.host import Event, Gateway, Json
+from vyre_planner.host import OWNER, Event, Gateway, Json
 from vyre_planner.notify.delivery import DELIVERY, Move
+from vyre_planner.notify.eligibility import ASKED_AT_ONCE
 from vyre_planner.notify.service import Service
 from vyre_planner.notify.text import folded
 from vyre_planner.when.wall import iso_text
@@ -22,20 +21,11 @@ class Page(NamedTuple):
 
 async def visible(service: Service, member: str | None, items: Iterable[str]) -> set[str]:
     """Those of these items that a member, or the owner, can see."""
-    caller = service.context.caller(f"person:{member}" if member else "local")
-
-    async def is_visible(item: str) -> bool:
-        try:
-            await service.context.call("planner.get", {"item": item}, caller)
-        except Exception as error:
-            if code_of(error) != "not_found":
-                raise
-            return False
-        return True
-
-    distinct = list(set(items))
-    seen = await asyncio.gather(*map(is_visible, distinct))
-    return {item for item, is_seen in zip(distinct, seen, strict=True) if is_seen}
+    distinct, seen = list(set(items)), set()
+    for first in range(0, len(distinct), ASKED_AT_ONCE):
+        asked = {"items": distinct[first : first + ASKED_AT_ONCE], "viewer": member or OWNER}
+        seen.update((await service.context.call("planner.rings.status", asked))["visible"])
+    return seen
 
 
 async def of_owner(service: Service, item: str | None, page: Page, everyone: bool) -> list[Json]:

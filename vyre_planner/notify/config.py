@@ -89,6 +89,7 @@ class Config:
         self._channel_ids: dict[str, str] = {}
         self._by_person: dict[str, dict[str, Channel]] = {}
         self._shared: dict[str, Channel] = {}
+        self._holders: dict[str, set[str]] = {}
         self._stored = False
 
     async def load(self) -> None:
@@ -211,6 +212,11 @@ class Config:
         person = Role(name, (name,))
         return person if self.is_member(name) else self.roles.get(folded(name), person)
 
+    def roles_of(self, person: str) -> list[str]:
+        """The roles that they hold, folded. One with a person's name does not count."""
+        held = (name for name, holders in self._holders.items() if folded(person) in holders)
+        return [name for name in held if name != OWNER and not self.is_member(name)]
+
     def why_unreachable(self, recipient: str | None) -> str | None:
         """Why a ring to this person or role would reach no one."""
         role = self.role(recipient)
@@ -234,3 +240,4 @@ class Config:
     def _keep_role(self, record: Record) -> None:
         role = Role(record.data["role"], tuple(record.data["people"]), record.version)
         self.roles[folded(role.role)] = role
+        self._holders[folded(role.role)] = set(map(folded, role.people))

@@ -19,7 +19,7 @@ ANSWERED, OUTRUNG, STALE = "the ring was answered", "a later ring replaced it", 
 TURNED_OFF, REMOVED = "delivery was turned off", "the channel was removed"
 # A send that a crash cut short is always made again, unless it seems to be the cause.
 _SPARE_ATTEMPTS = 5
-_ASKED_AT_ONCE = 1000
+ASKED_AT_ONCE = 1000
 
 Statuses = dict[str, RingStatus | None]
 """By delivery. None for a ring that is gone."""
@@ -30,8 +30,8 @@ async def read_statuses(context: Context, deliveries: Iterable[Delivery]) -> Sta
     copies = {d.id: (d.firing, d.person or OWNER) for d in deliveries}
     distinct = list(dict.fromkeys(copies.values()))
     found: list[RingStatus | None] = []
-    for first in range(0, len(distinct), _ASKED_AT_ONCE):
-        found += await _ask(context, distinct[first : first + _ASKED_AT_ONCE])
+    for first in range(0, len(distinct), ASKED_AT_ONCE):
+        found += await _ask(context, distinct[first : first + ASKED_AT_ONCE])
     by_copy = dict(zip(distinct, found, strict=True))
     return {id: by_copy[copy] for id, copy in copies.items()}
 

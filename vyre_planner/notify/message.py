@@ -50,7 +50,7 @@ class Ring(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def heading(self) -> str:
         """A title with none of the user's words."""
-        is_far = self.start is not None and self.start - self.due * 1000 > HOUR
+        is_far = self.start is not None and self.start - self.due * 1000 >= 2 * HOUR
         return "Coming up" if self.early or is_far else _HEADINGS.get(self.kind, "Reminder")
 
     @property

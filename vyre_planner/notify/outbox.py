@@ -112,6 +112,8 @@ class Queue:
 
     def channels(self) -> Iterator[str]:
         """Those with something due, the longest unserved first."""
+        while self._lines and not self._head(self._lines[first := next(iter(self._lines))]):
+            del self._lines[first]  # Or thousands of emptied lines would be passed at each turn.
         return (channel for channel, line in self._lines.items() if self._head(line))
 
     def first(self, channel: str) -> Delivery:

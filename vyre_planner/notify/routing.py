@@ -234,7 +234,8 @@ def _fallback(ring: Delivery, status: RingStatus | None, channel: Channel) -> li
     """What goes to the fallback if this is a last ring, and it stays unanswered."""
     if status is None or status.state is not FiringState.RINGING or status.ring != ring.ring:
         return []
-    if status.rings_again or status.early:
+    # The fallback and its Gate are the owner's, and this status was read for the owner.
+    if status.rings_again or status.early or not status.sees:
         return []
     at_ms = ring.since + status.gap_ms
     if at_ms >= status.stale_ms:  # A wait as long as a day would outlast the ring.

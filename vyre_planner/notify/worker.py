@@ -288,8 +288,8 @@ class Worker:
                 self._options, self._asked = RunOptions(), False
 
     async def _begin_pass(self) -> None:
-        channel = self._options.channel
-        rings = await self._context.call("planner.ringing", {}) if channel else []
+        channel, owner = self._options.channel, self._context.caller("local")
+        rings = await self._context.call("planner.ringing", {}, owner) if channel else []
         async with self.paused(must_save=False):
             now_ms = self._context.clock.now()
             if channel:

@@ -11,6 +11,7 @@ from vyre_planner.model.actor import Actor, agent_name, is_own
 from vyre_planner.model.item import Item
 from vyre_planner.model.people import OWNER, same
 from vyre_planner.runtime.scheduler import Scheduler
+from vyre_planner.tools import recipients
 from vyre_planner.tools.callers import actor_of
 from vyre_planner.tools.people import SINCE_EVENT
 
@@ -33,7 +34,7 @@ def _is_trusted(scheduler: Scheduler, source: str) -> bool:
     return agent_name(source) in scheduler.settings.trusted_agents
 
 
-def actor_for(scheduler: Scheduler, caller: Caller, input: Any = None) -> Actor:
+async def actor_for(scheduler: Scheduler, caller: Caller, input: Any = None) -> Actor:
     """The caller, with the rights that this call has."""
     actor = actor_of(scheduler.context, caller, input and input.as_)
     if actor.is_agent and _is_trusted(scheduler, actor.source):
@@ -47,7 +48,8 @@ def actor_for(scheduler: Scheduler, caller: Caller, input: Any = None) -> Actor:
     if is_a_module or (wants_all and actor.is_person):
         return actor
     if household.has_members or actor.is_member:
-        return replace(actor, keys=household.keys_of(actor.person))
+        roles = await recipients.roles_of(scheduler.context, actor.person)
+        return replace(actor, keys=household.keys_of(actor.person) | roles)
     return actor
 
 
@@ -58,7 +60,7 @@ async def _events_for(scheduler: Scheduler, caller: Caller, events: Sequence[Eve
     payloads = [event.payload for event in events]
     ids = list({payload["item"] for payload in payloads if "item" in payload})
     items = await scheduler.repository.get(ids) if ids else {}
-    actor = actor_for(scheduler, caller)
+    actor = await actor_for(scheduler, caller)
     member = scheduler.settings.household.member(actor.person)
     joined = member.settings.get(SINCE_EVENT, 0) if member else 0
     return [

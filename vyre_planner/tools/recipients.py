@@ -1,13 +1,20 @@
-"""The warning for an item that names a recipient who cannot be reached."""
+"""What only delivery knows of recipients: who can be reached, and who holds which role."""
 
 from vyre_planner.errors import code_of
 from vyre_planner.host import Context
 from vyre_planner.model.item import Item
+from vyre_planner.model.people import OWNER, same
 
 FIELDS = ("to", "assignee", "rotate", "escalate_to")
 """Those that name recipients."""
-_CHECK = "recipients.check"
-"""Delivery's tool, as only delivery knows the roles and the channels."""
+_CHECK, _ROLES = "recipients.check", "recipients.roles"
+
+
+async def roles_of(context: Context, person: str) -> frozenset[str]:
+    """A member's roles, as keys: they see and answer what is sent to a role that they hold."""
+    if same(person, OWNER) or _ROLES not in context.tool_names():
+        return frozenset()
+    return frozenset((await context.call(_ROLES, {"person": person}))["roles"])
 
 
 async def warnings(context: Context, item: Item) -> tuple[str, ...]:

@@ -94,6 +94,12 @@ class CheckRecipients(Strict):
     names: list[str] = Field(max_length=10_000)
 
 
+class RolesOf(Strict):
+    """List the roles that a person holds, in lower case."""
+
+    person: Name
+
+
 class Through(Strict):
     type: Literal["stdout", "log", "exec", "reply"]
     path: str | None = None
