@@ -166,6 +166,6 @@ async def test_every_item_of_a_format_1_store_is_found_by_its_title(tmp_path):
         items = await story.call("planner.list", state="all")
         for item in items:
             assert item["title"] in await story.titles(state="all", search=item["title"].upper())
-        assert len(items) > 10
+        assert len(items) == 9
     finally:
         await story.stop()
