@@ -62,7 +62,8 @@ class EventRecords:
         # Two accounts written at once could each take the other's copy of a meeting for the one
         # that rings.
         async with self._lock:
-            wanted = _Wanted(account, ring)
+            others = [one.name for one in self._accounts.all() if one.name != account]
+            wanted = _Wanted(account, ring, await self._ringing_in(others if ring else []))
             for page in expanded.pages:
                 wanted.add(msgspec.msgpack.decode(page, type=list[Run]))
                 await asyncio.sleep(0)
@@ -72,8 +73,8 @@ class EventRecords:
             await self._match_leftovers(leftovers, wanted, unread, counts)
             for ids in _pages_of(wanted.ids()):
                 await self._create(list(map(wanted.take, ids)), counts)
-            if len(self._accounts.all()) > 1:
-                await self._ring_lone_copies()
+            if others:
+                await self._ring_lone_copies([account, *others])
         return counts
 
     async def _match_by_id(self, wanted: "_Wanted", counts: Counts) -> dict[str, _Look]:
@@ -113,7 +114,6 @@ class EventRecords:
     async def _update(
         self, pairs: list[tuple[Record, Json]], gone: list[Record], counts: Counts
     ) -> None:
-        await self._mark_copies([data for _, data in pairs])
         transaction, changed = self._gateway.transaction(), 0
         for record, data in pairs:
             # A new UID alone is not written, or such a feed would rewrite every record each time.
@@ -130,45 +130,34 @@ class EventRecords:
         counts.removed += len(gone)
 
     async def _create(self, events: list[Json], counts: Counts) -> None:
-        await self._mark_copies(events)
         transaction = self._gateway.transaction()
         for data in events:
             transaction.create("event", data)
         await self._save(transaction)
         counts.added += len(events)
 
-    async def _mark_copies(self, events: list[Json]) -> None:
-        events = [data for data in events if _rings(data)]
-        ringing = await self._ringing_beside(events)
-        for data in events:
-            if _rings_elsewhere(data, ringing):
-                data["source"] += _COPY
-
-    async def _ring_lone_copies(self) -> None:
+    async def _ring_lone_copies(self, accounts: list[str]) -> None:
         """A copy takes over when the meeting that rang is moved, declined or disconnected."""
+        ringing = None
         async for copies in self._records({"source": {"contains": _COPY}}):
-            ringing = await self._ringing_beside([copy.data for copy in copies])
+            ringing = ringing or await self._ringing_in(accounts)
             transaction, any_lone = self._gateway.transaction(), False
             for copy in copies:
-                if not _rings_elsewhere(copy.data, ringing):
+                if not ringing.has_twin_of(copy.data):
                     source = copy.data["source"].removesuffix(_COPY)
                     transaction.update("event", copy.id, {"source": source})
-                    ringing.setdefault(copy.data["starts_at"], []).append(copy.data)
+                    ringing.add(copy.data)
                     any_lone = True
             if any_lone:
                 await self._save(transaction)
 
-    async def _ringing_beside(self, events: list[Json]) -> dict[str, list[Json]]:
-        """The records of other accounts that ring and start when these do, by start."""
-        ringing: dict[str, list[Json]] = {}
-        own = {data["calendar"] for data in events}
-        others = [one.name for one in self._accounts.all() if one.ring and own != {one.name}]
-        if events and others:
-            starts = list({data["starts_at"] for data in events})
-            where = {"calendar": others, "starts_at": starts}
-            for record in (await self._gateway.find("event", where)).records:
-                if _is_ours(record) and _rings(record.data):
-                    ringing.setdefault(record.data["starts_at"], []).append(record.data)
+    async def _ringing_in(self, accounts: list[str]) -> "_Ringing":
+        ringing = _Ringing()
+        for account in accounts:
+            async for records in self._records({"calendar": account}):
+                for record in records:
+                    if _rings(record.data):
+                        ringing.add(record.data)
         return ringing
 
     async def _records(self, where: Json) -> AsyncIterator[Sequence[Record]]:
@@ -186,11 +175,51 @@ class EventRecords:
         await self._caught_up()
 
 
+class _Meeting(NamedTuple):
+    account: str
+    external_id: str | None
+    title: str
+    ends_at: str | None
+    place: str
+
+    @classmethod
+    def of(cls, data: Json) -> "_Meeting":
+        title, place = data["title"].strip().casefold(), data.get("place", "").casefold()
+        return cls(data["calendar"], data.get("external_id"), title, data.get("ends_at"), place)
+
+    def is_twin_of(self, other: "_Meeting") -> bool:
+        """Of two that start together. Outlook gives its copy of a meeting a UID of its own."""
+        is_alike = (self.title, self.ends_at) == (other.title, other.ends_at)
+        is_apart = bool(self.place and other.place) and self.place != other.place
+        is_same = self.external_id == other.external_id or (is_alike and not is_apart)
+        return is_same and self.account != other.account
+
+
+class _Ringing:
+    """Meetings that ring, filed under each start with their UID, and with their title."""
+
+    def __init__(self) -> None:
+        self._meetings: dict[tuple[str, str | None], list[_Meeting]] = {}
+
+    def add(self, data: Json) -> None:
+        meeting = _Meeting.of(data)
+        for name in (meeting.external_id, meeting.title):
+            self._meetings.setdefault((data["starts_at"], name), []).append(meeting)
+
+    def has_twin_of(self, data: Json) -> bool:
+        meeting = _Meeting.of(data)
+        return any(
+            meeting.is_twin_of(other)
+            for name in (meeting.external_id, meeting.title)
+            for other in self._meetings.get((data["starts_at"], name), ())
+        )
+
+
 class _Wanted:
     """An account's occurrences that have no record yet, by `external_id`."""
 
-    def __init__(self, account: str, ring: bool) -> None:
-        self.account, self._ring = account, ring
+    def __init__(self, account: str, ring: bool, elsewhere: _Ringing) -> None:
+        self.account, self._ring, self._elsewhere = account, ring, elsewhere
         self._fields: list[Json] = []
         # An index into `_fields`, a start and an end: plain tuples spare the garbage collector.
         self._times: dict[str, tuple[int, str, str]] = {}
@@ -218,7 +247,7 @@ class _Wanted:
     def take(self, external_id: str) -> Json:
         index, start, end = self._times.pop(external_id)
         times = {"external_id": external_id, "starts_at": start, "ends_at": end}
-        return self._fields[index] | times
+        return self._marked_if_copy(self._fields[index] | times)
 
     async def take_alike(self, looks: dict[str, _Look]) -> dict[str, Json]:
         """For each record that an occurrence looks like, that occurrence."""
@@ -239,7 +268,12 @@ class _Wanted:
         was_declined = source.endswith(_AGENDA_ONLY) and not record.data.get("busy")
         if was_declined or not self._ring:
             return record.data | {"source": _MODULE + _AGENDA_ONLY}
-        return record.data | {"source": source.removesuffix(_AGENDA_ONLY)}
+        return self._marked_if_copy(record.data | {"source": source.removesuffix(_AGENDA_ONLY)})
+
+    def _marked_if_copy(self, data: Json) -> Json:
+        if _rings(data) and self._elsewhere.has_twin_of(data):
+            data["source"] += _COPY
+        return data
 
 
 def _is_ours(record: Record) -> bool:
@@ -252,20 +286,6 @@ def _rings(data: Json) -> bool:
 
 def _look_of(data: Json) -> _Look:
     return _Look(data["title"], data["starts_at"], data.get("ends_at", ""))
-
-
-def _rings_elsewhere(data: Json, ringing: dict[str, list[Json]]) -> bool:
-    others = ringing.get(data["starts_at"], ())
-    return any(one["calendar"] != data["calendar"] and _is_same(data, one) for one in others)
-
-
-def _is_same(one: Json, other: Json) -> bool:
-    """Two events that start together. Outlook gives its copy of a meeting a UID of its own."""
-    if one.get("external_id") == other.get("external_id"):
-        return True
-    places = {event["place"].casefold() for event in (one, other) if event.get("place")}
-    same_title = one["title"].strip().casefold() == other["title"].strip().casefold()
-    return same_title and one.get("ends_at") == other.get("ends_at") and len(places) < 2
 
 
 def _pages_of(values: Iterable[T], size: int = _PAGE) -> Iterator[list[T]]:
