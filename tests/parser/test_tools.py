@@ -120,3 +120,51 @@ async def test_a_question_or_a_change_adds_nothing(planner):
         await planner.add("cancel my alarm tomorrow")
     with refused("ambiguous", "timer"):
         await planner.add("alarm 7am", kind="timer")
+
+
+async def test_an_item_gives_its_rule_in_words_that_an_edit_takes_back(planner):
+    rule = "FREQ=DAILY;BYHOUR=8,20;BYMINUTE=0"
+    item = await planner.add(kind="reminder", title="pills", repeat=rule)
+    assert item["repeat_text"] == "every day at 08:00 and 20:00 from 2027-01-04"
+    assert (await planner.update(item, repeat=item["repeat_text"]))["repeat"] == item["repeat"]
+    await planner.call("planner.settings", clock="12h")
+    assert "at 8:00am and 8:00pm" in (await planner.get(item))["repeat_text"]
+    assert (await planner.add("alarm 7am"))["repeat_text"] is None
+
+
+async def test_the_settings_reach_words_in_any_field(planner):
+    await planner.call("planner.settings", date_order="DD/MM/YYYY", week_start="Sunday")
+    await planner.restart()
+    assert (await planner.call("planner.parse", text="todo pay by 3/4"))["due"] == "2027-04-03"
+    todo = await planner.add(title="pay", due="3/4", hidden_until="next week")
+    assert (todo["due"], todo["hidden_until"]) == ("2027-04-03", "2027-01-10")
+    todo = await planner.update(todo, due="5/6", repeat="weekly until 1/7")
+    assert (todo["due"], todo["repeat"]["until"]) == ("2027-06-05", "2027-07-01")
+    assert await planner.titles(due_after="4/6", hidden=True) == ["pay"]
+    await planner.call("planner.settings", date_order="off")
+    with refused("ambiguous", "date_order"):
+        await planner.add("todo pay by 3/4")
+
+
+@pytest.mark.parametrize("given", [{"date_order": "ymd"}, {"week_start": 9}, {"clock": 13}])
+async def test_a_setting_that_cannot_be_is_refused(planner, given):
+    with refused("bad_input", *given):
+        await planner.call("planner.settings", **given)
+
+
+async def test_the_present_minute_is_still_now_when_its_answer_is_added(planner):
+    await planner.run_until("2027-01-04 18:00:30")
+    parsed = await planner.call("planner.parse", text="remind me to stir at 6")
+    await planner.run_until("2027-01-04 18:00:32")
+    await planner.add(**parsed)
+    await planner.run_until("Mon 18:01")
+    assert len(await planner.call("planner.ringing")) == 1
+
+
+async def test_a_reminder_for_a_member_is_read_in_their_zone_and_follows_it(planner):
+    await planner.call("people.add", name="Dad", timezone="America/New_York")
+    item = await planner.add("remind dad to take his pills every day at 8")
+    assert (item["to"], item["title"], item["floating"]) == (["Dad"], "take his pills", True)
+    assert planner.text(item["at"]) == "Mon 14:00"
+    dinner = await planner.add("remind everyone at 7pm: dinner")
+    assert (dinner["to"], planner.text(dinner["at"])) == (["owner", "Dad"], "Mon 19:00")

@@ -75,7 +75,7 @@ def _new_item(change: Change, actor: Actor, patch: Patch, stamps: Stamps) -> Ite
     change.add(item)
     update.set_fields(change, actor, item, patch, but="title")
     addressing.follow_parent(change, item)
-    schedule.set_times(item, patch, change.settings, change.now)
+    schedule.set_times(item, patch, change.settings, change.now, locale=change.own_settings.locale)
     if item.waits_on:
         waiting.check(change, item, patch)
     elif item.at is None and kind not in _TIMELESS_KINDS:

@@ -127,7 +127,9 @@ class _Words:
         has_day, has_wall = has_instant or patch.has_any(("date", "due")), "wall" in patch
         if parsed["kind"] == Kind.TIMER:
             return {} if has_day or has_wall else {"duration_ms": parsed.get("duration_ms")}
-        found: Json = {} if parsed["tz"] == self._speaker.zone.key else {"tz": parsed["tz"]}
+        # A zone that the words name is the item's own. With none, it follows its recipient's.
+        usual = self._speaker.zone_for(parsed.get("to", ())).key
+        found: Json = {} if parsed["tz"] == usual else {"tz": parsed["tz"]}
         if parsed.get("end") and at is not None and "end" not in patch:
             found["duration_ms"] = parsed["end"] - at
         elif parsed.get("end"):

@@ -15,7 +15,8 @@ def postpone(change: Change, actor: Actor, item: Item, to: TimeText) -> None:
         raise bad_input("A timer cannot be postponed. Give it a new length.")
     if not item.is_open:
         raise bad_input("It is not open, so there is nothing to postpone. Reopen it first.")
-    spec = read_time("to", to, Kind.TODO, item.zone, change.now, past=False)
+    locale = change.own_settings.locale
+    spec = read_time("to", to, Kind.TODO, item.zone, change.now, past=False, locale=locale)
     is_a_date = spec.at_ms is None and spec.day is not None
     times = {"date": str(spec.day)} if is_a_date else {"at": spec.at_ms}
     update.update(

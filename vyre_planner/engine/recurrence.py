@@ -21,6 +21,7 @@ from vyre_planner.model.item import DATED_KINDS, MIDNIGHT, UTC, Item, Kind, day_
 from vyre_planner.model.overrides import in_order
 from vyre_planner.model.settings import Settings
 from vyre_planner.when.as_rrule import endless_rule
+from vyre_planner.when.locale import Locale
 from vyre_planner.when.repeat import Repeat, read_repeat, repeat_data
 from vyre_planner.when.rounds import anchor, rounds_of
 from vyre_planner.when.rrule import read_rrule
@@ -41,7 +42,7 @@ _LONG_UNITS = ("week", "month", "year")
 
 
 def read_rule(
-    item: Item, value: Json | str | None, spec: TimeSpec, now: int
+    item: Item, value: Json | str | None, spec: TimeSpec, now: int, locale: Locale
 ) -> tuple[Repeat | None, TimeSpec]:
     """The rule, and what was said, with any time of day that the rule's words add."""
     if value is None:
@@ -51,7 +52,7 @@ def read_rule(
     if isinstance(value, str) and "FREQ=" not in value.upper():
         from vyre_planner.parser import parse_repeat
 
-        rule, wall = parse_repeat(value, now=now, tz=item.tz)
+        rule, wall = parse_repeat(value, now=now, tz=item.tz, locale=locale)
         spec = spec._replace(wall=spec.wall or wall)
     else:
         rule = read_repeat({"rrule": value} if isinstance(value, str) else value)

@@ -26,7 +26,7 @@ _MOST_A_DAY = 24
 def move(change: Change, item: Item, times: Patch) -> None:
     """Lay new time fields over the whole item."""
     settings, now, old = change.settings, change.now, item.copy()
-    schedule.set_times(item, times, settings, now)
+    schedule.set_times(item, times, settings, now, locale=change.own_settings.locale)
     goes_on = item.recurs and old.recurs
     if goes_on and item.has_rounds and item.kind is not Kind.EVENT and item.wall != old.wall:
         _spare_answered_rounds(change, item, old)

@@ -13,6 +13,7 @@ from vyre_planner.model.item import FIELDS, UTC, Item, Kind, day_ms
 from vyre_planner.model.overrides import MAX_OVERRIDES, TEXT_FIELDS, Override, in_order
 from vyre_planner.model.patch import WHEN, Patch, TimeText
 from vyre_planner.model.settings import Settings
+from vyre_planner.when.locale import Locale
 from vyre_planner.when.wall import DAY, MAX_MS, MIN_MS, instant_of, local_of
 
 ROUND_FIELDS = frozenset({*WHEN, "end", "duration_ms", *TEXT_FIELDS})
@@ -94,28 +95,29 @@ def check_is_ahead_of_todo(item: Item, round: Round) -> None:
 def edit(change: Change, item: Item, round: Round, patch: Patch) -> None:
     check_is_ahead_of_todo(item, round)
     override = rounds.override_of(item, round.original) or Override(round.original)
-    start = _new_start(item, round, patch, change.now)
+    locale = change.own_settings.locale
+    start = _new_start(item, round, patch, change.now, locale)
     words = {name: patch.values[name] for name in TEXT_FIELDS if name in patch}
     own_words = {
         name: None if text == getattr(item, name) else text for name, text in words.items()
     }
     override = replace(override, **own_words)
     if round == rounds.own_round(item):
-        schedule.move_own_round(item, patch, change.now)
+        schedule.move_own_round(item, patch, change.now, locale)
     elif patch.has_any(WHEN):
         override = replace(override, at=None if start == round.original else start, skipped=False)
     if item.kind is Kind.EVENT:
-        length = _new_length(item, round, start, patch, change.now)
+        length = _new_length(item, round, start, patch, change.now, locale)
         override = replace(override, end=None if length == item.length_ms else start + length)
     elif patch.duration_ms is not None:
         raise bad_input(f"A {item.kind}'s round has no length. Leave out duration_ms.")
     put(change, item, override, was_at=round.start)
 
 
-def _new_start(item: Item, round: Round, patch: Patch, now: int) -> int:
+def _new_start(item: Item, round: Round, patch: Patch, now: int, locale: Locale) -> int:
     if round == rounds.own_round(item) or not patch.has_any(WHEN):
         return round.start
-    spec = timespec.spec_in(item, patch, now, past=item.kind is Kind.EVENT)
+    spec = timespec.spec_in(item, patch, now, past=item.kind is Kind.EVENT, locale=locale)
     if spec == NOTHING:
         raise bad_input("A round cannot be without a time. Give at, or reset to put it back.")
     had = timespec.at_instant(round.start, item.clock[1])
@@ -135,9 +137,11 @@ def _new_start(item: Item, round: Round, patch: Patch, now: int) -> int:
     return day_ms(day)
 
 
-def _new_length(item: Item, round: Round, start: int, patch: Patch, now: int) -> int:
+def _new_length(
+    item: Item, round: Round, start: int, patch: Patch, now: int, locale: Locale
+) -> int:
     if patch.end is not None:
-        return schedule.read_end(item, patch, start, now) - start
+        return schedule.read_end(item, patch, start, now, locale) - start
     if patch.duration_ms:
         return patch.duration_ms
     return item.length_ms if "end" in patch else rounds.length_ms(item, round.original)

@@ -11,17 +11,25 @@ from vyre_planner.errors import bad_input, quoted
 from vyre_planner.model.item import DATED_KINDS, FLOATING_KINDS, MIDNIGHT, UTC, Item, Kind
 from vyre_planner.model.patch import WHEN, Patch
 from vyre_planner.model.settings import Settings
+from vyre_planner.when.locale import DEFAULT_LOCALE, Locale
 from vyre_planner.when.wall import DAY, HOUR, MAX_MS, MIN_MS, check_year, instant_of
 
 _MAY_BE_PAST = DATED_KINDS | {Kind.NOTE}
 
 
-def set_times(item: Item, patch: Patch, settings: Settings, now: int, past: bool = False) -> None:
+def set_times(
+    item: Item,
+    patch: Patch,
+    settings: Settings,
+    now: int,
+    past: bool = False,
+    locale: Locale = DEFAULT_LOCALE,
+) -> None:
     """Lay the patch's time fields over the item. `past` lets an alarm or reminder be late."""
     past = past or item.kind in _MAY_BE_PAST
     old = item.copy()
     _set_zone(item, patch, settings)
-    spec = timespec.spec_in(item, patch, now, past)
+    spec = timespec.spec_in(item, patch, now, past, locale)
     if item.kind is Kind.TIMER:
         timers.set_length(item, patch, spec, now, past)
         return
@@ -30,10 +38,10 @@ def set_times(item: Item, patch: Patch, settings: Settings, now: int, past: bool
     if spec.tz and spec.tz != item.tz:
         item.tz, item.floating = spec.tz, False
     if "repeat" in patch:
-        item.repeat, spec = recurrence.read_rule(item, patch.repeat, spec, now)
+        item.repeat, spec = recurrence.read_rule(item, patch.repeat, spec, now, locale)
     _set_start(item, old, patch, spec, settings, now)
     if item.kind is Kind.EVENT:
-        _set_end(item, old, patch, now)
+        _set_end(item, old, patch, now, locale)
     elif "duration_ms" in patch:
         item.duration_ms = patch.duration_ms
     if not all(ms is None or MIN_MS <= ms <= MAX_MS for ms in (item.at, item.end)):
@@ -109,11 +117,12 @@ def _set_once(item: Item, old: Item, spec: TimeSpec, had: TimeSpec, now: int) ->
     occurrences.arm_at(item, spec.at_ms, spec.day if on_the_wall else None, now)
 
 
-def move_own_round(item: Item, patch: Patch, now: int) -> None:
+def move_own_round(item: Item, patch: Patch, now: int, locale: Locale) -> None:
     """Move the one round that a todo stands for. Its slot in the rule is remembered."""
     if not patch.has_any(WHEN):
         return
-    spec, had = timespec.spec_in(item, patch, now, item.kind is Kind.TODO), timespec.own_time(item)
+    spec = timespec.spec_in(item, patch, now, item.kind is Kind.TODO, locale)
+    had = timespec.own_time(item)
     if spec == NOTHING:
         raise bad_input("A round cannot be without a time. Give at, wall or date.")
     if item.progress.slot is None:
@@ -124,7 +133,7 @@ def move_own_round(item: Item, patch: Patch, now: int) -> None:
         timespec.check_ahead(item, item.at, now)
 
 
-def _set_end(item: Item, old: Item, patch: Patch, now: int) -> None:
+def _set_end(item: Item, old: Item, patch: Patch, now: int, locale: Locale) -> None:
     """Once an event's start is set. One that is moved keeps its length."""
     start = item.sort_time
     if start is None:
@@ -133,7 +142,7 @@ def _set_end(item: Item, old: Item, patch: Patch, now: int) -> None:
         raise bad_input('An event that is not all day needs a time of day. Give wall, as "09:00".')
     item.all_day, item.at = item.at is None, start
     if patch.end is not None:
-        end = read_end(item, patch, start, now)
+        end = read_end(item, patch, start, now, locale)
     elif patch.duration_ms:
         end = start + patch.duration_ms
     elif patch.clears("end") or old.at is None or old.end is None or old.all_day != item.all_day:
@@ -155,11 +164,13 @@ def _end_counts_from_start(patch: Patch) -> bool:
     return timespec.wall_in(end) is not None or parse_duration(end) is not None
 
 
-def read_end(item: Item, patch: Patch, start: int, now: int) -> int:
+def read_end(item: Item, patch: Patch, start: int, now: int, locale: Locale) -> int:
     """The end that a patch gives to an event, or to one of its rounds, that begins at `start`."""
     assert patch.end is not None
     counted_from = start if _end_counts_from_start(patch) else now
-    spec = timespec.read_time("end", patch.end, Kind.EVENT, item.zone, counted_from, past=True)
+    spec = timespec.read_time(
+        "end", patch.end, Kind.EVENT, item.zone, counted_from, past=True, locale=locale
+    )
     if spec.at_ms is not None and (not item.all_day or spec.at_ms % DAY == 0):
         end = spec.at_ms
     else:

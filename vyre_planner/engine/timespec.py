@@ -12,6 +12,7 @@ from vyre_planner.errors import PlannerError, bad_input, quoted
 from vyre_planner.model.item import DATED_KINDS, Item, Kind
 from vyre_planner.model.patch import WHEN, Patch, TimeText
 from vyre_planner.model.settings import Settings
+from vyre_planner.when.locale import DEFAULT_LOCALE, Locale
 from vyre_planner.when.wall import (
     DAY,
     HOUR,
@@ -69,7 +70,7 @@ def wall_in(value: object) -> time | None:
         return None
 
 
-def spec_in(item: Item, patch: Patch, now: int, past: bool) -> TimeSpec:
+def spec_in(item: Item, patch: Patch, now: int, past: bool, locale: Locale) -> TimeSpec:
     """What the fields that say when come to, together."""
     if patch.in_ms is not None and (patch.at is not None or patch.due is not None):
         raise bad_input(
@@ -78,19 +79,22 @@ def spec_in(item: Item, patch: Patch, now: int, past: bool) -> TimeSpec:
     spec = NOTHING
     for name in WHEN:
         if (value := getattr(patch, name)) is not None:
-            part = _read_field(item, name, value, now, past)
+            part = _read_field(item, name, value, now, past, locale)
             spec = part if spec is NOTHING else _joined(spec, part, item.zone, name, value)
     return spec
 
 
-def _read_field(item: Item, name: str, value: TimeText | time, now: int, past: bool) -> TimeSpec:
+def _read_field(
+    item: Item, name: str, value: TimeText | time, now: int, past: bool, locale: Locale
+) -> TimeSpec:
     if isinstance(value, time):
         return TimeSpec(wall=value)
     if name == "in_ms":
         return at_instant(_instant(name, now + int(value), now), item.zone, elapsed=True)
     if item.repeat and (wall := wall_in(value)):
         return TimeSpec(wall=wall)  # On a repeat, a time of day alone leaves its days as they are.
-    return read_time(name, value, item.kind if name == "at" else Kind.TODO, item.zone, now, past)
+    kind = item.kind if name == "at" else Kind.TODO
+    return read_time(name, value, kind, item.zone, now, past, locale)
 
 
 def _joined(spec: TimeSpec, more: TimeSpec, zone: ZoneInfo, name: str, value: object) -> TimeSpec:
@@ -106,7 +110,13 @@ def _joined(spec: TimeSpec, more: TimeSpec, zone: ZoneInfo, name: str, value: ob
 
 
 def read_time(
-    name: str, value: TimeText, kind: Kind, zone: ZoneInfo, now: int, past: bool
+    name: str,
+    value: TimeText,
+    kind: Kind,
+    zone: ZoneInfo,
+    now: int,
+    past: bool,
+    locale: Locale = DEFAULT_LOCALE,
 ) -> TimeSpec:
     """One field's value. With `past`, words may name a time that has gone."""
     if not isinstance(value, str):
@@ -122,7 +132,7 @@ def read_time(
         return at_instant(at_ms, zone)
     from vyre_planner.parser import parse_when  # Building the grammar takes a while.
 
-    when = parse_when(text, now=now, tz=zone.key, kind=str(kind), past=past)
+    when = parse_when(text, now=now, tz=zone.key, kind=str(kind), past=past, locale=locale)
     if when.elapsed and when.at_ms is not None:
         return at_instant(when.at_ms, zone, elapsed=True)
     if when.wall is None:
@@ -187,7 +197,8 @@ def _day_for(item: Item, wall: time, had: date | None, now: int) -> date:
 
 
 def check_ahead(item: Item, at: int | None, now: int) -> None:
-    if at is not None and at < now:
+    """A time in the present minute is now: it was still ahead when it was said or read."""
+    if at is not None and at < now - now % MINUTE:
         raise bad_input(
             f"{local_text(at, item.zone)} is in the past. "
             f"It is now {local_text(now, item.zone)} in {item.tz}. Give a later time."
@@ -215,4 +226,4 @@ def read_period(
         return at_ms, at_ms + (SECOND if at_ms % MINUTE else MINUTE)
     from vyre_planner.parser import parse_period
 
-    return parse_period(text, now=now, tz=zone.key)
+    return parse_period(text, now=now, tz=zone.key, locale=settings.locale)

@@ -279,7 +279,8 @@ def _move_subtasks(change: Change, actor: Actor, item: Item) -> None:
 
 
 def _hidden_until(change: Change, item: Item, given: TimeText) -> date | int | None:
-    spec = timespec.read_time("hidden_until", given, Kind.TODO, item.zone, change.now, past=True)
+    now, locale = change.now, change.own_settings.locale
+    spec = timespec.read_time("hidden_until", given, Kind.TODO, item.zone, now, True, locale)
     return spec.day if spec.at_ms is None else spec.at_ms
 
 

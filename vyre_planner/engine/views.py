@@ -10,9 +10,10 @@ from vyre_planner.model.firing import Firing
 from vyre_planner.model.item import FIELDS, Item, Kind
 from vyre_planner.model.settings import Settings
 from vyre_planner.when.wall import local_of
+from vyre_planner.when.words import repeat_text
 
 _HIDDEN = ("progress", "stored", *FIELDS.where(lambda field: not field.shown))
-_UNSET = dict.fromkeys(("id", *_HIDDEN)) | FIELDS.dump(dict(FIELDS.defaults))
+_UNSET = dict.fromkeys(("id", "repeat_text", *_HIDDEN)) | FIELDS.dump(dict(FIELDS.defaults))
 _LISTS = [name for name, value in _UNSET.items() if value == []]
 
 
@@ -45,6 +46,7 @@ def item_view(item: Item, settings: Settings, now: int, dues: Dues | None = None
     if item.repeat:
         view |= FIELDS.dump({"exceptions": rounds.listed_overrides(item)})
         view["round"] = round and round.original
+        view["repeat_text"] = _repeat_text(item, settings)
     for name in _HIDDEN:
         del view[name]
     if item.list_owner is None:
@@ -65,6 +67,12 @@ def item_view(item: Item, settings: Settings, now: int, dues: Dues | None = None
     if problem := stored.problem or item.progress.broken:
         view["problem"] = problem
     return view
+
+
+def _repeat_text(item: Item, settings: Settings) -> str | None:
+    if item.repeat is None or item.stored.problem or item.progress.broken:
+        return None
+    return repeat_text(item.repeat, item.wall, item.clock[1], settings.of(item).clock)
 
 
 def _event_view(item: Item, round: Round | None) -> Json:

@@ -17,6 +17,7 @@ from vyre_planner.ical.sync import Syncer
 from vyre_planner.ics.components import Component
 from vyre_planner.ics.moments import Moment, moment_at, ms_of, stamp_of, utc_of, wall_of, zone_in
 from vyre_planner.ics.rule import Rule
+from vyre_planner.when.locale import Locale
 from vyre_planner.when.wall import DAY, HOUR, MAX_MS, iso_text, local_of, read_iso
 from vyre_planner.when.zones import zone_of
 
@@ -61,11 +62,13 @@ class Invites:
     async def _event(self, given: inputs.Create) -> Json:
         if not given.title.strip():
             raise bad_input("The title is empty. Say what the event is.")
-        zone = zone_of(given.tz or (await self._context.call("planner.settings", {}))["timezone"])
-        start = _read_time(given.start, zone, self._context.clock.now())
+        settings = await self._context.call("planner.settings", {})
+        zone = zone_of(given.tz or settings["timezone"])
+        locale = Locale(settings["date_order"], settings["week_start"])
+        start = _read_time(given.start, zone, locale, self._context.clock.now())
         start_ms = _ms(start)
         usual = iso_text(start_ms + DAY)[:10] if isinstance(start, str) else start_ms + HOUR
-        end = usual if given.end is None else _read_time(given.end, zone, start_ms)
+        end = usual if given.end is None else _read_time(given.end, zone, locale, start_ms)
         if type(end) is not type(start):
             raise bad_input("One of start and end is a date alone. Give both a time, or neither.")
         if _ms(end) < start_ms:
@@ -132,14 +135,16 @@ def read_email(text: str) -> str:
     return address
 
 
-def _read_time(given: int | str, zone: ZoneInfo, now_ms: int) -> int | str:
+def _read_time(given: int | str, zone: ZoneInfo, locale: Locale, now_ms: int) -> int | str:
     """UTC ms, or the date of an all-day event."""
     ms = given if isinstance(given, int) else read_iso(given, zone)
     if ms is None:
         from vyre_planner.parser import parse_when
 
         is_date = bool(re.fullmatch(r"[\d-]{10}", str(given)))
-        when = parse_when(str(given), now=now_ms, tz=zone.key, kind="event", past=is_date)
+        when = parse_when(
+            str(given), now=now_ms, tz=zone.key, kind="event", past=is_date, locale=locale
+        )
         return str(when.day) if when.at_ms is None else when.at_ms
     if not 0 <= ms <= MAX_MS:
         raise bad_input(f'{quoted(given)} is out of range. Try "2027-01-31T09:00".')

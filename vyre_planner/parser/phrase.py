@@ -1,6 +1,6 @@
 """A whole phrase to the item that it asks for."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import time
 from itertools import islice, pairwise
 from typing import Any
@@ -68,6 +68,11 @@ class Speaker(Struct, frozen=True):
     may_add_events: bool = True
     """If not, words with no intent are never taken for an event."""
 
+    def zone_for(self, to: Sequence[str]) -> ZoneInfo:
+        """One recipient's times are read in their own zone."""
+        own = self.people.get(to[0]) if len(to) == 1 else None
+        return zone_of(own) if own else self.zone
+
 
 def parse(
     text: str,
@@ -121,7 +126,7 @@ def _item(text: str, hint: str | None, now_ms: int, speaker: Speaker) -> Item | 
     intent, leads_min = _intent_and_alerts(addressed.text, hint, speaker)
     if intent is None:
         return None
-    now = present_at(now_ms, _zone_for(addressed.to, speaker), intent.kind, speaker.locale)
+    now = present_at(now_ms, speaker.zone_for(addressed.to), intent.kind, speaker.locale)
     tagged = _tagged(intent)
     item: Item = {"kind": intent.kind, "title": "", "at": None, "tz": now.zone.key}
     if intent.kind == "note":
@@ -153,12 +158,6 @@ def _intent_and_alerts(
     if intent is None and alerted.leads_min:
         intent = Intent("reminder", alerted.text)
     return intent, alerted.leads_min
-
-
-def _zone_for(to: tuple[str, ...], speaker: Speaker) -> ZoneInfo:
-    """One recipient's times are read in their own zone."""
-    own = speaker.people.get(to[0]) if len(to) == 1 else None
-    return zone_of(own) if own else speaker.zone
 
 
 def _tagged(intent: Intent) -> Tagged:
@@ -283,6 +282,6 @@ def _repeating(meaning: Meaning, now: Present) -> Item:
     each_length = meaning.length if meaning.length and meaning.length.ms else None
     return _once(Meaning(end=meaning.end, length=each_length), when, now) | {
         "repeat": repeat_data(rule),
-        "repeat_text": repeat_text(rule, None if whole_days else wall, now.zone),
+        "repeat_text": repeat_text(rule, None if whole_days else wall, now.zone, now.locale.clock),
         "next": rounds,
     }

@@ -163,7 +163,7 @@ def _span(input: inputs.Agenda, settings: Settings, now: int) -> tuple[int, int]
 
 
 def _edge(name: str, value: TimeText, settings: Settings, now: int, days_on: int) -> int:
-    spec = read_time(name, value, Kind.TODO, settings.zone, now, past=True)
+    spec = read_time(name, value, Kind.TODO, settings.zone, now, past=True, locale=settings.locale)
     if spec.at_ms is None and spec.day:
         check_year(name, spec.day)
         return _midnight(spec.day, settings, days_on)

@@ -88,7 +88,8 @@ def _until(change: Change, input: inputs.Snooze) -> int:
     if input.minutes is not None:
         raise bad_input("minutes and until both give the time. Drop one.")
     blank = Item(id="", kind=Kind.REMINDER, title="", tz=change.own_settings.timezone)
-    spec = read_time("until", input.until, blank.kind, blank.zone, change.now, past=False)
+    now, locale = change.now, change.own_settings.locale
+    spec = read_time("until", input.until, blank.kind, blank.zone, now, past=False, locale=locale)
     until = completed(blank, spec, NOTHING, change.now).at_ms or change.now
     if until > change.now + _LONGEST_SNOOZE_MS:
         raise bad_input(

@@ -84,7 +84,8 @@ async def _create_there(
         scheduler.context,
         Item(id="", kind=Kind.EVENT, title="", tz=scheduler.settings.timezone),
     )
-    schedule.set_times(event, patch, scheduler.settings, scheduler.now())
+    settings = scheduler.settings
+    schedule.set_times(event, patch, settings, scheduler.now(), locale=settings.locale)
     tool, account = await _tool_for(context, wanted)
     asked = {name: value for name, value in patch.values.items() if name not in ("at", "repeat")}
     asked = {name: value for name, value in asked.items() if value is not None}

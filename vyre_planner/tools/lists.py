@@ -140,7 +140,7 @@ async def _filter_of(scheduler: Scheduler, input: List, actor: Actor) -> Filter:
 def _bound(settings: Settings, now: int, name: str, value: TimeText) -> Bound:
     """A given date is left out whole. Beside an instant, an item's date counts from its start."""
     zone, is_after = settings.zone, name == "due_after"
-    spec = read_time(name, value, Kind.TODO, zone, now, past=True)
+    spec = read_time(name, value, Kind.TODO, zone, now, past=True, locale=settings.locale)
     if spec.at_ms is None:
         assert spec.day is not None
         if is_after:

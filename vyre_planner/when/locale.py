@@ -12,8 +12,9 @@ DAY_NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday",
 
 class Locale(msgspec.Struct, frozen=True):
     date_order: str | None = None
-    """ "dmy" or "mdy". With neither, "3/4" is refused."""
+    """Either "dmy" or "mdy". With neither, "3/4" is refused."""
     week_start: str = "monday"
+    clock: int | None = None
 
     def week_of(self, day: date) -> date:
         """The first day of the week that a day is in."""

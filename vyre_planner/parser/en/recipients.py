@@ -14,6 +14,7 @@ _REMIND = re.compile(r"\bremind (?:both )?", re.IGNORECASE)
 _NAME = re.compile(
     r"(?:(?:my|our) )?([\w.-]*\w)(?![\w'’])(?: ([\w.-]*\w)(?![\w'’]))?", re.IGNORECASE
 )
+_ONLY_ME = re.compile(r"me\b(?!,| and | [&+] )", re.IGNORECASE)
 _EVERYONE = re.compile(r"(?:everyone|everybody|us all|all of us)(?![\w'’])", re.IGNORECASE)
 _LINK = re.compile(r"(?:,? (?:and|&|\+) |, )", re.IGNORECASE)
 _LEAD_TIMES = re.compile(r" .*\b(?:before|in advance)\W*$", re.IGNORECASE)
@@ -27,7 +28,7 @@ class Addressed(Struct, frozen=True):
 
 def split_recipients(text: str, names: Collection[str], speaker: str) -> Addressed:
     remind = _REMIND.search(text) if names else None
-    if remind is None:
+    if remind is None or _ONLY_ME.match(text, remind.end()):
         return Addressed(text)
     to, end = _names_at(text, remind.end(), names, speaker)
     before, after = text[: remind.start()], text[end:]
