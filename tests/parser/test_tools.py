@@ -161,10 +161,17 @@ async def test_the_present_minute_is_still_now_when_its_answer_is_added(planner)
     assert len(await planner.call("planner.ringing")) == 1
 
 
-async def test_a_reminder_for_a_member_is_read_in_their_zone_and_follows_it(planner):
+async def test_a_reminder_for_a_member_is_read_in_their_zone(planner):
     await planner.call("people.add", name="Dad", timezone="America/New_York")
     item = await planner.add("remind dad to take his pills every day at 8")
-    assert (item["to"], item["title"], item["floating"]) == (["Dad"], "take his pills", True)
+    assert (item["to"], item["title"], item["tz"]) == (
+        ["Dad"],
+        "take his pills",
+        "America/New_York",
+    )
     assert planner.text(item["at"]) == "Mon 14:00"
+    item = await planner.add("remind dad at 8am to eat", floating=True)
+    await planner.call("people.update", name="Dad", timezone="Europe/London")
+    assert planner.text((await planner.get(item))["at"]) == "Mon 09:00"
     dinner = await planner.add("remind everyone at 7pm: dinner")
     assert (dinner["to"], planner.text(dinner["at"])) == (["owner", "Dad"], "Mon 19:00")

@@ -123,7 +123,7 @@ class Settings(msgspec.Struct, frozen=True):
 
     @property
     def locale(self) -> Locale:
-        return Locale(self.date_order, self.week_start)
+        return Locale(self.date_order, self.week_start, self.clock)
 
     def under(self, changed: Json) -> "Settings":
         """These, with stored ones laid over them. A stored null turns a setting off."""
