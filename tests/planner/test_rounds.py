@@ -189,3 +189,15 @@ async def test_rounds_that_format_1_moved_stay_moved(planner):
     await planner.restart()
     await planner.clock.advance(2 * DAY)
     assert await planner.rings() == ["Mon 08:00", "Tue 11:00", "Wed 08:00"]
+
+
+@pytest.mark.parametrize("snoozed", [False, True])
+async def test_a_ringing_round_can_still_be_skipped_after_a_change_of_zone(planner, snoozed):
+    alarm = await planner.add("alarm 7am every day")
+    await planner.run_until("Mon 07:00")
+    if snoozed:
+        await planner.snooze(alarm)
+    await planner.call("planner.settings", timezone="Europe/Helsinki")
+    await planner.done(alarm, round=planner.ms("Mon 06:00"), skip=True)
+    assert await planner.call("planner.ringing") == []
+    assert await planner.upcoming(hours=30) == ["Tue 06:00"]

@@ -108,8 +108,16 @@ class Change:
             self.before[id] = saved
             self.items[id] = item = saved.copy()
             if item.floating and item.is_open:
-                floating.follow_zone(item, self.settings, self.now)
+                self._follow_zone(item, saved)
         return self.items[id]
+
+    def _follow_zone(self, item: Item, saved: Item) -> None:
+        floating.follow_zone(item, self.settings, self.now)
+        if item.tz != saved.tz and item.recurs and floating.follows_the_wall(item):
+            # A round is named by its time, so what rings for it takes its new name.
+            for firing in self.all_ringing(item):
+                if firing.round is not None:
+                    firing.round = floating.carry(firing.round, item, saved.zone, item.zone)
 
     def visible(self, id: str) -> Item | None:
         """As `find`, for an id that the caller gave. What they may not see does not exist."""

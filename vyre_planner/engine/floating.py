@@ -41,6 +41,10 @@ def follow_zone(item: Item, settings: Settings, now: int) -> None:
         if progress.last_s is not None:
             progress.last_s = carried(progress.last_s * 1000) // 1000
         progress.spent_s = tuple(carried(second * 1000) // 1000 for second in progress.spent_s)
+        if progress.snoozed_round is not None:
+            progress.snoozed_round = carried(progress.snoozed_round)
+        if progress.alert_snooze:
+            progress.alert_snooze = (progress.alert_snooze[0], carried(progress.alert_snooze[1]))
         item.exceptions = tuple(_carried_override(one, carried) for one in item.exceptions)
     if item.at is not None:
         _shift(item, item.at, carried(item.at))
