@@ -133,3 +133,12 @@ async def test_smtp_is_greeted_with_a_full_name_or_an_address(
     await ward.channel("mail", **MAIL, port=(await mailbox.start()).port)
     await ward.ring("pills")
     assert mailbox.greetings == [greeting]
+
+
+async def test_a_message_gives_its_time_on_the_readers_clock(ward, peer):
+    ntfy = peer(kind=Ntfy)
+    await ward.channel("phone", type="ntfy", url=f"{ntfy.url}/mine")
+    await ward.call("planner.settings", clock=12, escalate_max=0)
+    await ward.add("remind me to eat at 13:05")
+    await ward.wait(7 * HOUR + 5 * MINUTE)
+    assert "Due Mon 04 Jan 1:05pm" in ntfy.messages[0]["message"]

@@ -42,6 +42,7 @@ class RingStatus(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, 
 
     sees: bool = True
     """Whether the item is the recipient's to see, other than by a role that they hold."""
+    clock: int | None = None
     timezone: str
     """The recipient's."""
     quiet_until: int | None = None

@@ -28,7 +28,7 @@ def ring_of(
         due=delivery.due, local_due=local_of(delivery.due * 1000, zone).isoformat(),
         ring=delivery.ring, missed=delivery.missed, link=link, stale_ms=status.stale_ms,
         where=status.where, meta=status.meta, early=status.early, start=status.start,
-        local_start=status.date or local_start,
+        local_start=status.date or local_start, clock=status.clock,
     )  # fmt: skip
 
 

@@ -8,6 +8,7 @@ import msgspec
 from vyre_planner.host import Json
 from vyre_planner.notify import template
 from vyre_planner.notify.text import one_line
+from vyre_planner.when.locale import clock_text
 from vyre_planner.when.wall import HOUR
 
 LOUD = ("alarm", "timer")
@@ -46,6 +47,8 @@ class Ring(msgspec.Struct, frozen=True, kw_only=True):
     """Of an event or an early ring: when the thing itself is, in UTC ms."""
     local_start: str | None = None
     """The same in the reader's zone, or only a date for a thing that has no time of day."""
+    clock: int | None = None
+    """The reader's setting, 12 or 24."""
 
     @property
     def heading(self) -> str:
@@ -58,8 +61,9 @@ class Ring(msgspec.Struct, frozen=True, kw_only=True):
         """When the thing itself is, as its reader would say it."""
         iso = self.local_start or self.local_due
         year = "" if iso[:4] == self.local_due[:4] else " %Y"
-        clock = " %H:%M" if "T" in iso else ""
-        return datetime.fromisoformat(iso).strftime(f"%a %d %b{year}{clock}")
+        moment = datetime.fromisoformat(iso)
+        day, wall = moment.strftime(f"%a %d %b{year}"), moment.time().replace(second=0)
+        return f"{day} {clock_text(wall, self.clock)}" if "T" in iso else day
 
     @property
     def when(self) -> str:

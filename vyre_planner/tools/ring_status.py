@@ -87,6 +87,7 @@ def _status(item: Item, firing: Firing, settings: Settings, person: str, now: in
         stale_ms=max(rang_at + occurrences.stale_ms(item, settings), missed_at),
         sees=audience.sees(settings.household.keys_of(person), item),
         timezone=own.timezone,
+        clock=own.clock,
         quiet_until=released_at if released_at > now else None,
     )
 

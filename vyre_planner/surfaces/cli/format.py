@@ -39,6 +39,9 @@ def title_of(one: Json) -> str:
 
 
 def repeat_text(item: Json) -> str:
+    """An older daemon, such as a paired box, leaves the words to us."""
+    if item.get("repeat_text"):
+        return str(item["repeat_text"])
     from vyre_planner.when.repeat import read_repeat
     from vyre_planner.when.words import repeat_text as in_words
     from vyre_planner.when.zones import zone_of
