@@ -218,3 +218,23 @@ async def test_a_todo_that_was_finished_elsewhere_keeps_its_dates(planner):
     todo = await planner.add(kind="todo", title="x", state="done", created=made, done_at=done)
     found = await planner.get(todo)
     assert (found["created"], found["done_at"]) == (made, done)
+
+
+@pytest.mark.parametrize(
+    ("end", "words", "days"),
+    [
+        ({"until": "2027-01-10"}, "every 2 days", ["Wed", "Fri", "Sun"]),
+        ({"count": 5}, "every monday and friday", ["Fri", "Mon", "Fri"]),
+        ({"count": 5}, "every day at 9pm", ["Tue", "Wed", "Thu"]),
+    ],
+)
+async def test_new_words_do_not_make_a_course_endless(planner, end, words, days):
+    item = await pills(planner, {"every": "day", **end})
+    await planner.run_until("Tue 12:00")
+    await planner.update(item, repeat=words)
+    assert [time[:3] for time in await times(planner)] == days
+
+
+async def test_the_same_words_less_their_end_take_it_off(planner):
+    item = await pills(planner, "every day until 10 january")
+    assert "until" not in (await planner.update(item, repeat="every day"))["repeat"]

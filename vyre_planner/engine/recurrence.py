@@ -42,7 +42,12 @@ _LONG_UNITS = ("week", "month", "year")
 
 
 def read_rule(
-    item: Item, value: Json | str | None, spec: TimeSpec, now: int, locale: Locale
+    item: Item,
+    value: Json | str | None,
+    spec: TimeSpec,
+    settings: Settings,
+    now: int,
+    locale: Locale,
 ) -> tuple[Repeat | None, TimeSpec]:
     """The rule, and what was said, with any time of day that the rule's words add."""
     if value is None:
@@ -53,12 +58,46 @@ def read_rule(
         from vyre_planner.parser import parse_repeat
 
         rule, wall = parse_repeat(value, now=now, tz=item.tz, locale=locale)
-        spec = spec._replace(wall=spec.wall or wall)
+        rule, spec = (
+            _with_end_of(item, rule, wall, settings, now),
+            spec._replace(wall=spec.wall or wall),
+        )
     else:
         rule = read_repeat({"rrule": value} if isinstance(value, str) else value)
     if rule.from_ and item.kind in (Kind.EVENT, Kind.JOB):
         raise bad_input('Only a todo, reminder or alarm repeats from "done". Drop repeat.from.')
     return rule, spec
+
+
+def _with_end_of(
+    item: Item, rule: Repeat, wall: time | None, settings: Settings, now: int
+) -> Repeat:
+    """New words that name no end keep the old one, so that a course does not become endless.
+
+    The same words less their end do take it off.
+    """
+    old, series = item.repeat, rounds.rule_of(item)
+    if old is None or series is None or _has_end(rule) or not _has_end(old):
+        return rule
+    endless = replace(
+        old, start=None, until=None, count=None, rrule=old.rrule and endless_rule(old)
+    )
+    if replace(_with_days_of(rule, old), start=None) == endless and wall in (None, item.wall):
+        return rule
+    if _count_of(old) is None:
+        last = series.latest(MAX_MS)
+        return replace(
+            rule, until=old.until or (None if last is None else str(_day_of(item, last)))
+        )
+    own = rounds.own_round(item)
+    coming = own.original if own else _next_original(item, settings, now)
+    if item.kind is Kind.EVENT or old.from_ or coming is None:
+        return replace(rule, count=_count_of(old))  # It is still counted from the first round.
+    return replace(rule, count=rounds_left(item, coming) or None)
+
+
+def _has_end(rule: Repeat) -> bool:
+    return bool(rule.until or _count_of(rule) or (rule.rrule and read_rrule(rule.rrule).until))
 
 
 def set_rule(

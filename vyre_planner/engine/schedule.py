@@ -38,7 +38,7 @@ def set_times(
     if spec.tz and spec.tz != item.tz:
         item.tz, item.floating = spec.tz, False
     if "repeat" in patch:
-        item.repeat, spec = recurrence.read_rule(item, patch.repeat, spec, now, locale)
+        item.repeat, spec = recurrence.read_rule(item, patch.repeat, spec, settings, now, locale)
     _set_start(item, old, patch, spec, settings, now)
     if item.kind is Kind.EVENT:
         _set_end(item, old, patch, now, locale)
