@@ -69,6 +69,10 @@ class Kernel:
         return self._space.clock
 
     @property
+    def home(self) -> Path:
+        return self._space.home
+
+    @property
     def url(self) -> str | None:
         """The address to use in links, if there is one."""
         return self._space.url
