@@ -115,7 +115,7 @@ def _answer_item(change: Change, item: Item, reply: Reply) -> Answered:
 
 def _answer_firing(change: Change, item: Item, firing: Firing, reply: Reply) -> Answered:
     if reply.until is not None:
-        firing.until = _snooze(change, item, firing, reply.until)
+        firing.until = ring_again(change, item, firing, reply.until)
     firings.end(change, firing, Step.ANSWER, reply.action, change.by)
     if firing.early and not reply.skip:
         return Answered(item, firing, until=firing.until)  # The thing itself is still to ring.
@@ -132,7 +132,7 @@ def _answer_firing(change: Change, item: Item, firing: Firing, reply: Reply) -> 
     return Answered(item, firing, until=firing.until)
 
 
-def _snooze(change: Change, item: Item, answered: Firing | None, until: int) -> int:
+def ring_again(change: Change, item: Item, answered: Firing | None, until: int) -> int:
     """A snooze is a new firing, so it needs a key that is not used up. Gives when it will ring."""
     while _is_taken(change, item, answered, until // 1000):
         until = max(until + 1000, change.now)
@@ -192,7 +192,7 @@ def _answer_overdue(change: Change, item: Item, reply: Reply) -> Answered:
     """Snooze or dismiss, with no ring to end."""
     can_answer = is_overdue(item, change.settings, change.now)
     if can_answer and reply.until is not None:
-        return Answered(item, None, until=_snooze(change, item, None, reply.until))
+        return Answered(item, None, until=ring_again(change, item, None, reply.until))
     if reply.keep:
         return Answered(item, _newest(change, item, Target(item.id)), already=True)
     if not can_answer or item.kind is Kind.TODO:

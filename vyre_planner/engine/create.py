@@ -24,6 +24,11 @@ class Stamps(NamedTuple):
 
     created: int | None = None
     done_at: int | None = None
+    typed_at: int | None = None
+    """When it was asked for, if the add waited on a device. Its times are read as of then."""
+
+    def said_at(self, now: int) -> int:
+        return now if self.typed_at is None else self.typed_at
 
 
 NO_STAMPS = Stamps()
@@ -46,7 +51,8 @@ def add(
     if text and text.strip():
         from vyre_planner.engine.phrases import with_words  # Building the grammar takes a while.
 
-        patch = with_words(patch, text, actor, _speaking(change, actor, patch), change.now)
+        settings = _speaking(change, actor, patch)
+        patch = with_words(patch, text, actor, settings, stamps.said_at(change.now))
     item = _new_item(change, actor, patch, stamps)
     if actor.is_agent:
         _count_add(change, actor)
@@ -75,7 +81,8 @@ def _new_item(change: Change, actor: Actor, patch: Patch, stamps: Stamps) -> Ite
     change.add(item)
     update.set_fields(change, actor, item, patch, but="title")
     addressing.follow_parent(change, item)
-    schedule.set_times(item, patch, change.settings, change.now, locale=change.own_settings.locale)
+    said_at = stamps.said_at(change.now)
+    schedule.set_times(item, patch, change.settings, said_at, locale=change.own_settings.locale)
     if item.waits_on:
         waiting.check(change, item, patch)
     elif item.at is None and kind not in _TIMELESS_KINDS:

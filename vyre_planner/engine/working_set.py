@@ -47,6 +47,7 @@ class WorkingSet:
         self._wakes: dict[str, int] = {}
         self._heap: list[tuple[int, int, str]] = []
         self._order = count()
+        self._delayed = (MIN_MS, MIN_MS)
 
     def reset(self, ringing: Iterable[Firing]) -> None:
         """Drop it all, to be loaded again."""
@@ -106,7 +107,14 @@ class WorkingSet:
         horizon.beyond = min(horizon.beyond, at)
         return True
 
+    def delay(self, due_by: int, until: int) -> None:
+        """No wake that is due by the first time comes before the second."""
+        self._delayed = (due_by, until)
+
     def wake(self, id: str, at: int) -> None:
+        due_by, until = self._delayed
+        if at <= due_by:
+            at = until
         if self._wakes.get(id) != at:
             self._wakes[id] = at
             heappush(self._heap, (at, next(self._order), id))

@@ -117,6 +117,9 @@ class Settings(msgspec.Struct, frozen=True):
         """Whom words can name, each with their zone. No one, in a Space with one person."""
         return _Zones(self) if self.household.has_members else {}
 
+    head_start_ms: int = 0
+    """How long late rings wait at the start for answers that a device saved. The config's."""
+
     @property
     def zone(self) -> ZoneInfo:
         return zone_of(self.timezone)

@@ -14,6 +14,7 @@ from vyre_planner.host import Context, Gateway, Timer, people_of
 from vyre_planner.model.actor import Actor
 from vyre_planner.model.people import Household
 from vyre_planner.model.settings import Settings
+from vyre_planner.runtime.head_start import HeadStart
 from vyre_planner.runtime.jobs import Jobs
 from vyre_planner.runtime.maintenance import Maintenance
 from vyre_planner.runtime.unit_of_work import Memory
@@ -46,6 +47,7 @@ class Scheduler:
         self.index = SearchIndex(self.repository)
         self._maintenance = Maintenance(memory, self.queue)
         self.changing_members = asyncio.Lock()
+        self.head_start = HeadStart(defaults.head_start_ms)
         self._maintaining = asyncio.Lock()
         self._maintenance_retries_at = 0
         self._timer: tuple[int, Timer] | None = None
@@ -65,6 +67,7 @@ class Scheduler:
 
     async def start(self) -> None:
         """Returns once all that fell due has rung."""
+        await self.head_start.begin(self.repository.gateway, self.working, self.now())
         await self.queue.start()
         self.context.on_stop(self._stop)
         self.context.add_health(self._problem)

@@ -21,6 +21,8 @@ CURSOR = "cursor"
 CLOCK = "clock"
 """To within a minute, the latest time at which anything was written (`at`), and the same for a
 planner that was not passive (`rang_to`)."""
+HELD = "held"
+"""How far ahead a Deck may hold the schedule (`to`)."""
 
 CachedEntries = dict[str, Json | None]
 """The entries that are always in memory, as they are saved. None if one is not yet."""

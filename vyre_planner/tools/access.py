@@ -17,7 +17,7 @@ from vyre_planner.tools.people import SINCE_EVENT
 
 _FOR_MEMBERS = (
     "add", "list", "lists", "lists.rename", "lists.share", "get", "update", "done", "snooze",
-    "dismiss", "delete", "bulk", "ringing", "upcoming", "agenda", "parse", "settings",
+    "dismiss", "delete", "bulk", "ringing", "upcoming", "agenda", "parse", "settings", "undo",
 )  # fmt: skip
 
 

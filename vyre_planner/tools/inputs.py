@@ -76,6 +76,7 @@ class Add(ItemFields):
     ] = None
 
     created: Annotated[int | None, _doc("When it was first made. The person's.")] = None
+    typed_at: Annotated[int | None, _doc("Read its times as of this UTC ms.")] = None
 
     # `planner.parse` answers with these too, and its answer can be sent here as it is.
     duration: SkipJsonSchema[int | None] = None
@@ -135,6 +136,10 @@ class Snooze(Answer):
         int | None, Field(description="The default is 9.", json_schema_extra=_A_WEEK)
     ] = None
     until: Annotated[Time, _doc("In place of minutes: a time, as for `at`.")] = None
+
+
+class Undo(Get):
+    """Take back a done or a dismiss. A ring that is still owed returns under a new key."""
 
 
 class Delete(Call):

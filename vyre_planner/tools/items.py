@@ -19,7 +19,7 @@ from vyre_planner.tools.inputs import given_in
 
 _FIRINGS = 100
 _NOT_FIELDS = {
-    *("as_", "text", "idempotency_key", "created", "done_at"),
+    *("as_", "text", "idempotency_key", "created", "done_at", "typed_at"),
     *("duration", "next", "repeat_text", "ambiguous", "reason"),
 }
 
@@ -62,6 +62,7 @@ async def add(scheduler: Scheduler, input: inputs.Add, actor: Actor) -> Json:
     stamps = create.Stamps(
         _past_stamp(scheduler, input, "created", actor),
         _past_stamp(scheduler, input, "done_at", actor),
+        _past_stamp(scheduler, input, "typed_at", actor),
     )
     item, change = await scheduler.decide(
         lambda change: (create.add(change, actor, patch, text, key, stamps), change), actor

@@ -1,6 +1,8 @@
 """The settings: the config's, under those that the person has changed."""
 
-from pydantic import model_validator
+from typing import Annotated
+
+from pydantic import Field, model_validator
 
 from vyre_planner.engine.change import Change
 from vyre_planner.errors import PlannerError
@@ -23,18 +25,22 @@ def _checked(given: Json) -> Json:
 
 
 class Config(inputs.Settings):
+    head_start_s: Annotated[int, Field(ge=0, le=30)] = 0
+
     @model_validator(mode="after")
     def _check(self) -> "Config":
         try:
-            _checked(given_in(self))
+            _checked(given_in(self, "head_start_s"))
         except PlannerError as error:
             raise ValueError(error.message) from None
         return self
 
 
 def configured(context: Context) -> Settings:
-    given = _checked(given_in(context.read_config(Config)))
-    return Settings(**SETTINGS.load(given | {"timezone": given.get("timezone") or _system_zone()}))
+    config = context.read_config(Config)
+    given = _checked(given_in(config, "head_start_s"))
+    loaded = SETTINGS.load(given | {"timezone": given.get("timezone") or _system_zone()})
+    return Settings(**loaded, head_start_ms=config.head_start_s * 1000)
 
 
 def _system_zone() -> str:

@@ -73,10 +73,11 @@ class Server:
     async def _open(self, stack: AsyncExitStack) -> Kernel:
         home = self._session.home
         wait = LockWait(home, WAIT_S)
+        # Only a daemon has devices that may bring answers, and lives long enough to wait for them.
+        config = {"kernel": {"lock_wait_s": POLL_S}, "planner": {"head_start_s": 5}}
         while True:
             try:
-                opening = Kernel.open(home, config={"kernel": {"lock_wait_s": POLL_S}})
-                return await stack.enter_async_context(opening)
+                return await stack.enter_async_context(Kernel.open(home, config=config))
             except KernelError as error:
                 if error.code != "busy" or wait.is_over():
                     raise
