@@ -103,7 +103,7 @@ async def add(w):
     own_lead = w.random.choice([0, 5, 20])
     if alerts:
         fields["alerts"] = [*alerts, own_lead] if kind == "event" else alerts
-    as_a_record = isinstance(rule, Once) and not alerts
+    as_a_record = isinstance(rule, Once) and not (alerts or w.is_a_members)
     if kind == "event" and as_a_record and w.random.random() < 0.7:
         data = {"title": kind, "calendar": "team", **_event_times(rule.at)}
         made = await w.call("records.create", type="event", data=data)

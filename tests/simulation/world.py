@@ -14,6 +14,22 @@ from tests.simulation.rules import Once
 from tests.story import DAY, MINUTE, Story
 
 WEIGHTS = acts.WEIGHTS | edits.WEIGHTS
+MEMBER = "ann"
+
+
+class MembersStory(Story):
+    """The planner's tools are called by a member. The owner's settings must never touch her."""
+
+    async def move_in(self, zone):
+        contrary = {"escalate_after": 7, "escalate_max": 9, "stale_after": 3, "event_lead": 33}
+        await super().call(
+            "planner.settings", contrary, timezone="Asia/Kathmandu", quiet="1:00-23:00"
+        )
+        await self.call("people.add", name=MEMBER, timezone=zone.key)
+
+    async def call(self, tool, input=None, /, *, caller="cli", **fields):
+        caller = f"person:{MEMBER}" if tool.startswith("planner.") else caller
+        return await super().call(tool, input, caller=caller, **fields)
 
 
 class World:
@@ -21,7 +37,9 @@ class World:
         self.random, self.disk, self.longest_wait_days = Random(seed), disk, longest_wait_days
         zone, self.pagers = self.random.choice(acts.ZONES), Pagers(Random(seed))
         start = 1_798_761_600_000 + self.random.randrange(4 * 365 * 1440) * MINUTE
-        self.story = Story(home, start, zone.key, modules=[self.pagers])
+        self.is_a_members = seed % 4 == 3
+        story = MembersStory if self.is_a_members else Story
+        self.story = story(home, start, zone.key, modules=[self.pagers])
         self.model = Model(start, zone, _settings(self.random))
         self.delivers = self.random.random() < 0.3
         self.diary, self.seen, self.lived_ms, self.rings = [], 0, 0, 0
@@ -38,6 +56,8 @@ class World:
 
     async def live(self, steps):
         settings = self.model.settings
+        if self.is_a_members:
+            await self.story.move_in(self.model.zone)
         await self.call(
             "planner.settings",
             escalate_after=settings.gap // MINUTE,
@@ -48,7 +68,9 @@ class World:
         )
         if self.delivers:
             await self.call("notify.settings", enabled=True)
-            await self.call("notify.channel.set", name="pager", type="pager", idempotent=True)
+            person = MEMBER if self.is_a_members else "owner"
+            pager = {"name": "pager", "type": "pager", "idempotent": True, "person": person}
+            await self.call("notify.channel.set", **pager)
         for act in self.random.choices(list(WEIGHTS), list(WEIGHTS.values()), k=steps):
             self.diary.append(f"{self.model.now} {act.__name__}")
             await act(self)

@@ -130,3 +130,14 @@ async def test_an_agent_moves_one_round_by_the_number_that_the_agenda_gave(serve
     [exception] = moved["exceptions"]
     assert exception["round_local"] == "Thu 2040-03-01 08:00 CET"
     assert exception["at_local"] == "Thu 2040-03-01 09:30 CET"
+
+
+async def test_a_members_token_reaches_their_own_items_only(served):
+    await served.kernel.call("people.add", {"name": "ann"})
+    theirs = await served.kernel.call("planner.add", {"text": "todo the owner's"})
+    async with served.agent("person:ann") as ann:
+        assert "member of the household" in ann.client.instructions
+        assert (await ann("add", text="todo hers"))["source"] == "person:ann"
+        assert "owner's" not in str(await ann("list"))
+        assert (await ann("done", item=theirs["id"]))["error"]["code"] == "not_found"
+        assert (await ann("lists_share", list="home", people=["owner"]))["people"] == ["owner"]
