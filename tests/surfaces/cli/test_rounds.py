@@ -109,3 +109,11 @@ def test_no_rule_is_shown_raw(home):
     echo = home.words("add", "water", "--repeat", "FREQ=DAILY;BYHOUR=8,20;BYMINUTE=0")
     for words in (echo, home.words("list"), home.words("show", echo[:4])):
         assert "08:00 and 20:00" in words and "FREQ" not in words
+
+
+def test_times_and_weeks_follow_the_settings(home):
+    home.out("settings", "clock=12", "week_start=sunday")
+    echo = home.words("remind", "me every day at 19:30 to stretch")
+    assert echo.count("7:30pm") == 5 and "19:30" not in echo
+    week = home.out("agenda", "next", "week")
+    assert [time.gmtime(entry["at"] // 1000).tm_wday for entry in week] == [6, 0, 1, 2, 3, 4, 5]
