@@ -225,6 +225,22 @@ def test_setting_up_only_anothers_phone_is_not_silent_and_leaves_room_for_ones_o
     assert [len(server.messages(c["url"].rpartition("/")[2])) for c in (mine, hers)] == [1, 1]
 
 
+def test_a_member_sets_up_their_phone_and_reads_their_audit(home, tmp_path, ntfy, monkeypatch):
+    server, laptop = ntfy(), Cron(tmp_path / "laptop")
+    home.out(f"notify setup --server {server.url}")
+    home.out("people add ann")
+    [made], [item] = home.out("token create person:ann"), home.due("pills", to=["ann"])
+    with home.serve() as daemon:
+        laptop.env |= {"PLANNER_URL": daemon.url, "PLANNER_TOKEN": made["token"]}
+        for name in ("PLANNER_URL", "PLANNER_TOKEN"):
+            monkeypatch.setenv(name, laptop.env[name])
+        [hers] = laptop.out("notify setup")
+        assert hers["url"].startswith(f"{server.url}/planner-") and hers["test"]["ok"]
+        assert [c["url"] for c in laptop.out("notify channels")] == [hers["url"]]
+        assert laptop.out("notify setup --label")[0]["url"] == hers["url"]
+        assert "ann has no enabled channel" in laptop.words(f"audit {item['id'][:4]}")
+
+
 def test_wording_headers_and_meta_are_typed_as_in_a_shell(home, peer):
     hook = home.hook(peer())
     headers = ["headers=X-Key: a:b", 'header={"X-Ward": "7"}']

@@ -130,6 +130,7 @@ async def test_one_channel_mails_each_patient_alone_at_the_address_of_the_moment
     ward, hook, mailbox
 ):
     await ward.call("people.add", name="ann", email="ann@example.org", timezone="Asia/Tokyo")
+    await ward.call("planner.settings", clock=12, caller="person:ann")
     await ward.call("people.add", name="bo", email="old@example.org")
     await ward.call("people.add", name="cy", phone="+1 555 555 0100")
     mailbox.replies.extend(["250 OK", "451 Later"])
@@ -143,8 +144,10 @@ async def test_one_channel_mails_each_patient_alone_at_the_address_of_the_moment
     assert mailbox.recipients == [["ann@example.org"], ["old@example.org"], ["bo@example.org"]]
     first = mailbox.mails[0]
     text = first.get_content().replace("\r\n", "\n").strip()
-    assert (first["Subject"], text) == ("check-up", f"check-up\nMon 04 Jan 14:01\n\n{body}")
+    assert (first["Subject"], text) == ("check-up", f"check-up\nMon 04 Jan 2:01pm\n\n{body}")
     assert "cy has no enabled channel" in item["warning"]
+    states = {one["person"]: one["state"] for one in await ward.deliveries(item=item["id"])}
+    assert states == {"ann": "delivered", "bo": "delivered", "cy": "failed"}
 
 
 async def test_a_phone_number_fills_in_a_url_as_text(ward, peer):

@@ -39,7 +39,9 @@ async def of_owner(service: Service, item: str | None, page: Page, everyone: boo
             found += events
         if len(found) >= page.limit:
             break
-    return [_row(event) for event in found[: page.limit]]
+    if not service.config.has_members:
+        return [_row(event) for event in found[: page.limit]]
+    return [_row(event) | {"person": event.payload.get("person")} for event in found[: page.limit]]
 
 
 async def of_member(service: Service, member: str, item: str | None, page: Page) -> list[Json]:

@@ -130,7 +130,9 @@ class Delivery(msgspec.Struct, kw_only=True, omit_defaults=True, eq=False):
         return {"delivery": self.id, **self._fields(_ANNOUNCED), "detail": detail}
 
     def shown(self) -> Json:
-        return self._fields(_SHOWN) | {"state": str(self.state)}
+        shown = self._fields(_SHOWN) | {"state": str(self.state)}
+        # A shared channel's name does not say whom it failed to reach.
+        return shown | {"person": self.person} if self.member else shown
 
     def _fields(self, names: tuple[str, ...]) -> Json:
         return {name: getattr(self, name) for name in names}

@@ -250,4 +250,10 @@ def _audit_row(local: Local, row: Json) -> Sequence[Cell]:
     who = "" if row["actor"].startswith("module:") else row["actor"]
     item = ids.short(row["item"]), "dim"
     detail = f"{row['detail']} (by {who})" if who else row["detail"]
-    return [local.moment(row["at"]), item, styled(row["event"]), row["channel"] or "", detail]
+    return [local.moment(row["at"]), item, styled(row["event"]), address(row), detail]
+
+
+def address(row: Json) -> str:
+    """A delivery's channel, with its person if that is not the owner."""
+    person = None if row.get("person") == "owner" else row.get("person")
+    return " to ".join(filter(None, (row["channel"], person)))

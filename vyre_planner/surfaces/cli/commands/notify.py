@@ -11,7 +11,7 @@ import click
 from vyre_planner.errors import PlannerError
 from vyre_planner.surfaces.cli import ids
 from vyre_planner.surfaces.cli.command import group
-from vyre_planner.surfaces.cli.commands.cron import failed_id, full_path, styled
+from vyre_planner.surfaces.cli.commands.cron import address, failed_id, full_path, styled
 from vyre_planner.surfaces.cli.session import Session
 from vyre_planner.surfaces.cli.terminal import Cell
 from vyre_planner.surfaces.client.space import Json
@@ -317,7 +317,7 @@ def _delivery_row(session: Session, delivery: Json) -> Sequence[Cell]:
     ring = f"ring {delivery['ring']}" if delivery["ring"] else "answer"
     again = session.local.when(delivery["next_attempt"]) if delivery["next_attempt"] else ""
     return [
-        (ids.short(delivery["id"]), "dim"), styled(delivery["state"]), delivery["channel"] or "",
+        (ids.short(delivery["id"]), "dim"), styled(delivery["state"]), address(delivery),
         f"{ring} of {ids.short(delivery['item'])}", again, delivery["error"] or "",
     ]  # fmt: skip
 
