@@ -98,3 +98,19 @@ async def test_a_members_agenda_is_their_own_day(home):
     assert [home.text(one["at"]) for one in coming] == ["Mon 13:00", "Mon 18:00", "Tue 13:00"]
     assert len((await home.call("planner.agenda", busy=True, caller=DAD))["busy"]) == 1
     assert (await home.call("planner.agenda", busy=True))["busy"] == []
+
+
+async def test_words_name_someone_who_has_only_a_channel(home):
+    await home.call("notify.channel.set", name="bedside", type="stdout", person="Granny")
+    item = await home.add("remind granny and ann to lock up at 10pm")
+    assert (item["title"], item["to"]) == ("lock up", ["Granny", "ann"])
+    assert [one["to"] for one in (await home.call("planner.upcoming"))["entries"]] == [item["to"]]
+    assert (await home.add("remind everyone at 7pm: dinner"))["to"] == ["owner", "ann", "Dad"]
+    parsed = await home.call("planner.parse", text="remind granny to eat at 1pm", caller=ANN)
+    assert "to" not in (parsed or {})
+
+
+async def test_a_one_person_space_reads_a_name_that_has_a_channel(planner):
+    await planner.call("notify.channel.set", name="bedside", type="stdout", person="dad")
+    item = await planner.add("remind dad to take his pills every day at 8")
+    assert (item["title"], item["to"]) == ("take his pills", ["dad"])

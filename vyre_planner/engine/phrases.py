@@ -26,6 +26,7 @@ def speaker_of(actor: Actor, settings: Settings, tz: str | None) -> Speaker:
         settings.locale,
         # A zone that is given holds for the recipient too.
         people=dict.fromkeys(settings.zones_by_name()) if tz else settings.zones_by_name(),
+        contacts=actor.contacts,
         name=actor.person,
         may_add_events=actor.is_person or actor.is_member or actor.is_trusted,
     )

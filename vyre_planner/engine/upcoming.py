@@ -10,6 +10,7 @@ from vyre_planner.engine.rounds import BEFORE_ALL
 from vyre_planner.model.fields import Json
 from vyre_planner.model.firing import key_of
 from vyre_planner.model.item import Item, Kind
+from vyre_planner.model.people import OWNER
 from vyre_planner.model.quiet import release
 from vyre_planner.model.settings import Settings
 
@@ -101,6 +102,8 @@ def entry(at: int, ring: Moment | Alert, item: Item, settings: Settings) -> Json
         found["round"] = original
     if item.stored.account:
         found["account"] = item.stored.account
+    if (recipients := item.recipients) != (OWNER,):
+        found["to"] = list(recipients)
     if item.added_by:
         found["added_by"] = item.added_by
     return found

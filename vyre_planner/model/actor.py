@@ -26,6 +26,8 @@ class Actor(msgspec.Struct, frozen=True):
     """The member who calls. Every other caller works for the owner."""
     device: str | None = None
     """The id of the stored token that it called with."""
+    contacts: tuple[str, ...] = ()
+    """The roles, and the people who are not members, that the words of this call can name."""
     keys: Keys | None = None
     """Which items it sees, as `audience` explains. None for all of them."""
 

@@ -217,6 +217,12 @@ class Config:
         held = (name for name, holders in self._holders.items() if folded(person) in holders)
         return [name for name in held if name != OWNER and not self.is_member(name)]
 
+    def other_recipients(self) -> list[str]:
+        """The names that only delivery knows: roles, and people who have just a channel."""
+        people = (channel.person for channel in self.channels.values() if not channel.shared)
+        names = dict.fromkeys([*(role.role for role in self.roles.values()), *people])
+        return [name for name in names if folded(name) != OWNER and not self.is_member(name)]
+
     def why_unreachable(self, recipient: str | None) -> str | None:
         """Why a ring to this person or role would reach no one."""
         role = self.role(recipient)

@@ -64,6 +64,8 @@ class Speaker(Struct, frozen=True):
     locale: Locale = DEFAULT_LOCALE
     people: Mapping[str, str | None] = {}
     """Those whom a reminder may be for, each with their zone if they have their own."""
+    contacts: tuple[str, ...] = ()
+    """Others whom it may be for, who are not among "everyone"."""
     name: str = "owner"
     may_add_events: bool = True
     """If not, words with no intent are never taken for an event."""
@@ -122,7 +124,7 @@ def _item(text: str, hint: str | None, now_ms: int, speaker: Speaker) -> Item | 
         return None
     addressed = Addressed(text)
     if hint in (None, "reminder"):
-        addressed = split_recipients(text, speaker.people, speaker.name)
+        addressed = split_recipients(text, speaker.people, speaker.name, speaker.contacts)
     intent, leads_min = _intent_and_alerts(addressed.text, hint, speaker)
     if intent is None:
         return None

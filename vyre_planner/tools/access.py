@@ -39,6 +39,10 @@ async def actor_for(scheduler: Scheduler, caller: Caller, input: Any = None) -> 
     actor = actor_of(scheduler.context, caller, input and input.as_)
     if actor.is_agent and _is_trusted(scheduler, actor.source):
         actor = replace(actor, is_trusted=True)
+    if not actor.is_member:
+        text = getattr(input, "text", None)
+        if contacts := await recipients.others_in(scheduler.context, text):
+            actor = replace(actor, contacts=contacts)
     is_a_module = not (actor.is_person or actor.is_agent or actor.is_member)
     # To answer in another's name, as a signed link does, is to answer for any of them.
     wants_all = input and (input.everyone or getattr(input, "by", None))

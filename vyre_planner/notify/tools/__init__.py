@@ -60,12 +60,16 @@ def add_tools(context: Context, service: Service | None) -> None:
     async def check_recipients(given: inputs.CheckRecipients, _: Caller) -> Json:
         return {"warnings": settings.warnings_for(service.config, given.names) if service else []}
 
+    async def names(given: inputs.RecipientNames, _: Caller) -> Json:
+        return {"names": service.config.other_recipients() if service else []}
+
     async def roles_of(given: inputs.RolesOf, _: Caller) -> Json:
         return {"roles": service.config.roles_of(given.person) if service else []}
 
     for name, (model, tool) in _TOOLS.items():
         context.add_tool(name, model, partial(call, name, tool))
     open_to_members(context, *_FOR_MEMBERS)
-    # These two are for the planner.
+    # These are for the planner.
+    context.add_tool("recipients.names", inputs.RecipientNames, names)
     context.add_tool("recipients.roles", inputs.RolesOf, roles_of)
     context.add_tool("recipients.check", inputs.CheckRecipients, check_recipients)

@@ -94,6 +94,10 @@ class CheckRecipients(Strict):
     names: list[str] = Field(max_length=10_000)
 
 
+class RecipientNames(Strict):
+    """List the roles, and the people who have a channel and are not members."""
+
+
 class RolesOf(Strict):
     """List the roles that a person holds, in lower case."""
 

@@ -26,11 +26,16 @@ class Addressed(Struct, frozen=True):
     to: tuple[str, ...] = ()
 
 
-def split_recipients(text: str, names: Collection[str], speaker: str) -> Addressed:
-    remind = _REMIND.search(text) if names else None
+def split_recipients(
+    text: str, names: Collection[str], speaker: str, contacts: Collection[str] = ()
+) -> Addressed:
+    remind = _REMIND.search(text) if names or contacts else None
     if remind is None or _ONLY_ME.match(text, remind.end()):
         return Addressed(text)
-    to, end = _names_at(text, remind.end(), names, speaker)
+    if everyone := _EVERYONE.match(text, remind.end()):
+        to, end = list(names), everyone.end()
+    else:
+        to, end = _names_at(text, remind.end(), [*contacts, *names], speaker)
     before, after = text[: remind.start()], text[end:]
     if to in ([], [speaker]) or not _is_the_request(before, after):
         return Addressed(text)
@@ -47,8 +52,6 @@ def _is_the_request(before: str, after: str) -> bool:
 
 def _names_at(text: str, start: int, names: Collection[str], speaker: str) -> tuple[list[str], int]:
     """The known names that are listed there, and where the list ends."""
-    if everyone := _EVERYONE.match(text, start):
-        return list(names), everyone.end()
     known = {name.casefold(): name for name in names} | {"me": speaker}
     found, end, link = list[str](), start, None
     while said := _NAME.match(text, start):
