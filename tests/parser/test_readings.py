@@ -19,6 +19,9 @@ def added(text, **given):
     every 8 hours for 7 days starting tomorrow at 6am | 21 | 03-04 06:00
     every 8 hours for 7 days starting now             | 21 | 03-03 10:10
     every 8 hours for 7 days                          | 21 | 03-03 18:10
+    every 6 hours for 2 days from tomorrow 6am        | 8  | 03-04 06:00
+    every 8 hours for 7 days from now                 | 21 | 03-03 18:10
+    every day at 8am and 8pm for 7 days               | 14 | 03-03 20:00
     every 5 hours for a day starting at noon          | 5  | 03-03 12:00
     every 30 minutes starting now until noon          | 4  | 03-03 10:10
     """,
@@ -131,6 +134,9 @@ def test_a_name_keeps_its_time_words(title):
     todo file the return by 15.04               | a date or a time
     stir tonight at 4                           | "4pm" or "4am"
     remind me to watch Any Given Sunday         | part of the title
+    remind me to watch Next Friday              | part of the title
+    remind me to watch Last Week Tonight        | part of the title
+    put off the dentist until friday            | edit it
     Tomorrow 8am for 7 days                     | every day at 8am for 7 days
     pills for 2 weeks starting monday           | every day
     todo x starting 9 march due tomorrow        | due before it starts

@@ -3,7 +3,7 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from vyre_planner.parser.ast import Clock, Confidence, Meaning
+from vyre_planner.parser.ast import Clock, Confidence, Meaning, Shifted
 from vyre_planner.parser.chart import Edge
 from vyre_planner.parser.en.grammar import ENGLISH
 from vyre_planner.parser.en.grammar.rrules import spelled_out_rules
@@ -56,7 +56,23 @@ def candidates_in(text: str, tokens: list[Token], kind: str) -> list[Candidate]:
         if candidate:
             candidates.append(candidate)
         index = candidate.end if candidate else index + 1
+    if any(candidate.meaning.repeats for candidate in candidates):
+        return [_as_a_course(candidate) for candidate in candidates]
     return candidates
+
+
+def _as_a_course(candidate: Candidate) -> Candidate:
+    """Beside a repeat, "for 2 days from tomorrow" is a length and a start, and not a later day."""
+    day, offset = candidate.meaning.day, candidate.meaning.offset
+    if candidate.first.key != "for" or not (offset or isinstance(day, Shifted)):
+        return candidate
+    if isinstance(day, Shifted):
+        if min(day.span.days, day.span.months) < 0:
+            return candidate
+        course = Meaning(length=day.span, start=day.day)
+    else:
+        course = Meaning(length=offset)
+    return replace(candidate, confidence=Confidence.FIRM, meaning=course)
 
 
 def _longest(

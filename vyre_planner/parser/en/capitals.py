@@ -8,7 +8,7 @@ from enum import Enum, auto
 
 from vyre_planner.parser.candidates import Candidate
 from vyre_planner.parser.en.lexicon import MONTHS, SYMBOLS, WEEKDAYS
-from vyre_planner.parser.en.wordlists import FUNCTION_WORDS
+from vyre_planner.parser.en.wordlists import FUNCTION_WORDS, MEDIA_VERBS
 from vyre_planner.parser.tokens import Token
 
 _ALWAYS_CAPITAL = {*WEEKDAYS, *MONTHS, *SYMBOLS["PLURAL"], "am", "pm", "christmas", "halloween"}
@@ -33,13 +33,13 @@ def capitals_of(candidates: list[Candidate], tokens: list[Token]) -> list[Capita
         said = tokens[max(1, start) : end]
         needless = any(_is_capitalised(t) and t.key not in _ALWAYS_CAPITAL for t in said)
         goes_on = end < len(tokens) and _is_capitalised(tokens[end])
+        after_a_capital = start > 1 and tokens[start - 1].typed[0].isupper()
+        after_the_verb = start > 0 and tokens[start - 1].key in MEDIA_VERBS
         for index in run:
             if needless and goes_on:
                 signs[index] = Capitals.INSIDE_A_NAME
-            elif (
-                start > 1
-                and tokens[start - 1].typed[0].isupper()
-                and (needless or end - start == 1)
+            elif (after_a_capital and end - start == 1) or (
+                needless and (after_a_capital or after_the_verb)
             ):
                 signs[index] = Capitals.MAY_END_A_NAME
     return signs

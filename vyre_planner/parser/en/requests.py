@@ -5,7 +5,6 @@ Made into a reminder, they would look as if they had been done.
 
 import re
 
-from vyre_planner.errors import quoted
 from vyre_planner.parser.ast import Confidence, Weekdays, ambiguous
 from vyre_planner.parser.candidates import Candidate, candidates_in
 from vyre_planner.parser.en.intents import without_padding
@@ -24,6 +23,7 @@ _AGENDA = words("agenda calendar schedule plans planned due next free busy happe
 _ITEMS = words("alarm alarms timer timers reminder reminders todo todos task tasks event list note")
 _ASKING = words("what's whats what anything any got have am are does did all show list coming time")
 _MOVING = words("move reschedule postpone push shift delay change bump defer extend switch update")
+_MOVING_PHRASE = re.compile(r"(?:put|bring) (?:\w+ ){0,4}(?:off|forward|back) ", re.IGNORECASE)
 _ENDING = words(
     "cancel delete remove stop clear pause resume skip dismiss disable rename edit turn"
 )
@@ -37,24 +37,23 @@ def refuse_a_request(text: str, *, as_reminder: bool) -> None:
     first = text.partition(" ")[0].lower()
     asks = _QUESTION.match(text)
     shows = first in ("show", "agenda")
-    if not (
-        asks or shows or first in _MOVING or first in _ENDING or first in ("snooze", "mark", "tick")
-    ):
+    may_move = first in _MOVING or _MOVING_PHRASE.match(text)
+    may_end = first in _ENDING or _ALWAYS_A_CHANGE.match(text)
+    if not (asks or shows or may_move or may_end):
         return
     tokens = tokens_of(text)
     times = candidates_in(text, tokens, "reminder")
     times = [time for time in times if time.confidence is not Confidence.IDIOM or time.meaning.day]
     if (asks or shows) and _is_about_the_agenda(tokens, times, strictly=as_reminder or not asks):
         raise ambiguous(
-            f"{quoted(text)} is a question, and adds nothing. See the agenda, or search the list. "
+            "This is a question, and adds nothing. See the agenda, or search the list. "
             'To keep it, start with "note:".'
         )
-    moves = first in _MOVING and any(_is_a_new_time(time, times, tokens) for time in times)
+    moves = may_move and any(_is_a_new_time(time, times, tokens) for time in times)
     ends = as_reminder and (_ALWAYS_A_CHANGE.match(text) or _ends_an_item(tokens, times))
     if moves or ends:
         raise ambiguous(
-            f"{quoted(text)} is a change, and adds nothing. Find the item, and edit it. "
-            + _OR_A_REMINDER
+            "This is a change, and adds nothing. Find the item, and edit it. " + _OR_A_REMINDER
         )
 
 

@@ -1,6 +1,8 @@
 """A meaning that repeats, to a rule: first its pattern, then where it starts and ends."""
 
 from datetime import date, time, timedelta
+from itertools import islice, takewhile
+from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
@@ -14,6 +16,7 @@ from vyre_planner.parser.ast import (
     Nth,
     Numeric,
     Shifted,
+    Span,
     Unresolved,
     Week,
     Weekdays,
@@ -23,7 +26,8 @@ from vyre_planner.parser.resolve.dates import dates_of, first_date, in_order, mo
 from vyre_planner.parser.resolve.moment import TOO_FAR, Present, day_of, present_at, resolve
 from vyre_planner.parser.resolve.patterns import STEP_MS, pattern_of
 from vyre_planner.when.repeat import Repeat, read_repeat, repeat_data
-from vyre_planner.when.rounds import anchor, rounds_of
+from vyre_planner.when.rounds import Rounds, anchor, rounds_of
+from vyre_planner.when.rrule import MAX_COUNT
 from vyre_planner.when.wall import MINUTE, instant_of, iso_ms, local_of
 
 
@@ -180,10 +184,25 @@ def with_end(rule: Repeat, wall: time | None, meaning: Meaning, now: Present) ->
     elif meaning.length and not meaning.length.ms:
         rounds = rounds_of(*anchored(rule, wall, now), now.zone)
         first_ms = rounds.after(rounds_since(meaning, now)) or now.ms
-        until = moved(local_of(first_ms, now.zone).date(), meaning.length) - timedelta(1)
+        until, count = _end_of_course(rounds, first_ms, meaning.length, now.zone)
+        count = count or meaning.count
     if until is None and count is None:
         return rule
     return read_repeat(repeat_data(rule) | {"until": until and until.isoformat(), "count": count})
+
+
+def _end_of_course(
+    rounds: Rounds, first_ms: int, length: Span, zone: ZoneInfo
+) -> tuple[date | None, int | None]:
+    """Its last day, or else its count: twice a day for 7 days is 14, even from an evening."""
+    first = local_of(first_ms, zone)
+    day_after = moved(first.date(), length)
+    end_ms = instant_of(day_after, first.time(), zone)
+    if (rounds.latest(end_ms - 1) or 0) < instant_of(day_after, time(0), zone):
+        return day_after - timedelta(1), None
+    within = takewhile(lambda ms: ms < end_ms, rounds.following(first_ms - 1))
+    count = sum(1 for _ in islice(within, MAX_COUNT + 1))
+    return (None, count) if count <= MAX_COUNT else (day_after, None)
 
 
 def _rounds_within(rule: Repeat, wall: time | None, meaning: Meaning, now: Present) -> int:
