@@ -10,9 +10,20 @@ from tests.promises import reference, stores, surface
 from vyre_planner.manifest import read_manifest
 
 
+def has_only_grown(line, found):
+    """Whether a listed function is still there, with more arguments that are all optional."""
+    longer = (
+        one.removeprefix(f"{line[:-1]}, ") for one in found if one.startswith(f"{line[:-1]}, ")
+    )
+    return line.endswith(")") and any(
+        all("=" in argument or argument == "*" for argument in more.split(", ")) for more in longer
+    )
+
+
 async def test_the_public_surface_is_the_listed_one(planner):
     found, listed = await surface.surface(planner), surface.listed()
-    assert not listed - found, "Programs are written against these. Keep them."
+    lost = {line for line in listed - found if not has_only_grown(line, found)}
+    assert not lost, "Programs are written against these. Keep them."
     assert not found - listed, "If these are meant to be public: python -m tests.promises.surface"
 
 

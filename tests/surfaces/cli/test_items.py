@@ -139,6 +139,7 @@ def test_delete_and_done_can_be_undone_by_prefix(home):
 def test_parse_shows_the_meaning_and_adds_nothing(home):
     assert home.one("parse", "timer", "90", "seconds")["duration_ms"] == 90_000
     assert "07:00" in home.words("parse", "alarm 7 every day")
+    assert "12 days" in home.words("parse", "vacation aug 3 to aug 14")
     assert home.one("parse", "remind me on 3/4 to pay")["ambiguous"]
     assert home.invoke("parse", "remind me on 3/4 to pay", terminal=True).returncode == 1
     assert home.titles() == []

@@ -113,9 +113,15 @@ def when_cell(item: Json, local: Local) -> Cell:
 
 def _event_time(item: Json, local: Local) -> str:
     if item.get("all_day") or item.get("at") is None:
-        days = round((item["end"] - item["at"]) / _DAY_MS) if item.get("end") and item["at"] else 1
+        first = date.fromisoformat(item["date"])
+        if not item.get("end"):
+            days = 1
+        elif item["at"] is None:  # As `planner.parse` gives it, ending at a local midnight.
+            days = (local.at(item["end"]).date() - first).days
+        else:
+            days = round((item["end"] - item["at"]) / _DAY_MS)
         length = f"{days} days" if days > 1 else "all day"
-        return f"{local.day(date.fromisoformat(item['date']))}, {length}"
+        return f"{local.day(first)}, {length}"
     return local.range(item["at"], item["end"])
 
 
