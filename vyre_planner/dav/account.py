@@ -40,6 +40,8 @@ class Collection(msgspec.Struct, frozen=True, omit_defaults=True):
     name: str
     components: tuple[str, ...]
     role: Role = Role.LIST
+    owner: str | None = None
+    """Set on a list that another person shares."""
     properties: dict[str, str] = {}
     """Those that only clients use, such as its colour, as XML by name."""
     changed: int = 0
@@ -48,7 +50,13 @@ class Collection(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def list_name(self) -> str | None:
-        return self.name if self.role is Role.LIST else None
+        """As this person names its list to the planner."""
+        if self.role is not Role.LIST:
+            return None
+        return f"{self.owner}/{self.name}" if self.owner else self.name
+
+    def is_named(self, list_name: str | None) -> bool:
+        return list_name is not None and (self.list_name or "").casefold() == list_name.casefold()
 
 
 class Resource(msgspec.Struct, frozen=True, omit_defaults=True, gc=False, kw_only=True):
@@ -161,8 +169,10 @@ class Account:
         id = collection.id or self._gateway.new_id()
         return self._set_collection(replace(collection, id=id, changed=self._next_change()))
 
-    def remove_collection(self, collection: Collection) -> None:
+    def remove_collection(self, collection: Collection, now: int) -> None:
         """Its resources stay until the next load, so that one that turns up elsewhere is known."""
+        for resource in self.resources(collection):
+            self.delete(resource, now)
         del self.collections[collection.id]
         self._remove(collection)
 

@@ -49,6 +49,8 @@ async def change(mirror: Mirror, collection: Collection, changes: Changes) -> st
     """All or nothing. Gives the propstats."""
     changed = _changed(collection, changes)
     refused = _refusals(changed, changes)
+    if collection.owner and changed.name != collection.name:
+        refused = [DISPLAY_NAME]
     if not refused and changed != collection:
         if collection.role is Role.LIST and changed.name != collection.name:
             await _rename(mirror, collection, changed.name)
@@ -62,23 +64,31 @@ async def delete(mirror: Mirror, collection: Collection) -> None:
     if collection.role is not Role.LIST:
         message = f"{quoted(collection.name)} is always there. Delete what is in it instead."
         raise DavError(403, message, element(f"{DAV}need-privileges"))
+    if collection.owner:
+        message = f"{quoted(collection.name)} is {collection.owner}'s. Ask them to unshare it."
+        raise DavError(403, message, element(f"{DAV}need-privileges"))
     uploads, account = Uploads(mirror), mirror.account
     for name in [resource.name for resource in account.resources(collection)]:
         if resource := account.at(collection, name):
             await uploads.delete(resource)
             await account.save()
-    account.remove_collection(collection)
+    if mirror.placement.is_shared(collection.name) and not _has_namesake(mirror, collection):
+        await mirror.planner.call("lists.share", list=collection.name, people=[])
+    account.remove_collection(collection, mirror.planner.now())
+
+
+def _has_namesake(mirror: Mirror, collection: Collection) -> bool:
+    """A calendar and a list of one name are one list to the planner."""
+    every = mirror.account.collections.values()
+    return sum(one.is_named(collection.list_name) for one in every) > 1
 
 
 async def _rename(mirror: Mirror, collection: Collection, name: str) -> None:
-    account = mirror.account
-    ids = [one.item for one in account.resources(collection) if one.item]
-    names = [(one.list_name or "").casefold() for one in account.collections.values()]
-    if names.count(collection.name.casefold()) > 1:
-        # A calendar and a list of one name are one list to the planner. Only this half changes.
+    ids = [one.item for one in mirror.account.resources(collection) if one.item]
+    if _has_namesake(mirror, collection):
         for id in ids:
             await mirror.planner.call("update", item=id, list=name)
-    elif ids:
+    elif ids or mirror.placement.is_shared(collection.name):
         await mirror.planner.call("lists.rename", list=collection.name, to=name)
 
 

@@ -2,14 +2,14 @@
 
 import asyncio
 import logging
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import count
 
 from msgspec.structs import replace
 
-from vyre_planner.dav.account import VEVENT, VTODO, Account, Collection, Resource, Role
+from vyre_planner.dav.account import Account, Collection, Resource, Role
 from vyre_planner.dav.patching import Document, patched
+from vyre_planner.dav.placement import Placement, component_of
 from vyre_planner.dav.planner import Planner
 from vyre_planner.errors import PlannerError
 from vyre_planner.host import Event, Gateway, Json
@@ -19,12 +19,6 @@ from vyre_planner.ics.writing import CALENDAR_END, calendar_start, components_of
 log = logging.getLogger(__name__)
 
 _KINDS = ("todo", "event", "reminder", "alarm")
-_BUILT_IN = (
-    Collection("", Role.HOME.value, "Home", (), Role.HOME),
-    Collection("", Role.TODOS.value, "Todos", (VTODO,), Role.TODOS),
-    Collection("", Role.REMINDERS.value, "Reminders", (VTODO,), Role.REMINDERS),
-    Collection("", Role.EVENTS.value, "Calendar", (VEVENT,), Role.EVENTS),
-)
 _START = calendar_start()
 _SLICE = 50
 # Past this many changed items, reading all of them by the page is quicker than one by one.
@@ -34,7 +28,8 @@ _MANY = 1000
 class _News:
     """What the log says may have changed."""
 
-    def __init__(self) -> None:
+    def __init__(self, account: Account) -> None:
+        self._account = account
         self.items: set[str] = set()
         self.renamed: set[str] = set()
         self.is_everything = False
@@ -43,10 +38,18 @@ class _News:
         payload = event.payload
         if event.type == "planner.list-renamed":
             self.renamed.add(payload["list"].casefold())
+        elif event.type == "person.removed":
+            self.is_everything = True
+        elif event.type == "planner.list-shared":
+            self.is_everything |= self._concerns_us(payload)
         elif len(self.items) >= _MANY:
             self.is_everything = True
         elif "item" in payload and payload.get("kind", "todo") in _KINDS:
             self.items.add(payload["item"])
+
+    def _concerns_us(self, share: Json) -> bool:
+        was_shared = any(one.owner == share["owner"] for one in self._account.collections.values())
+        return was_shared or self._account.person in (share["owner"], *share["people"])
 
 
 class Mirror:
@@ -56,6 +59,7 @@ class Mirror:
 
     def __init__(self, gateway: Gateway, account: Account) -> None:
         self._gateway, self.account = gateway, account
+        self.placement = Placement(account)
         self._cursor: int | None = None
         self._settings: Json = {}
         self._ringing: dict[str, int] = {}
@@ -81,9 +85,10 @@ class Mirror:
         for id in in_use:
             await self._follow_rename(self.account.collections[id])
         await (self._refresh_all() if news.is_everything else self.refresh(news.items))
-        for collection in (self.account.collections[id] for id in in_use):
-            if not self.account.resources(collection):
-                self.account.remove_collection(collection)
+        renamed = (self.account.collections[id] for id in in_use)
+        merged = [one for one in renamed if not self.account.resources(one)]
+        for collection in (*merged, *self.placement.unshared()):
+            self.account.remove_collection(collection, self.planner.now())
         self._cursor = head
 
     async def refresh(self, ids: Iterable[str]) -> None:
@@ -127,9 +132,9 @@ class Mirror:
         return self.account.put(replace(resource, text=text))
 
     async def _read_log(self, head: int) -> _News:
-        news, cursor = _News(), self._cursor
+        news, cursor = _News(self.account), self._cursor
         while cursor is not None and cursor < head:
-            page = await self._gateway.events(cursor, ["planner.*"])
+            page = await self._gateway.events(cursor, ["planner.*", "person.removed"])
             for event in page.events:
                 news.note(event)
             cursor = page.last_event
@@ -139,24 +144,15 @@ class Mirror:
         """Its items say what it is now called. The event may be of another's list of that name."""
         resources = self.account.resources(collection)
         view = await self.planner.get(resources[0].item or "") if resources else None
-        if view is None or view["list"] is None or view["list"] == collection.name:
-            return
-        is_merged = any(
-            _is_named(other, view["list"]) and other.components == collection.components
-            for other in self.account.collections.values()
-            if other is not collection
-        )
-        if not is_merged:
-            self.account.put_collection(replace(collection, name=view["list"]))
+        if view:
+            self.placement.follow_rename(collection, view)
 
     def _lists_named(self, names: set[str]) -> list[Collection]:
         lists = (one for one in self.account.collections.values() if one.role is Role.LIST)
-        return [one for one in lists if one.name.casefold() in names]
+        return [one for one in lists if one.owner is None and one.name.casefold() in names]
 
     async def _refresh_all(self) -> None:
-        for collection in _BUILT_IN:
-            if self.account.collection_at(collection.path) is None:
-                self.account.put_collection(collection)
+        self.placement.prepare(await self.planner.shared_lists())
         unseen = set(self.account.items())
         subtasks: list[Json] = []
         for kind in _KINDS:
@@ -188,7 +184,7 @@ class Mirror:
             return
         # An item that is restored gets back the text that it had.
         resource = resource or next(iter(account.find("item", view["id"], deleted=True)), None)
-        collection = self._collection_for(view, resource)
+        collection = self.placement.collection_for(view, resource)
         if resource and (resource.deleted or resource.collection != collection.id):
             if not resource.deleted:
                 account.delete(resource, now)
@@ -217,7 +213,7 @@ class Mirror:
             collection=collection.id,
             name=f"{stem}.ics",
             uid=own_uid(stem),
-            component=_component_of(view),
+            component=component_of(view),
             text=text,
             since=self.planner.now(),
             parent_uid=self._parent_uid(view),
@@ -227,7 +223,11 @@ class Mirror:
 
     def _bound(self, resource: Resource, view: Json, rendering: str) -> Resource:
         self.revisions[view["id"]] = view.get("revision")
-        about = {"kind": view["kind"], "title": view["title"], "list_name": view["list"]}
+        about = {
+            "kind": view["kind"],
+            "title": view["title"],
+            "list_name": self.placement.list_of(view),
+        }
         return self.account.put(replace(resource, item=view["id"], rendering=rendering, **about))
 
     async def _patched(self, resource: Resource, rendering: str, realign: bool = False) -> str:
@@ -278,46 +278,12 @@ class Mirror:
     def _is_unused(self, collection: Collection, name: str, uid: str) -> bool:
         return not (self.account.find("uid", uid) or self.account.at(collection, name))
 
-    def _collection_for(self, view: Json, resource: Resource | None) -> Collection:
-        """A resource stays where a client put it until its item changes lists."""
-        collections, name = self.account.collections, view["list"]
-        current = collections.get(resource.collection) if resource else None
-        if current and resource and (resource.list_name == name or _is_named(current, name)):
-            return current
-        component = resource.component if resource else _component_of(view)
-        if view["kind"] not in ("todo", "event"):
-            return self.account.built_in(Role.REMINDERS)
-        if name is None and (parent := self.account.of_item(view["parent"])):
-            return collections[parent.collection]
-        for collection in collections.values():
-            if _is_named(collection, name) and component in collection.components:
-                return collection
-        if component == VEVENT or name is None:
-            return self.account.built_in(Role.EVENTS if component == VEVENT else Role.TODOS)
-        path = next(one for one in _paths_for(name) if self.account.collection_at(one) is None)
-        return self.account.put_collection(Collection("", path, name, (VTODO,)))
-
 
 def _is_served(view: Json) -> bool:
     """Finished reminders are history, which a client sees only if it knew them open."""
     if view["kind"] in ("reminder", "alarm"):
         return bool(view["state"] == "open")
     return view["kind"] in _KINDS and not view.get("account")
-
-
-def _component_of(view: Json) -> str:
-    return VEVENT if view["kind"] == "event" else VTODO
-
-
-def _is_named(collection: Collection, name: str | None) -> bool:
-    return bool(name) and (collection.list_name or "").casefold() == (name or "").casefold()
-
-
-def _paths_for(name: str) -> Iterator[str]:
-    """Some clients name a folder after the path, so it is readable, and safe as a file name."""
-    slug = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-") or "list"
-    yield slug
-    yield from (f"{slug}-{number}" for number in count(2))
 
 
 def _parents_first(views: list[Json]) -> list[Json]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from vyre_planner.dav.passwords import Login, check_unpaired
 from vyre_planner.errors import code_of
-from vyre_planner.host import Context, Json
+from vyre_planner.host import Context, Json, people_of
 
 # Small enough that making one page does not delay a ring.
 _PAGE = 200
@@ -47,6 +47,11 @@ class Planner:
             if len(page) < _PAGE:
                 return
             filters["after"] = page[-1]["id"]
+
+    async def shared_lists(self) -> list[Json]:
+        """Those that this person shares, and those shared with them."""
+        rows = (await self.call("lists"))["lists"] if people_of(self._context) else ()
+        return [row for row in rows if row.get("people")]
 
     async def all(self, **filters: Any) -> list[Json]:
         return [view async for page in self.pages(**filters) for view in page]

@@ -80,7 +80,7 @@ def collection_response(account: Account, collection: Collection, wanted: Wanted
     token = token_of(collection, account.last_change(collection))
     values = {
         f"{DAV}resourcetype": element(f"{DAV}collection") + element(f"{CALDAV}calendar"),
-        DISPLAY_NAME: text(collection.name),
+        DISPLAY_NAME: text(_display_name(account, collection)),
         f"{DAV}sync-token": token,
         f"{SERVER}getctag": token,
         f"{DAV}supported-report-set": _reports(_COLLECTION_REPORTS),
@@ -117,6 +117,14 @@ class ResourceResponses:
             yield (
                 webdav.response(self.href(one), webdav.status(404)) if one.deleted else self.of(one)
             )
+
+
+def _display_name(account: Account, collection: Collection) -> str:
+    """Another's list says whose it is, where two would look the same."""
+    name, every = collection.name, account.collections.values()
+    if collection.owner and sum(one.name.casefold() == name.casefold() for one in every) > 1:
+        return f"{name} ({collection.owner})"
+    return name
 
 
 def _response(path: str, known: dict[str, str], wanted: Wanted) -> str:

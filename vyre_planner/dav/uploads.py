@@ -44,7 +44,13 @@ class Uploads:
             return
         if previous and current is None and _is_stale(resource, previous):
             resource = replace(resource, text=previous.text, parent_uid=previous.parent_uid)
-        resource = await self._write(collection, resource, previous)
+        try:
+            resource = await self._write(collection, resource, previous)
+        except Exception as error:
+            may_answer = code_of(error) == "denied" and current and current.item
+            if not (may_answer and current and await self._answer_only(resource, current)):
+                raise
+            return
         if previous is None or previous.id != resource.id:
             await self._link_subtasks(resource)
         if previous is None or previous.parent_uid != resource.parent_uid:
@@ -203,13 +209,29 @@ class Uploads:
                 view = await self._mirror.update(resource.item, {"parent": parent})
                 await self._mirror.bind(resource, view)
 
-    async def _answer(self, id: str, before: str, after: str) -> None:
+    async def _answer(self, id: str, before: str, after: str) -> bool:
         zone, now = self._mirror.zone, self._planner.now()
         answer = await asyncio.to_thread(
             lambda: answer_in(Document(before, zone), Document(after, zone), now)
         )
         if answer:
             await answer_alarm(self._planner, id, answer)
+        return answer is not None
+
+    async def _answer_only(self, resource: Resource, previous: Resource) -> bool:
+        """Someone whom an item rings may answer it, though they may not change it."""
+        assert previous.item
+        before = await self._draft(previous.text, previous.kind, Extent.NO_TIMES)
+        after = await self._draft(resource.text, previous.kind, Extent.NO_TIMES)
+        if plain_changes(changes_between(before.fields(), after.fields())):
+            return False
+        if (before.state, after.state) == ("open", "done"):
+            await self._planner.call("done", item=previous.item)
+        elif not await self._answer(previous.item, previous.text, resource.text):
+            return False
+        view = (await self._planner.call("get", item=previous.item))["item"]
+        await self._mirror.realign(resource, view)
+        return True
 
     async def _draft(self, text: str, kind: str, extent: Extent) -> Draft:
         return await asyncio.to_thread(draft_of, text, self._mirror.zone, kind, extent)
