@@ -117,6 +117,12 @@ async def test_finishing_and_reopening_travel_both_ways(planner, phone):
     assert (value(text, "STATUS"), "COMPLETE" in text) == ("NEEDS-ACTION", False)
 
 
+async def test_a_tick_from_a_clock_that_was_never_set_counts_as_now(planner, phone):
+    await phone.put("todos/a.ics", todo("a", "Bins", "DUE;VALUE=DATE:20270104", "RRULE:FREQ=DAILY"))
+    await phone.edit("todos/a.ics", "STATUS:COMPLETED", "COMPLETED:19700102T000000Z")
+    assert (await only(planner, state="done"))["done_at"] == planner.clock.now()
+
+
 async def test_a_reminder_with_no_time_to_come_is_a_todo_that_stays_in_reminders(planner, phone):
     await phone.put("reminders/a.ics", todo("a", "Someday"))
     await phone.put("reminders/b.ics", todo("b", "Past", "DUE:20260101T090000Z"))

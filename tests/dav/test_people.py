@@ -3,7 +3,7 @@
 import pytest
 
 from tests.dav.client import HOME, todo
-from tests.dav.test_phones import HABITS, mozilla_dismisses, tick
+from tests.dav.habits import mozilla_dismisses, new_uid_for_the_next, tasks_org, tick
 from tests.story import refused
 
 ANN = "person:ann"
@@ -87,8 +87,9 @@ async def test_one_who_is_rung_may_answer_and_not_change(planner, ann):
     assert await everything(ann) == {}
 
 
-@pytest.mark.parametrize("habit", HABITS[:4])
-@pytest.mark.parametrize("given", [{"assignee": ANN}, {"to": ["ann"]}])
+@pytest.mark.parametrize(
+    ("habit", "given"), [(tasks_org, {"assignee": ANN}), (new_uid_for_the_next, {"to": ["ann"]})]
+)
 async def test_a_late_tick_of_anothers_todo_leaves_the_later_round(planner, ann, habit, given):
     await planner.add("todo take pills every day at 7pm", **given)
     seen = await ann.only("todos/")

@@ -2,9 +2,21 @@
 
 import pytest
 
-from tests.dav.client import HOME, Multistatus, alarm, component, edited, prop, todo, value, xml
+from tests.dav.client import HOME, Multistatus, component, prop, todo, value, xml
+from tests.dav.habits import (
+    BERLIN,
+    HABITS,
+    apple_dismisses,
+    apple_snoozes,
+    mozilla_dismisses,
+    mozilla_snoozes,
+    new_uid_for_the_next,
+    next_day,
+    tasks_org,
+    tasks_org_leaving_it_to_the_server,
+    tick,
+)
 
-BERLIN = ";TZID=Europe/Berlin:"
 TODOS = '<C:comp-filter name="VTODO"/>'
 
 
@@ -113,60 +125,6 @@ async def test_a_moved_todo_is_the_same_item_and_keeps_its_subtasks(planner, pho
     }
     assert list((await phone.sync("todos/", token)).values()) == [None, None]
     assert await phone.titles("work/") == ["pack", "socks"]
-
-
-# Each gives the uploads, by name, with which an app ticks Monday 19:00 of a daily todo.
-
-
-def next_day(text, *lines):
-    times = [f"{name}{BERLIN}20270105T190000" for name in ("DTSTART", "DUE")]
-    return edited(text, *times, *lines)
-
-
-def completed(text, stamp, *lines, without=("RRULE",)):
-    return edited(text, "STATUS:COMPLETED", f"COMPLETED:{stamp}", *lines, without=without)
-
-
-def tasks_org(name, text, stamp):
-    return {name: next_day(text, f"LAST-MODIFIED:{stamp}")}
-
-
-def tasks_org_leaving_it_to_the_server(name, text, stamp):
-    return {name: completed(text, stamp, without=())}
-
-
-def thunderbird(name, text, stamp):
-    times = [f"{line}{BERLIN}20270104T190000" for line in ("RECURRENCE-ID", "DTSTART", "DUE")]
-    done = ["STATUS:COMPLETED", f"COMPLETED:{stamp}", "PERCENT-COMPLETE:100"]
-    override = component("VTODO", value(text, "UID"), value(text, "SUMMARY"), *times, *done)
-    return {name: text.replace("END:VCALENDAR", f"{override}\r\nEND:VCALENDAR")}
-
-
-def new_uid_for_the_next(name, text, stamp):
-    return {name: completed(text, stamp), "next.ics": next_day(text, "UID:next")}
-
-
-def new_uid_for_the_completed(name, text, stamp):
-    return tasks_org(name, text, stamp) | {"done.ics": completed(text, stamp, "UID:done")}
-
-
-def backwards(habit):
-    def reverse(*arguments):
-        return dict(reversed(habit(*arguments).items()))
-
-    reverse.__name__ = f"{habit.__name__}_backwards"
-    return reverse
-
-
-HABITS = [tasks_org, tasks_org_leaving_it_to_the_server, thunderbird]
-HABITS += [new_uid_for_the_next, new_uid_for_the_completed]
-HABITS += [backwards(habit) for habit in HABITS[-2:]]
-
-
-async def tick(phone, path, habit, stamp, seen=None):
-    href, text = seen or await phone.only(path)
-    for name, upload in habit(href.rpartition("/")[2], text, stamp).items():
-        await phone.put(path + name, upload)
 
 
 async def rounds_on(phone, path):
@@ -327,23 +285,6 @@ async def test_two_doses_of_one_name_stay_two(planner, phone):
         "todos/b.ics", todo("b", "pills", f"DUE{BERLIN}20270105T080000", "RRULE:FREQ=DAILY")
     )
     assert await planner.upcoming(hours=40) == ["Tue 08:00", "Tue 19:00"]
-
-
-def apple_dismisses(text, stamp):
-    return text.replace("END:VALARM", f"ACKNOWLEDGED:{stamp}\r\nUID:first\r\nEND:VALARM")
-
-
-def mozilla_dismisses(text, stamp):
-    return edited(text, f"X-MOZ-LASTACK:{stamp}", without=["X-MOZ-SNOOZE-TIME"])
-
-
-def apple_snoozes(text, stamp, until):
-    snooze = alarm(f";VALUE=DATE-TIME:{until}", "RELATED-TO;RELTYPE=SNOOZE:first")
-    return apple_dismisses(text, stamp).replace("END:VALARM", f"END:VALARM\r\n{snooze}")
-
-
-def mozilla_snoozes(text, stamp, until):
-    return edited(text, f"X-MOZ-LASTACK:{stamp}", f"X-MOZ-SNOOZE-TIME-1799049600000000:{until}")
 
 
 ITEMS = {

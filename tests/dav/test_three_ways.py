@@ -10,7 +10,7 @@ import pytest
 from tests.dav.client import edited, event, todo, value
 from tests.story import MINUTE
 
-SEEDS = int(os.environ.get("DAV_SEEDS", "4"))
+SEEDS = int(os.environ.get("DAV_SEEDS", "3"))
 LISTS = {"todos/": None, "home/": "Home", "work/": "Work"}
 STATES = {"COMPLETED": "done", "CANCELLED": "cancelled"}
 

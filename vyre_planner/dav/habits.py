@@ -16,6 +16,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from vyre_planner.dav.patching import Document
+from vyre_planner.dav.reading import FIRST_TRUE_YEAR
 from vyre_planner.ics import alarms
 from vyre_planner.ics.components import Component
 from vyre_planner.ics.draft import Draft
@@ -151,6 +152,6 @@ def _times(document: Document, components: Iterable[Component], name: str) -> se
     for component in components:
         with suppress(*UNREADABLE):
             moment = Properties(component, document.zones).moment(name, UTC)
-            if isinstance(moment, datetime):
+            if isinstance(moment, datetime) and moment.year >= FIRST_TRUE_YEAR:
                 found.add(ms_of(moment))
     return found

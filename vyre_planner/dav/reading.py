@@ -15,6 +15,8 @@ from vyre_planner.ics.series import is_override
 from vyre_planner.ics.writing import CALENDAR_END
 
 MAX_RESOURCE_BYTES = 1_000_000
+FIRST_TRUE_YEAR = 1974
+"""An earlier time stamp comes from a clock that was never set, and the planner refuses it."""
 
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufeff\ufffe\uffff]")
 
@@ -77,7 +79,10 @@ def draft_of(text: str, zone: str, kind: str, extent: Extent = Extent.WHOLE) -> 
     if extent is Extent.NO_TIMES:
         master.name, master.children = VTODO, []
     is_reminder = kind in ("reminder", "alarm")
-    return read_draft(Calendar(document.components), zone, kind if is_reminder else None)
+    draft = read_draft(Calendar(document.components), zone, kind if is_reminder else None)
+    if draft.done_at and draft.done_at.year < FIRST_TRUE_YEAR:
+        draft.done_at = None
+    return draft
 
 
 def _text_of(body: bytes, calendar: Calendar) -> str:
