@@ -48,9 +48,10 @@ def _event_times(start):
     return {"starts_at": iso(start), "ends_at": iso(start + EVENT_LENGTH)}
 
 
-def _plan(w, kind):
+def _plan(w, kind, member):
     """A rule, and the fields that ask for it."""
-    now, zone, wall = w.model.now, w.model.zone, some_wall(w)
+    now, zone, wall = w.model.now, member.zone if member else w.model.zone, some_wall(w)
+    floats_in = member and member.zone  # A member stays in one zone.
     form = w.random.choice(_FORMS[kind])
     at = now + some_span(w, 20)
     if form == "once":
@@ -61,8 +62,8 @@ def _plan(w, kind):
     fields = {"wall": f"{wall:%H:%M}"}
     if form == "floating":
         day = local(at + 2 * DAY, zone).date()
-        return Wall(wall, None, only=day), fields | {"date": day.isoformat()}
-    rule = Wall(wall, None if kind == "alarm" else zone)
+        return Wall(wall, floats_in, only=day), fields | {"date": day.isoformat()}
+    rule = Wall(wall, floats_in if kind == "alarm" else zone)
     days, repeat = _days(w, form)
     return rule._replace(days=days), fields | {"repeat": repeat}
 
@@ -98,12 +99,16 @@ async def add(w):
     if len(w.model.open_things()) >= _MOST_THINGS:
         await delete(w)
     now, kind = w.model.now, w.random.choice(["alarm", "reminder", "timer", "todo", "event"])
-    rule, fields = _plan(w, kind)
+    for_a_member = kind in ("alarm", "reminder") and w.random.random() < 0.25
+    member = w.member if for_a_member and not w.is_a_members else None
+    rule, fields = _plan(w, kind, member)
+    if member:
+        fields["to"] = [member.name]
     alerts = some_alerts(w) if kind != "timer" and w.random.random() < 0.35 else []
     own_lead = w.random.choice([0, 5, 20])
     if alerts:
         fields["alerts"] = [*alerts, own_lead] if kind == "event" else alerts
-    as_a_record = isinstance(rule, Once) and not (alerts or w.is_a_members)
+    as_a_record = isinstance(rule, Once) and not (alerts or member or w.is_a_members)
     if kind == "event" and as_a_record and w.random.random() < 0.7:
         data = {"title": kind, "calendar": "team", **_event_times(rule.at)}
         made = await w.call("records.create", type="event", data=data)
@@ -114,6 +119,8 @@ async def add(w):
         made = await w.call("planner.add", kind=kind, title=kind, **fields)
     thing = w.model.things[made["id"]] = Thing(made["id"], kind, rule, now, title=kind)
     thing.zone = None if kind in ("alarm", "timer") else w.model.zone
+    if member:
+        thing.member, thing.zone = member, member.zone
     thing.alerts, thing.warned_to = tuple(lead * MINUTE for lead in alerts), now - 1
     if kind == "event":
         thing.known, thing.lead = now, own_lead * MINUTE if alerts else w.model.settings.lead

@@ -20,6 +20,14 @@ class Settings(NamedTuple):
     quiet: tuple[time, time] | None
 
 
+class Member(NamedTuple):
+    """What is for a member keeps to their zone and their quiet hours, and never the owner's."""
+
+    name: str
+    zone: object
+    quiet: tuple[time, time] | None
+
+
 class Told(NamedTuple):
     """A ring, or with `ring` 0, a moment recorded as missed."""
 
@@ -32,6 +40,8 @@ class Told(NamedTuple):
     """Of a first ring."""
     early_for: int = 0
     """The start that an early ring warns of."""
+    to: tuple = ()
+    """Of a first ring that is for a member."""
 
 
 class Snooze(NamedTuple):
@@ -109,6 +119,7 @@ class Thing:
     title: str = ""
     zone: object = None
     """None floats."""
+    member: Member | None = None
     changes: dict = field(default_factory=dict)
     answered: set = field(default_factory=set)
     remaining: int | None = None
@@ -145,6 +156,10 @@ class Thing:
     def arm_alerts(self, now):
         """Those that are already past never ring."""
         self.warned_to = max(self.warned_to, now - 1)
+
+    @property
+    def to(self):
+        return (self.member.name,) if self.member else ()
 
     def title_of(self, name):
         return self.changes.get(round_of(name), Change()).title or self.title
@@ -187,12 +202,13 @@ class Model:
         return ((name, at) for name, at in rounds if name not in thing.met)
 
     def release(self, thing, ms):
-        if not self.settings.quiet or thing.kind not in ("reminder", "todo"):
+        _, zone, quiet = thing.member or (None, self.zone, self.settings.quiet)
+        if not quiet or thing.kind not in ("reminder", "todo"):
             return ms
-        at, (evening, morning) = local(ms, self.zone), self.settings.quiet
+        at, (evening, morning) = local(ms, zone), quiet
         if morning <= at.time() < evening:
             return ms
-        return instant(at.date() + timedelta(at.time() >= evening), morning, self.zone)
+        return instant(at.date() + timedelta(at.time() >= evening), morning, zone)
 
     def advance(self, to):
         while self.now < to:
@@ -297,7 +313,8 @@ class Model:
         late = not stale and now - soonest > MINUTE
         name = thing.snoozed_round if isinstance(winner, Snooze) else winner
         title = "" if stale else thing.title_of(name)
-        self.told.append(Told(now, thing.id, latest, 0 if stale else 1, late, title))
+        to = () if stale else thing.to
+        self.told.append(Told(now, thing.id, latest, 0 if stale else 1, late, title, to=to))
         if not stale:
             ends = start + EVENT_LENGTH if thing.kind == "event" else soonest + self.settings.stale
             thing.ring = Ring(latest, now, ends, start, name)
@@ -322,7 +339,7 @@ class Model:
         if alert.due == snooze or any(self.rounds(thing, own - 1, own)):
             return
         late, title = now - self.release(thing, alert.due) > MINUTE, thing.title_of(alert.name)
-        self.told.append(Told(now, thing.id, alert.due, 1, late, title, alert.start))
+        self.told.append(Told(now, thing.id, alert.due, 1, late, title, alert.start, thing.to))
         ends = min(alert.start, now + self.settings.stale)
         thing.early = Ring(alert.due, now, ends, alert.start, alert.name, alert.start)
 

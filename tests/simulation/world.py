@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from tests.simulation import acts, edits, invariants
 from tests.simulation.disk import Disk
-from tests.simulation.model import Model, Settings, Told
+from tests.simulation.model import Member, Model, Settings, Told
 from tests.simulation.pager import Pagers
 from tests.simulation.rules import Once
 from tests.story import DAY, MINUTE, Story
@@ -41,6 +41,8 @@ class World:
         story = MembersStory if self.is_a_members else Story
         self.story = story(home, start, zone.key, modules=[self.pagers])
         self.model = Model(start, zone, _settings(self.random))
+        quiet = self.random.choice([None, (time(20), time(9))])
+        self.member = Member("dad", self.random.choice(acts.ZONES), quiet)
         self.delivers = self.random.random() < 0.3
         self.diary, self.seen, self.lived_ms, self.rings = [], 0, 0, 0
 
@@ -64,13 +66,16 @@ class World:
             escalate_max=settings.rings - 1,
             stale_after=settings.stale // MINUTE,
             event_lead=settings.lead // MINUTE,
-            quiet=settings.quiet and "{:%H:%M}-{:%H:%M}".format(*settings.quiet),
+            quiet=_window(settings.quiet),
         )
+        name, zone, quiet = self.member
+        await self.call("people.add", name=name, timezone=zone.key, quiet=_window(quiet))
         if self.delivers:
             await self.call("notify.settings", enabled=True)
             person = MEMBER if self.is_a_members else "owner"
             pager = {"name": "pager", "type": "pager", "idempotent": True, "person": person}
             await self.call("notify.channel.set", **pager)
+            await self.call("notify.channel.set", **pager | {"name": name, "person": name})
         for act in self.random.choices(list(WEIGHTS), list(WEIGHTS.values()), k=steps):
             self.diary.append(f"{self.model.now} {act.__name__}")
             await act(self)
@@ -128,7 +133,9 @@ class World:
         count = ring.get("ring", 0)
         start = ring["start"] if count and ring.get("early") else 0
         told = Told(event["at"], ring["item"], ring["due"] * 1000, count, early_for=start)
-        return told._replace(late=ring["missed"], title=ring["title"]) if count == 1 else told
+        if count != 1:
+            return told
+        return told._replace(late=ring["missed"], title=ring["title"], to=(*ring.get("to", ()),))
 
     async def _news(self):
         page = await self.story.call("events.read", type="planner.*", after=self.seen)
@@ -147,6 +154,10 @@ class World:
             await invariants.every_ring_has_a_delivery_that_says_what_became_of_it(
                 story, log, self.pagers.received
             )
+
+
+def _window(quiet):
+    return quiet and "{:%H:%M}-{:%H:%M}".format(*quiet)
 
 
 def _settings(random):
