@@ -201,3 +201,27 @@ async def test_a_ringing_round_can_still_be_skipped_after_a_change_of_zone(plann
     await planner.done(alarm, round=planner.ms("Mon 06:00"), skip=True)
     assert await planner.call("planner.ringing") == []
     assert await planner.upcoming(hours=30) == ["Tue 06:00"]
+
+
+async def test_a_round_moved_to_tonight_rings_after_going_west(planner):
+    alarm = await planner.add("alarm 7am every day")
+    await planner.run_until("Mon 07:00")
+    await planner.done(alarm)
+    await planner.call("planner.settings", timezone="America/New_York")
+    await planner.update(alarm, round=planner.ms("Tue 13:00"), at=planner.ms("Mon 09:00"))
+    assert await planner.upcoming(hours=40) == ["Mon 09:00"]
+
+
+async def test_a_todos_later_rounds_can_be_cancelled_but_not_done(planner):
+    todo = await planner.add("todo feed the dog every day at 7pm")
+    later = {"round": planner.ms("Thu 19:00"), "following": True}
+    with refused("bad_input", "later rounds"):
+        await planner.update(todo, **later, state="done")
+    await planner.update(todo, **later, state="cancelled")
+    assert (await planner.get(todo))["repeat"]["until"] == "2027-01-06"
+
+
+async def test_a_note_takes_no_alerts_not_even_none(planner):
+    note = await planner.add("note the gate code")
+    with refused("bad_input", "alerts is for kind"):
+        await planner.update(note, alerts=[])

@@ -123,6 +123,9 @@ async def change_following(w):
     day, wall, now = w.random.choice(plain[1:]), some_wall(w), w.model.now
     if instant(day, wall, thing.zone or w.model.zone) - thing.lead <= now:
         return
+    # The new item has no firings, so a clock that goes back would forget that these were used up.
+    if any(not isinstance(name, Snooze) and round_of(name) >= day for name in thing.met):
+        return
     edit = {"round": _rule_time(w, thing, day), "following": True, "wall": f"{wall:%H:%M}"}
     made = await w.call("planner.update", item=thing.id, **edit)
     assert made["id"] != thing.id, f"the earlier rounds of {thing.id} went too"
@@ -133,11 +136,7 @@ async def change_following(w):
     later.known *= thing.kind == "event"
     later.changes = {name: change for name, change in thing.changes.items() if name >= day}
     later.answered, later.looked_to = set(thing.answered), 0
-    later.met = {
-        name: met._replace(time=met.time if isinstance(name, Moved) else _rule_time(w, later, name))
-        for name, met in thing.met.items()
-        if not isinstance(name, Snooze) and round_of(name) >= day
-    }
+    later.met = {}
     later.silence()
     w.model.things[later.id] = later
     thing.rule = thing.rule._replace(last=day - timedelta(1))

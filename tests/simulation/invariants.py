@@ -70,6 +70,10 @@ async def every_ring_has_a_delivery_that_says_what_became_of_it(story, log, rece
     assert {one["id"]: one["data"]["state"] for one in deliveries} == replayed
     states = {(one["data"]["key"], one["data"]["ring"]): one["data"]["state"] for one in deliveries}
     rings = [e["payload"] for e in log if e["type"] == "planner.fired"]
-    assert states.keys() == {(ring["key"], ring["ring"]) for ring in rings}
+    rung = {(ring["key"], ring["ring"]) for ring in rings}
+    too_stale = {(e["payload"]["key"], 1) for e in log if e["type"] == "planner.missed"} - rung
+    unmatched = states.keys() ^ (rung | too_stale)
+    assert not unmatched, f"{unmatched} have a ring or a delivery, but not both"
+    assert all(states[ring] == "expired" for ring in too_stale)
     assert all(ring in received for ring, state in states.items() if state == "delivered")
     assert all(len(ids) == 1 for ids in received.values()), "a resend had a new id"

@@ -135,7 +135,11 @@ class World:
         told = Told(event["at"], ring["item"], ring["due"] * 1000, count, early_for=start)
         if count != 1:
             return told
-        return told._replace(late=ring["missed"], title=ring["title"], to=(*ring.get("to", ()),))
+        to = tuple(ring.get("to", ()))
+        if self.is_a_members:
+            assert to == (MEMBER,), ring
+            to = ()
+        return told._replace(late=ring["missed"], title=ring["title"], to=to)
 
     async def _news(self):
         page = await self.story.call("events.read", type="planner.*", after=self.seen)

@@ -212,6 +212,17 @@ def _arm(item: Item, round: Round, settings: Settings, now: int) -> None:
         return
     if occurrences.floor(item, settings, now) < moment.time_ms < now:
         occurrences.spend(item, moment, settings)
+    elif now <= moment.time_ms and moment.time_ms // 1000 <= (item.progress.last_s or 0):
+        _lower_watermark(item, round, now)
+
+
+def _lower_watermark(item: Item, moved: Round, now: int) -> None:
+    """Going west leaves it ahead of the clock, where it would use up a round that is put there."""
+    progress, now_s = item.progress, now // 1000
+    last_s, ahead = progress.last_s or 0, rounds.after(item, now_s * 1000 - 1)
+    used = takewhile(lambda one: one.start // 1000 <= last_s, ahead)
+    seconds = {one.start // 1000 for one in used if one != moved}
+    progress.spent_s, progress.last_s = tuple(sorted({*progress.spent_s, *seconds})), now_s - 1
 
 
 def replace_all(change: Change, item: Item, given: tuple[Override, ...]) -> None:

@@ -83,6 +83,8 @@ def update(
     round = _named_round(change, item, options)
     if round and options.following:
         item = splitting.from_round(change, item, round)
+        if item.kind is Kind.TODO and item.id != id and patch.values.get("state") is State.DONE:
+            raise bad_input("A todo's later rounds cannot be done yet. Cancel them, or skip one.")
     if round and not options.following:
         _update_round(change, item, round, patch, options.reset)
     else:
@@ -209,7 +211,7 @@ def _set_kind(item: Item, kind: Kind | None) -> None:
 def set_fields(change: Change, actor: Actor, item: Item, patch: Patch, but: str = "") -> None:
     """Check that the item's kind has each field, and set those that are stored as given."""
     for name, value in patch.values.items():
-        if value:
+        if value or (name == "alerts" and value is not None):  # An empty list is stored too.
             _check_kind_has(item.kind, name)
         if name in _PLAIN and name != but and value != getattr(item, name):
             _set(change, actor, item, name, FIELDS.defaults[name] if value is None else value)
