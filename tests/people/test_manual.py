@@ -72,6 +72,20 @@ def test_the_service_page(tmp_path, peer):
     assert said["people edit Ann"][0]["email"] == "ann.lee@example.org"
 
 
+def test_the_remind_command_takes_a_name(tmp_path):
+    home = Home(tmp_path / "home")
+    out(home, "people", "add", "ann")
+    (hers,), (own,) = (
+        out(home, "remind", f"{words} at 5pm") for words in ("ann to run", "call ann")
+    )
+    assert (hers["title"], hers["to"], own["title"], own["to"]) == (
+        "run",
+        ["ann"],
+        "call ann",
+        None,
+    )
+
+
 def test_a_member_uses_the_command_line_and_an_export_carries_the_household(tmp_path, monkeypatch):
     box, laptop, other = (Home(tmp_path / name) for name in ("box", "laptop", "other"))
     out(box, "people", "add", "ann")
@@ -84,6 +98,7 @@ def test_a_member_uses_the_command_line_and_an_export_carries_the_household(tmp_
             environment.setenv("PLANNER_URL", daemon.url)
             environment.setenv("PLANNER_TOKEN", made["token"])
             out(laptop, "todo", "see the doctor tomorrow 9am")
+            assert out(laptop, "status")[0]["problems"] == []
             out(laptop, "settings", "timezone", "Asia/Tokyo", "escalate_max", "1")
         out(laptop, "pair", daemon.url, made["token"])
         assert [item["title"] for item in out(laptop, "list")] == ["see the doctor", "milk"]

@@ -96,6 +96,7 @@ class World:
             [
                 ("update", {"list": name}), ("update", {"to": to}), ("update", {"priority": 2}),
                 ("done", {}), ("snooze", {}), ("delete", {"restore": item.deleted}), ("get", {}),
+                ("undo", {}),
             ]
         )  # fmt: skip
         saw, may_change = self.sees(person, item), person in self.editors(item)

@@ -6,10 +6,12 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from tests.people import test_privacy
 from tests.simulation.fuzz import SWEEP_SEEDS, fuzz_seeds
 from tests.simulation.jumble import jumble
 from tests.simulation.kills import kill_under_load
 from tests.simulation.world import simulate
+from tests.story import Story
 
 
 async def live(years, first):
@@ -29,16 +31,29 @@ async def jumble_up(count, first):
     print(f"{count} jumbles, {rings:,} rings", flush=True)
 
 
+async def keep_private(count, first):
+    for seed in range(first, first + count):
+        with TemporaryDirectory() as folder:
+            story = await Story(Path(folder)).start()
+            try:
+                await test_privacy.run(story, seed, steps=150)
+            finally:
+                await story.stop()
+    print(f"{count} households kept their privacy", flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--years", type=float, default=100, help="0 runs one seed")
     parser.add_argument("--seed", type=int, default=0, help="the first seed")
     parser.add_argument("--jumbles", type=int, default=300)
     parser.add_argument("--fuzz", type=int, default=SWEEP_SEEDS, help="seeds of the fuzzer")
+    parser.add_argument("--households", type=int, default=8)
     parser.add_argument("--kills", type=int, default=200)
     given = parser.parse_args()
     asyncio.run(live(given.years, given.seed))
     asyncio.run(jumble_up(given.jumbles, given.seed))
+    asyncio.run(keep_private(given.households, given.seed))
     if given.fuzz and not fuzz_seeds(given.seed, given.fuzz):
         raise SystemExit("The fuzzer found faults.")
     if given.kills:

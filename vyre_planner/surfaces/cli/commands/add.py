@@ -50,13 +50,20 @@ def add(session: Session, words: tuple[str, ...], **flags: Any) -> None:
     _add(session, " ".join(words), flags)
 
 
+def _starts_with_whom(session: Session, text: str) -> bool:
+    """In `planner remind me to …` or `remind ann to …`, the command begins the sentence."""
+    first = text.lower().split()[:1]
+    if first in ([], ["me"], ["to"]):
+        return first == ["me"]
+    return "to" in (session.call("planner.parse", {"text": f"remind {text}"}) or {})
+
+
 def _command_for(name: str, kind: str, summary: str, *examples: str) -> Command:
     @command(name, help=summary, examples=[f"planner {name} {words}" for words in examples])
     @_words_and_flags
     def add_kind(session: Session, words: tuple[str, ...], **flags: Any) -> None:
         text = " ".join(words)
-        # In `planner remind me to …`, the command is the first word of the sentence.
-        if name == "remind" and text.lower().split()[:1] == ["me"]:
+        if name == "remind" and _starts_with_whom(session, text):
             text = f"remind {text}"
         _add(session, text, flags | {"kind": kind})
 

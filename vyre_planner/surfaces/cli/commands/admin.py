@@ -33,7 +33,8 @@ def _status(session: Session) -> Json:
         try:
             return pick(session.call(tool, input))
         except PlannerError as error:
-            if error.code != "not_found" and error.message not in problems:
+            is_the_owners = error.code == "denied" and not tool.startswith("planner.")
+            if error.code != "not_found" and not is_the_owners and error.message not in problems:
                 problems.append(error.message)
             return None
 
@@ -58,7 +59,8 @@ def _status_rows(session: Session, found: Json) -> Iterator[tuple[str, Cell]]:
     if found["box"]:
         yield "Box", found["box"]
     if daemon:
-        yield "Daemon", (f"running at {daemon['url']} (pid {daemon['pid']})", "green")
+        process = f" (pid {daemon['pid']})" if daemon["pid"] else ""
+        yield "Daemon", (f"running at {daemon['url']}{process}", "green")
     elif not found["box"]:
         yield "Daemon", ("not running: nothing rings but from cron. Start: planner serve", "yellow")
     if found["timezone"]:
