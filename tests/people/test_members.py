@@ -127,3 +127,31 @@ async def test_the_owners_stream_has_members_rings_only_on_asking(home):
         with pytest.raises(httpx.HTTPStatusError, match="403"):
             async with stream_of(home, url, ANN, everyone="true"):
                 pass
+
+
+async def test_an_import_names_each_member_and_list_that_it_leaves_out(planner):
+    await planner.add(title="ring", list="gifts")
+    people = [{"name": "ann"}, {"name": "bob", "timezone": "Mars"}, 7]
+    shares = [
+        {"owner": owner, "list": list, "people": ["ann"]}
+        for owner, list in [("owner", "food"), ("owner", "gifts"), ("everyone", "x"), ("owner", "")]
+    ]
+    answer = await planner.call("archive.import", format=1, items=[], people=people, shares=shares)
+    assert [one["id"] for one in answer["skipped"]] == ['"bob"', "7", '"gifts"', '"x"', '""']
+    assert [row["name"] for row in (await planner.call("planner.lists", caller=ANN))["lists"]] == [
+        "food"
+    ]
+
+
+async def test_a_restart_finishes_moving_a_members_items_to_their_new_zone(home, monkeypatch):
+    await home.add("alarm 9am", caller=ANN, escalate_max=0)
+
+    async def crash(*_):
+        raise RuntimeError("the power is cut")
+
+    with monkeypatch.context() as patch, refused("unavailable"):
+        patch.setattr("vyre_planner.tools.people._replan", crash)
+        await home.call("planner.settings", timezone="Europe/Athens", caller=ANN)
+    await home.restart()
+    await home.run_until("Mon 12:00")
+    assert await home.rings() == ["Mon 08:00"]

@@ -22,7 +22,7 @@ def named(household: Household, actor: Actor, field: str, names: tuple[str, ...]
             found += household.names()
         elif spelled := household.spelling(actor.person if same(name, "me") else name):
             found.append(spelled)
-        elif field in ("to", "escalate_to") and not actor.is_member:
+        elif name and field in ("to", "escalate_to") and not actor.is_member:
             found.append(name)
         else:
             code = "denied" if actor.is_member and field != "people" else "bad_input"

@@ -12,6 +12,7 @@ from vyre_planner.engine import addressing
 from vyre_planner.errors import bad_input, code_of, quoted
 from vyre_planner.host import Json, Person, people_of
 from vyre_planner.model.actor import Actor
+from vyre_planner.model.item import FIELDS
 from vyre_planner.model.people import Share, entry_of
 from vyre_planner.model.settings import SETTINGS
 from vyre_planner.runtime.scheduler import Scheduler
@@ -81,7 +82,12 @@ async def _add_share(scheduler: Scheduler, actor: Actor, row: Any) -> None:
     except msgspec.ValidationError:
         raise bad_input(f"{quoted(row)} is no exported list. Export it again.") from None
     household = scheduler.settings.household
-    owner, *names = addressing.named(household, actor, "people", (given.owner, *given.people))
+    owner = household.spelling(given.owner)
+    if owner is None or FIELDS["list"].value.parse("list", given.list) != given.list:
+        raise bad_input(
+            f"{quoted(row)} needs a list's name, and a member or the owner as its owner."
+        )
+    names = addressing.named(household, actor, "people", given.people)
     if household.share(given.key):
         return
     if await sharing.has_list(scheduler, owner, given.list):

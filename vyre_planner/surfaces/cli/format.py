@@ -19,6 +19,11 @@ _DAY_MS = 86_400_000
 _EXCEPTIONS = 5
 
 
+def _list_text(item: Json) -> str:
+    """Whoever adds to another's list sees at once that it is not their own."""
+    return "/".join(filter(None, (item.get("list_owner"), item["list"])))
+
+
 def _for_whom(item: Json) -> str:
     return (item.get("assignee") or "").removeprefix("person:") or ", ".join(item.get("to") or ())
 
@@ -131,7 +136,7 @@ def _details(item: Json, local: Local) -> str:
     found = [
         "!" * (item.get("priority") or 0),
         "pinned" if item.get("pinned") else "",
-        f"[{item['list']}]" if item.get("list") else "",
+        f"[{_list_text(item)}]" if item.get("list") else "",
         *(f"#{tag}" for tag in item.get("tags") or ()),
         item.get("account") or "",
         repeat_text(item) if item.get("repeat") and not item.get("problem") else "",
