@@ -3,7 +3,7 @@
 import pytest
 
 from tests.dav.client import HOME, todo
-from tests.dav.habits import mozilla_dismisses
+from tests.dav.habits import mozilla_dismisses, new_uid_for_the_next, tasks_org, tick
 from tests.story import refused
 
 ANN = "person:ann"
@@ -85,6 +85,29 @@ async def test_one_who_is_rung_may_answer_and_not_change(planner, ann):
 
     await planner.update(item, to=None)
     assert await everything(ann) == {}
+
+
+@pytest.mark.parametrize(
+    ("habit", "given"), [(tasks_org, {"assignee": ANN}), (new_uid_for_the_next, {"to": ["ann"]})]
+)
+async def test_a_late_tick_of_anothers_todo_leaves_the_later_round(planner, ann, habit, given):
+    await planner.add("todo take pills every day at 7pm", **given)
+    seen = await ann.only("todos/")
+    await planner.run_until("Tue 19:02")
+    await tick(ann, "todos/", habit, "20270104T180500Z", seen)
+    await planner.run_until("Tue 19:03")
+    items = await planner.call("planner.list", state="all", caller=ANN)
+    assert [(one["due"][-1], one["state"]) for one in items] == [("4", "done"), ("5", "open")]
+    assert len(await planner.call("planner.ringing", caller=ANN)) == 1
+
+
+async def test_a_tick_with_its_time_is_an_answer_only_if_it_changes_nothing_else(planner, ann):
+    item = await planner.add("todo take pills at 7pm", to=["ann"])
+    ticked = {"state": "done", "done_at": planner.clock.now(), "caller": ANN}
+    for more in ({"title": "no"}, {"state": "cancelled"}, {"extend_ms": 1000}):
+        with refused("denied"):
+            await planner.update(item, **ticked | more)
+    assert (await planner.update(item, **ticked))["state"] == "done"
 
 
 async def test_a_removed_members_password_and_text_do_not_pass_to_a_namesake(planner, served, ann):

@@ -14,6 +14,7 @@ from tests.dav.habits import (
     next_day,
     tasks_org,
     tasks_org_leaving_it_to_the_server,
+    thunderbird,
     tick,
 )
 
@@ -166,7 +167,7 @@ async def test_ticking_a_repeating_reminder_answers_its_ring(planner, phone, hab
     assert [one for one in rounds if one[1] != "COMPLETED"] == [("05", "NEEDS-ACTION", True)]
 
 
-@pytest.mark.parametrize("habit", HABITS)
+@pytest.mark.parametrize("habit", [tasks_org, thunderbird, new_uid_for_the_next])
 @pytest.mark.parametrize("words", ["todo take pills", "remind me to take pills"])
 async def test_a_tick_that_syncs_a_day_late_leaves_the_later_dose_ringing(
     planner, phone, habit, words

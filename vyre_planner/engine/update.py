@@ -76,7 +76,12 @@ def update(
     change: Change, actor: Actor, id: str, patch: Patch, options: Options = NO_OPTIONS
 ) -> Item:
     """Gives the item, or with `following`, the one that carries on from the round."""
-    item = editable(change, actor, id)
+    item = change.item(id)
+    if _is_a_tick(item, patch, options):
+        actor.check_may_answer(item)
+        item.progress.fresh = False
+    else:
+        editable(change, actor, id)
     if item.deleted_at is not None:
         raise no_such_item(id)
     check_revision(item, options.revision)
@@ -91,6 +96,18 @@ def update(
         _update_whole(change, actor, item, patch, options)
     change.announce(item)
     return item
+
+
+def _is_a_tick(item: Item, patch: Patch, options: Options) -> bool:
+    """Whether it only says when an open todo was done, which is an answer and not an edit."""
+    only_when = Options(revision=options.revision, done_at=options.done_at)
+    return (
+        options.done_at is not None
+        and options == only_when
+        and patch.values == {"state": State.DONE}
+        and item.kind is Kind.TODO
+        and item.is_open
+    )
 
 
 def _named_round(change: Change, item: Item, options: Options) -> Round | None:
