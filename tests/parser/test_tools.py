@@ -142,7 +142,7 @@ async def test_the_settings_reach_words_in_any_field(planner):
     assert (todo["due"], todo["repeat"]["until"]) == ("2027-06-05", "2027-07-01")
     assert await planner.titles(due_after="4/6", hidden=True) == ["pay"]
     await planner.call("planner.settings", date_order="off")
-    with refused("ambiguous", "date_order"):
+    with refused("ambiguous", "date order"):
         await planner.add("todo pay by 3/4")
 
 

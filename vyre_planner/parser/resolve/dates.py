@@ -88,7 +88,7 @@ def in_order(day: Numeric, locale: Locale) -> Dates:
         names = list(MONTHS)
         raise Unresolved(
             "could have the day or the month first. "
-            f'Write "{high} {names[low - 1]}" or "{low} {names[high - 1]}", or set date_order.'
+            f'Write "{high} {names[low - 1]}" or "{low} {names[high - 1]}", or set the date order.'
         )
     if not 1 <= low <= 12:
         raise Unresolved(_NO_SUCH_DATE)
