@@ -79,11 +79,11 @@ async def lateness_ms(home, streams):
 
 
 async def fill(box, count):
-    """Todos, reminders, notes and alarms, spread evenly over the coming year."""
+    """Todos, reminders, notes and alarms, spread over two days, which fills every list."""
 
     def item(index):
         kind = KINDS[index % len(KINDS)]
-        at = box.clock.now() + HOUR + index * 365 * DAY // count
+        at = box.clock.now() + HOUR + index * 2 * DAY // count
         return {"kind": kind, "title": f"item {index:05}"} | ({} if kind == "note" else {"at": at})
 
     for first in range(0, count, 500):
@@ -91,7 +91,7 @@ async def fill(box, count):
 
 
 async def loaded_kb(browser, home, count):
-    """What a new device reads: its first screen, and then the schedule that it can ring from."""
+    """What a new device reads: its first screen, and the schedule that it can ring from."""
     box = await Box(browser, home).start()
     try:
         await fill(box, count)
@@ -102,11 +102,10 @@ async def loaded_kb(browser, home, count):
             page.expect_response("**/*.upcoming"),
         ):
             await page.goto((await box.grant())["url"])
-        sizes = [(r.url, len(await r.body())) for r in replies if "/v1/tools/" in r.url]
+        sizes = [len(await r.body()) for r in replies if r.request.method == "POST"]
     finally:
         await box.close()
-    schedule = sum(size for url, size in sizes if url.endswith("upcoming"))
-    return (sum(size for _, size in sizes) - schedule) / 1000, schedule / 1000
+    return sum(sizes) / 1000
 
 
 async def measure(folder):
@@ -119,12 +118,8 @@ async def measure(folder):
         return figures
     async with chromium() as browser:
         small, large = [await loaded_kb(browser, folder / str(n), n) for n in (1000, 10_000)]
-    targets = {
-        "The Deck's first screen with 10,000 items: its data": "<=1.01",
-        "The 48-hour schedule, read once that screen is drawn": "",
-    }
-    sizes = zip(targets, large, small, strict=True)
-    return figures + [Figure(*size, "kB", targets[size[0]], "1,000 items") for size in sizes]
+    name = "The Deck's first screen with 10,000 items: its data and schedule"
+    return [*figures, Figure(name, large, small, "kB", "<=1.01", "1,000 items")]
 
 
 def run():

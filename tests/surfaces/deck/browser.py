@@ -3,6 +3,7 @@
 import asyncio
 import json
 import shutil
+import time
 from contextlib import AsyncExitStack, asynccontextmanager
 from urllib.parse import urlsplit
 
@@ -14,6 +15,8 @@ from vyre_planner.surfaces.deck import mount
 
 NO_BROWSER = "The Deck needs Chromium on PATH: apt install chromium, or brew install chromium."
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
+
+WIDE = {"viewport": {"width": 1100, "height": 800}}
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 _FLAGS = [
@@ -78,9 +81,9 @@ class Box(Story):
             base_url=self.url, headers=headers, trust_env=False, verify=False, **options
         )
 
-    async def grant(self):
+    async def grant(self, **invitation):
         async with self.client() as http:
-            return (await http.post("/deck/sign-in-codes")).json()
+            return (await http.post("/deck/sign-in-codes", json=invitation)).json()
 
     async def stranger(self, worker=False, **options):
         """A page in a browser profile of its own, in another zone than the planner's."""
@@ -96,10 +99,10 @@ class Box(Story):
         if "Content Security Policy" in message.text or "Trusted" in message.text:
             self.faults.append(message.text)
 
-    async def device(self, view=None, **options):
+    async def device(self, view=None, person=None, **options):
         """A page that is signed in and has drawn its first screen."""
         page = await self.stranger(**options)
-        await page.goto((await self.grant())["url"])
+        await page.goto((await self.grant(person=person))["url"])
         await expect(page.locator(".view > *").first).to_be_visible()
         if view:
             await page.get_by_role("link", name=view, exact=True).click()
@@ -112,6 +115,49 @@ async def until(read):
         while not (found := await read()):
             await asyncio.sleep(0.02)
     return found
+
+
+@asynccontextmanager
+async def slow(page, tool):
+    """Calls of `tool` reach the box only once the block has ended."""
+    released = asyncio.Event()
+
+    async def hold(route):
+        await released.wait()
+        await route.continue_()
+
+    await page.route(f"**/{tool}", hold)
+    try:
+        yield
+    finally:
+        released.set()
+
+
+async def cut(page):
+    await page.context.set_offline(True)
+    await expect(page.get_by_text("Out of reach.")).to_be_visible()
+
+
+async def tap_twice(target, between=None):
+    """Two taps 200 ms apart by the device's clock, however long the page takes between them."""
+    await target.scroll_into_view_if_needed()
+    spot = await target.bounding_box()
+    place = {"x": spot["x"] + spot["width"] / 2, "y": spot["y"] + spot["height"] / 2}
+    devtools, began = await target.page.context.new_cdp_session(target.page), time.time()
+    for timestamp in (began, began + 0.2):
+        for type in ("mousePressed", "mouseReleased"):
+            tap = {"type": type, "button": "left", "clickCount": 1, "timestamp": timestamp}
+            await devtools.send("Input.dispatchMouseEvent", tap | place)
+        if between and timestamp == began:
+            await between()
+
+
+def visit(page, view):
+    return page.get_by_role("link", name=view, exact=True).first.click()
+
+
+def choose(page, answer):
+    return page.get_by_role("dialog").get_by_role("button", name=answer, exact=True).press("Enter")
 
 
 def press(within, name):

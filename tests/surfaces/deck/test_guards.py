@@ -8,7 +8,7 @@ from starlette.responses import HTMLResponse
 from starlette.routing import Route
 
 from kernel_stub import Kernel
-from tests.surfaces.deck.browser import press
+from tests.surfaces.deck.browser import choose, press
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -78,11 +78,15 @@ async def test_a_link_works_once_a_code_can_be_typed_and_revoking_signs_out(box)
     await phone.get_by_label("Code").fill((await laptop.locator("code.code").inner_text()).lower())
     await phone.keyboard.press("Enter")
     await expect(phone.get_by_text("a private matter")).to_be_visible()
+    await expect(laptop.get_by_text("That code has been used")).to_be_visible()
+    await expect(laptop.locator("main")).not_to_contain_text("127.0.0.1")
 
     await press(laptop.locator("li", has_text="Another device"), "Sign out")
+    await choose(laptop, "Sign out")
     await expect(phone.get_by_role("alert")).to_have_text("This device has been signed out.")
     await expect(phone.get_by_text("a private matter")).to_have_count(0)
     await press(laptop.locator("li", has_text="This device"), "Sign out")
+    await choose(laptop, "Sign out")
     await expect(laptop.get_by_label("Code")).to_be_visible()
     assert (await box.call("tokens.list"))["tokens"] == []
 

@@ -28,7 +28,7 @@ SUBSCRIBE = """(json) => {
   let held = null;
   PushManager.prototype.getSubscription = async () => held;
   PushManager.prototype.subscribe = async (options) => {
-    window.asked = options;
+    globalThis.asked = options;
     return (held = { ...json, toJSON: () => json, unsubscribe: async () => (held = null) });
   };
 }"""
@@ -41,10 +41,17 @@ PRESS = f"""async (action) => {{
   const [notification] = {LISTED};
   const event = new NotificationEvent("notificationclick", {{ notification, action }});
   await new Promise((finish) => {{
+    // An answer that cannot be sent is tried again for minutes, so wait only until it is saved.
+    new BroadcastChannel("answers").onmessage = finish;
     event.waitUntil = (work) => work.then(finish, finish);
     dispatchEvent(event);
   }});
 }}"""
+LOSE_SUBSCRIPTION = """() => new Promise((finish, fail) => {
+  const event = new ExtendableEvent("pushsubscriptionchange");
+  event.waitUntil = (work) => work.then(finish, fail);
+  dispatchEvent(event);
+})"""
 IS_UNSUBSCRIBED = "PushManager.prototype.getSubscription().then((held) => !held)"
 AT_ONCE = """(payloads) => Promise.all(payloads.map((payload) => new Promise((finish) => {
   const event = new PushEvent("push", { data: JSON.stringify(payload) });
@@ -75,7 +82,8 @@ class PushService:
         self.origin = box.url
         self.page = page = await box.device("Settings", worker=True, permissions=["notifications"])
         await page.evaluate("navigator.serviceWorker.ready.then(() => {})")
-        await page.evaluate(SUBSCRIBE, {"endpoint": url, "expirationTime": None, "keys": keys})
+        self.subscription = {"endpoint": url, "expirationTime": None, "keys": keys}
+        await page.evaluate(SUBSCRIBE, self.subscription)
         await page.get_by_label("Push rings to this device").click()
         await until(lambda: self.is_set(box, "notify.settings", "enabled"))
         await expect(page.get_by_label("Push rings to this device")).to_be_checked()
@@ -101,6 +109,9 @@ class PushService:
     async def shown(self):
         return await self.worker.evaluate(SHOWN)
 
+    async def shows(self, *notifications):
+        return sorted(await self.shown(), key=lambda one: one["tag"]) == list(notifications)
+
     async def shows_only(self, *tags):
         return tuple(one["tag"] for one in await self.shown()) == tags
 
@@ -118,7 +129,7 @@ async def push(box, tmp_path):
         yield service
 
 
-async def test_a_push_shows_a_notification_and_an_answer_elsewhere_closes_it(box, push):
+async def test_a_push_shows_a_notification_and_an_answer_elsewhere_replaces_it(box, push):
     key = (await box.call("push.key"))["key"]
     assert await push.page.evaluate("asked") == {
         "userVisibleOnly": True,
@@ -139,12 +150,28 @@ async def test_a_push_shows_a_notification_and_an_answer_elsewhere_closes_it(box
 
     await box.done(reminder)
     assert (await push.deliver())["kind"] == "planner-ack"
-    await until(push.shows_only)
+    # A push that showed nothing would count against the subscription.
+    note = {"title": "Done", "body": "", "tag": tag, "actions": []}
+    await until(lambda: push.shows(note))
 
-    # An answer right behind its ring closes it, and costs no other ring its notification.
+    # An answer right behind its ring replaces it, and costs no other ring its notification.
     rings = [{"kind": "planner", "title": "Alarm", "tag": tag} for tag in "ab"]
     await push.worker.evaluate(AT_ONCE, [*rings, {"kind": "planner-ack", "tag": "a"}])
-    await until(lambda: push.shows_only("b"))
+    ring = {"title": "Alarm", "body": "", "tag": "b", "actions": []}
+    await until(lambda: push.shows(note | {"tag": "a"}, ring))
+
+
+async def test_a_subscription_that_the_browser_drops_is_made_again(box, push):
+    switch = push.page.get_by_label("Push rings to this device")
+    [channel] = (await box.call("notify.channel.list"))["channels"]
+    await box.call("notify.channel.remove", name=channel["name"])
+    await box.add("note: anything that makes the page read again")
+    await expect(switch).not_to_be_checked()
+
+    await push.worker.evaluate(SUBSCRIBE, push.subscription)
+    await push.worker.evaluate(LOSE_SUBSCRIPTION)
+    [channel] = (await box.call("notify.channel.list"))["channels"]
+    assert channel["device"].startswith("Chrome")
 
 
 async def test_a_tap_opens_the_ring_buttons_answer_even_with_the_box_away_and_push_ends(box, push):
@@ -163,9 +190,9 @@ async def test_a_tap_opens_the_ring_buttons_answer_even_with_the_box_away_and_pu
     await box.run_until("Mon 07:05")
     await push.deliver()
     await push.press("snooze")
+    await until(lambda: box.events("planner.acked"))
     assert box.text((await box.get(alarm))["snooze_until"]) == "Mon 07:14"
 
-    await push.deliver()
     await box.clock.advance(10 * MINUTE)
     await push.deliver()
     await expect(page.locator(".banner")).to_have_count(1)

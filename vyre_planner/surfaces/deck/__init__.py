@@ -12,6 +12,11 @@ __all__ = ["mount"]
 
 def mount(kernel: "Kernel") -> list["BaseRoute"]:
     """The Deck's routes, for `kernel.serve(routes=...)`."""
-    from vyre_planner.surfaces.deck import files, sign_in
+    from vyre_planner.surfaces.deck import brief, files, setting_up, sign_in
 
-    return [*sign_in.routes(kernel), *files.routes()]
+    return [
+        *sign_in.routes(kernel),
+        *brief.routes(kernel),
+        *setting_up.routes(kernel),
+        *files.routes(),
+    ]

@@ -25,6 +25,8 @@ class Grant(msgspec.Struct, frozen=True):
     secret: str
     expires_at_ms: int
     issuer: str
+    person: str | None = None
+    """The member whom it signs in, or None for the owner."""
 
     @property
     def shown_code(self) -> str:
@@ -40,9 +42,9 @@ class Codes:
         self._open: deque[Grant] = deque(maxlen=MAX_OPEN)
         self._wrong = 0
 
-    def issue(self, issuer: str, now_ms: int) -> Grant:
+    def issue(self, issuer: str, now_ms: int, person: str | None = None) -> Grant:
         code = "".join(secrets.choice(_LETTERS) for _ in range(_LENGTH))
-        grant = Grant(code, secrets.token_urlsafe(16), now_ms + LIFE_MS, issuer)
+        grant = Grant(code, secrets.token_urlsafe(16), now_ms + LIFE_MS, issuer, person)
         self._open.append(grant)
         self._wrong = 0
         return grant
@@ -59,6 +61,9 @@ class Codes:
         # 128 bits need no limit, so a stranger who uses up the guesses locks no one out.
         grant = next((grant for grant in self._open if _same(grant.secret, secret)), None)
         return self._take(grant, "link", now_ms)
+
+    def is_open(self, secret: str, now_ms: int) -> bool:
+        return any(_same(one.secret, secret) and now_ms < one.expires_at_ms for one in self._open)
 
     def give_back(self, grant: Grant) -> None:
         self._open.append(grant)

@@ -42,9 +42,12 @@ def routes() -> list[Route]:
     paths = sorted(path for path in STATIC.rglob("*") if path.suffix in _TYPES)
     files = {f"/deck/{path.relative_to(STATIC).as_posix()}": path.read_bytes() for path in paths}
     page = _with_preloads(files.pop("/deck/index.html"), files)
-    files["/deck/worker/shell.js"] = _shell({"/": page, **files})
+    # The page names its files relative to itself, so that it works under any path.
+    ring_page = page.replace(b'"./deck/', b'"../deck/')
+    files["/deck/worker/shell.js"] = _shell({"/": page, "/planner/ring": ring_page, **files})
     return [
-        *(_served(path, page, ".html") for path in ("/", "/planner/{firing}")),
+        _served("/", page, ".html"),
+        _served("/planner/{firing}", ring_page, ".html", made_from=page),
         *(_served(path, body, PurePath(path).suffix) for path, body in files.items()),
     ]
 
@@ -52,7 +55,7 @@ def routes() -> list[Route]:
 def _with_preloads(page: bytes, files: Mapping[str, bytes]) -> bytes:
     """Name every module in the page, so that they load in one round trip and not by depth."""
     modules = [path for path in files if path.endswith(".js") and "/worker/" not in path]
-    links = "\n  ".join(f'<link rel="modulepreload" href="{path}">' for path in modules)
+    links = "\n  ".join(f'<link rel="modulepreload" href=".{path}">' for path in modules)
     return page.replace(b"<!-- modules -->", links.encode())
 
 
@@ -66,8 +69,8 @@ def _digest(body: bytes) -> str:
     return hashlib.sha256(body).hexdigest()[:16]
 
 
-def _served(path: str, body: bytes, suffix: str) -> Route:
-    headers = {**_HEADERS, "ETag": f'"{_digest(body)}"'}
+def _served(path: str, body: bytes, suffix: str, made_from: bytes = b"") -> Route:
+    headers = {**_HEADERS, "ETag": f'"{_digest(made_from or body)}"'}
 
     async def endpoint(request: Request) -> Response:
         if request.headers.get("if-none-match") == headers["ETag"]:

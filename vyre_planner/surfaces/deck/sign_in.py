@@ -1,83 +1,79 @@
-"""Signing in: the person asks for a code, and a browser trades it for a `deck` token."""
+"""Signing in: a person asks for a code, and a browser trades it for a token of its own."""
 
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
-from typing import Any
+from typing import Annotated
 
 import msgspec
-from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, Response
+from starlette.requests import Request
 from starlette.routing import Route
 
 from kernel_stub import Kernel, KernelError
-from kernel_stub.http.guard import refusal
-from vyre_planner.errors import PlannerError, bad_input
+from kernel_stub.callers import Caller
+from vyre_planner.errors import PlannerError, quoted
+from vyre_planner.host import OWNER
 from vyre_planner.surfaces.deck.codes import Codes
+from vyre_planner.surfaces.deck.endpoints import Json, body_of, human, member_of, posted
 
-MAX_BODY = 1_000
+_ACT = "sign a device in"
+
+
+class Invitation(msgspec.Struct, forbid_unknown_fields=True):
+    person: str | None = None
+    """The member whom it signs in. By default, whoever asks."""
 
 
 class Offer(msgspec.Struct, forbid_unknown_fields=True):
     code: str = ""
     secret: str = ""
-
-
-class NoToken(Exception):
-    pass
+    name: Annotated[str, msgspec.Meta(max_length=80)] = ""
+    """What to call the device."""
 
 
 def routes(kernel: Kernel) -> list[Route]:
     codes = Codes()
 
-    async def issue(request: Request) -> dict[str, Any]:
-        grant = codes.issue(_person(kernel, request), kernel.clock.now())
+    async def issue(request: Request) -> Json:
+        caller = human(kernel, request, _ACT)
+        invitation = await body_of(request, Invitation, '{"person": "ann"}', if_empty=b"{}")
+        person = await _invited(kernel, caller, invitation.person)
+        grant = codes.issue(caller.name, kernel.clock.now(), person)
         # A fragment is not sent on, so no proxy logs the secret and no link preview spends it.
         url = f"{kernel.url}/#sign-in={grant.secret}"
         return {"code": grant.shown_code, "url": url, "expires_at": grant.expires_at_ms}
 
-    async def trade(request: Request) -> dict[str, Any]:
-        offer, now_ms = await _offer_of(request), kernel.clock.now()
+    async def check(request: Request) -> Json:
+        human(kernel, request, _ACT)
+        offer = await body_of(request, Offer, '{"secret": "..."}')
+        return {"works": codes.is_open(offer.secret, kernel.clock.now())}
+
+    async def trade(request: Request) -> Json:
+        offer = await body_of(request, Offer, '{"code": "K3F9-7QXM"}')
         take = codes.take_linked if offer.secret else codes.take_typed
-        grant = take(offer.secret or offer.code, now_ms)
+        grant = take(offer.secret or offer.code, kernel.clock.now())
+        wanted = {"caller": f"person:{grant.person}" if grant.person else "deck"}
         try:
-            return dict(await kernel.call("tokens.create", {"caller": "deck"}, caller=grant.issuer))
+            named = wanted | {"name": offer.name} if offer.name else wanted
+            token = dict(await kernel.call("tokens.create", named, caller=grant.issuer))
         except KernelError:
             codes.give_back(grant)
             raise
+        return token | {"person": grant.person} if grant.person else token
 
-    return [_posted("/deck/sign-in-codes", issue), _posted("/deck/sign-in", trade)]
-
-
-def _posted(path: str, answer: Callable[[Request], Awaitable[dict[str, Any]]]) -> Route:
-    async def endpoint(request: Request) -> Response:
-        try:
-            return JSONResponse(await answer(request), headers={"Cache-Control": "no-store"})
-        except NoToken:
-            why = "The token is missing, wrong or revoked. Send Authorization: Bearer TOKEN."
-            return refusal(KernelError("denied", why), 401)
-        except (KernelError, PlannerError) as error:
-            return refusal(KernelError(error.code, error.message))
-
-    return Route(path, endpoint, methods=["POST"])
+    return [
+        posted("/deck/sign-in-codes", issue),
+        posted("/deck/sign-in-codes/check", check),
+        posted("/deck/sign-in", trade),
+    ]
 
 
-def _person(kernel: Kernel, request: Request) -> str:
-    scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    caller = kernel.caller_of(token.strip()) if scheme.lower() == "bearer" else None
-    if caller is None:
-        raise NoToken
-    if not caller.is_person:
-        raise PlannerError("denied", f"{caller.name} may not sign a device in. The person does.")
-    return caller.name
-
-
-async def _offer_of(request: Request) -> Offer:
-    body = b""
-    with suppress(ClientDisconnect, msgspec.DecodeError, UnicodeError):
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > MAX_BODY:
-                break
-        else:
-            return msgspec.json.decode(body, type=Offer)
-    raise bad_input('That is not a sign-in code. Send JSON such as {"code": "K3F9-7QXM"}.')
+async def _invited(kernel: Kernel, caller: Caller, name: str | None) -> str | None:
+    """The member whom a code is for, or None for the owner."""
+    own = member_of(caller)
+    wanted = (name or "").strip().casefold()
+    if name is None or wanted == (own or OWNER).casefold():
+        return own
+    if own:
+        raise PlannerError("denied", f"Only the owner may sign {quoted(name)} in. Ask them.")
+    for person in (await kernel.call("people.list", caller=caller.name))["people"]:
+        if person["name"].casefold() == wanted:
+            return str(person["name"])
+    raise PlannerError("not_found", f'There is no member {quoted(name)}. See "planner people".')

@@ -1,12 +1,14 @@
 // What the buttons do: call a tool, say what happened, and offer to undo it.
 
 import { call } from "../box/api.js";
+import { forgetTick } from "./changes.js";
 import { state, update } from "./state.js";
 import { refreshView } from "./sync.js";
-import { complain, say } from "./toast.js";
+import { complain, forgetUndo, say } from "./toast.js";
 
 /** Do `work`, show a refusal if there is one, and read the view again. */
 export async function attempt(work) {
+  forgetUndo();
   try {
     await work();
   } catch (error) {
@@ -23,20 +25,34 @@ export function act(tool, input, said, undo) {
 }
 
 export function reopen({ id, title }) {
+  forgetTick(id);
   return act("planner.update", { item: id, state: "open" }, `Reopened: ${title}`);
 }
 
-export function sayDone({ already, item }) {
+function takeBack({ item, firing }) {
+  forgetTick(item.id);
+  return act("planner.undo", firing ? { firing: firing.id } : { item: item.id }, `Undone: ${item.title}`);
+}
+
+export function sayDone(answered) {
+  const { already, item, firing } = answered;
   if (already) say(`Already answered: ${item.title}`);
-  else say(`Done: ${item.title}`, item.state === "done" ? () => reopen(item) : null);
+  else if (firing?.early) say(`It will ring again when it is time: ${item.title}`);
+  else say(`Done: ${item.title}`, () => takeBack(answered));
 }
 
 export function finish({ id }) {
   return attempt(async () => sayDone(await call("planner.done", { item: id })));
 }
 
-export function skip({ id, title }) {
-  return act("planner.done", { item: id, skip: true }, `Skipped: ${title}`);
+/** The round that is named, or else the next. */
+export function skip(item, round) {
+  const undo = round === undefined ? undefined : () => reset(item, round);
+  return act("planner.done", { item: item.id, round, skip: true }, `Skipped: ${item.title}`, undo);
+}
+
+export function reset({ id, title }, round) {
+  return act("planner.update", { item: id, round, reset: true }, `Put back: ${title}`);
 }
 
 export function restore({ id, title }) {
@@ -44,6 +60,7 @@ export function restore({ id, title }) {
 }
 
 export function remove(item) {
+  forgetTick(item.id);
   return act("planner.delete", { item: item.id }, `Deleted: ${item.title}`, () => restore(item));
 }
 

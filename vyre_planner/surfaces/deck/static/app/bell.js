@@ -3,7 +3,7 @@
 import { close, show } from "../box/notifications.js";
 import { MINUTE, now, SECOND } from "./clock.js";
 import { worker } from "./push.js";
-import { expected, ringing } from "./rings.js";
+import { expected, othersOf, ringing } from "./rings.js";
 import { chime, soundAlarm } from "./sound.js";
 import { state, update } from "./state.js";
 import { refreshRings } from "./sync.js";
@@ -32,7 +32,7 @@ export function ringBell() {
 function notice(ring, known) {
   const count = ring.ring ?? 1;
   if (known?.count === count) return known;
-  if (ring.own && now() - ring.at > FRESH_MS) return { count, loudUntil: 0 };
+  if (othersOf(ring) || (ring.own && now() - ring.at > FRESH_MS)) return { count, loudUntil: 0 };
   const loud = LOUD.includes(ring.kind);
   if (!loud) chime();
   if (document.hidden && window.Notification?.permission === "granted") notify(ring);

@@ -1,6 +1,7 @@
 // One-key shortcuts, live whenever the cursor is not in a field.
 
 import { undo } from "./actions.js";
+import { isKeyEcho } from "./presses.js";
 import { go } from "./route.js";
 import { state } from "./state.js";
 
@@ -22,6 +23,8 @@ export const KEYS = {
   2: ["Week", () => go("/#week")],
   3: ["Todos", () => go("/#todos")],
   4: ["Notes", () => go("/#notes")],
+  5: ["Upcoming", () => go("/#review")],
+  m: ["Month", () => go("/#month")],
   ",": ["Settings", () => go("/#settings")],
 };
 
@@ -29,8 +32,9 @@ export function onKey(event) {
   const typing = event.target.matches("input:not([type=checkbox]), textarea, select");
   const chord = event.ctrlKey || event.metaKey || event.altKey;
   if (typing && event.key === "Escape") event.target.blur();
-  // A held key must not answer one ring after another.
-  if (typing || chord || event.repeat || !state.session || !Object.hasOwn(KEYS, event.key)) return;
+  if (typing || chord || state.question || !state.session || !Object.hasOwn(KEYS, event.key)) return;
   event.preventDefault();
+  // A key that is held or bounces must not answer one ring after another.
+  if ("dsu".includes(event.key) && isKeyEcho(event)) return;
   KEYS[event.key][1]();
 }

@@ -1,14 +1,18 @@
 // The service worker, and this device's subscription to Web Push.
 
+import { outside, ROOT } from "../box/address.js";
 import { call } from "../box/api.js";
-import { update } from "./state.js";
+import { closeAnswered } from "../box/notifications.js";
+import { announce, newSubscription } from "../box/subscription.js";
+import { device } from "../box/storage.js";
+import { state, update } from "./state.js";
 
-const SCRIPT = "/deck/worker/worker.js";
+const SCRIPT = outside("/deck/worker/worker.js");
 
 async function register() {
   const policy = window.trustedTypes?.createPolicy("worker", { createScriptURL: () => SCRIPT });
   const script = policy?.createScriptURL("") ?? SCRIPT;
-  return navigator.serviceWorker.register(script, { type: "module", scope: "/" });
+  return navigator.serviceWorker.register(script, { type: "module", scope: ROOT });
 }
 
 /** The registration, or null where there can be none, as on plain HTTP away from localhost. */
@@ -24,21 +28,31 @@ export async function checkPush() {
   if (!isSecureContext) push = "insecure";
   else if (!(await worker)?.pushManager) push = "unsupported";
   else if (Notification.permission === "denied") push = "blocked";
-  update({ push });
+  update({ push, pushChannel: (await device.get("push"))?.channel });
+}
+
+/** At each opening. A browser may replace a subscription and tell no one. */
+export async function renewPush() {
+  const [current, told] = [await subscription(), await device.get("push")];
+  if (!current) return;
+  await closeAnswered(await worker);
+  // One that the box was told of, and has since removed, stays removed.
+  if (told?.endpoint !== current.endpoint || told.token !== state.session?.id) await announce(current);
+  await checkPush();
 }
 
 export async function turnPushOn() {
   try {
     // First, because Safari asks only as the direct result of a tap.
     if ((await Notification.requestPermission()) !== "granted") return;
-    const { key } = await call("push.key");
-    const options = { userVisibleOnly: true, applicationServerKey: key };
-    const made = await (await navigator.serviceWorker.ready).pushManager.subscribe(options);
-    await call("push.subscribe", made.toJSON()).catch(async (error) => {
+    // One that is left over may be for a key that the box no longer has.
+    await (await subscription())?.unsubscribe();
+    const made = await newSubscription(await navigator.serviceWorker.ready);
+    await announce(made).catch(async (error) => {
       await made.unsubscribe();
       throw error;
     });
-    await call("notify.settings", { enabled: true });
+    if (!state.session.person) await call("notify.settings", { enabled: true });
   } finally {
     await checkPush();
   }

@@ -1,13 +1,15 @@
 // What each view reads. The first screen asks only for pages of a fixed size.
 
-import { call } from "../box/api.js";
+import { brief, call } from "../box/api.js";
 import { addDays, today } from "../text/times.js";
-import { MINUTE, now } from "./clock.js";
+import { shownDays } from "./calendar.js";
+import { checkInvitation } from "./invitation.js";
 import { state } from "./state.js";
 
 const PAGE = 100;
-const NEXT = 30;
-const MAX_PARENTS = 20;
+const A_DAY = 40;
+const LATER = 8;
+const REVIEWED = ["todo", "reminder", "alarm", "task"];
 
 async function listed(filter, limit = PAGE, pages = state.pages) {
   const items = [];
@@ -19,86 +21,112 @@ async function listed(filter, limit = PAGE, pages = state.pages) {
   return { items, more: page.length === limit };
 }
 
-// Remembered, so that ticking the last subtask does not make them all vanish.
-const parents = new Set();
-
-async function withSubtasks({ items, more }) {
-  for (const todo of items) if (todo.parent) parents.add(todo.parent);
-  const open = items.filter((todo) => parents.has(todo.id)).slice(0, MAX_PARENTS);
-  const reads = open.map(({ id }) => call("planner.list", { parent: id, state: "all" }));
-  const all = [...items, ...(await Promise.all(reads)).flat()];
-  return { items: [...new Map(all.map((todo) => [todo.id, todo])).values()], more };
+/** The first `count`, and whether there are really more. */
+async function firstOf(filter, count) {
+  const items = await call("planner.list", { ...filter, limit: count + 1 });
+  return { items: items.slice(0, count), more: items.length > count };
 }
 
-/** A tool of a module that may be missing or down. Null if it is. */
+/** A tool of a module that may be missing or down, or closed to a member. Null if it is. */
 export async function optional(tool, input) {
   try {
     return await call(tool, input);
   } catch (error) {
-    if (error.code === "not_found" || error.code === "unavailable") return null;
+    if (["not_found", "unavailable", "denied"].includes(error.code)) return null;
     throw error;
   }
 }
+
+const owners = (tool, input) => (state.session?.person ? null : optional(tool, input));
 
 async function gathered(reads) {
   const values = await Promise.all(Object.values(reads));
   return Object.fromEntries(Object.keys(reads).map((name, index) => [name, values[index]]));
 }
 
-/** Events that began before today and still go on. `next` has only what starts in its span. */
-export async function readOngoing() {
-  const midnight = `${today()}T00:00`;
-  return (await call("planner.agenda", { from: midnight, to: midnight })).entries;
+/** Adds the `title` of the item that `row` is about. */
+async function titled(row, item) {
+  const found = item && (await optional("planner.get", { item }));
+  return { ...row, title: found?.item.title, firings: found?.firings };
 }
 
 async function readFailed() {
-  const failed = await optional("notify.deliveries", { state: "failed", limit: 20 * state.pages });
-  const titled = async (delivery) => {
-    const found = await optional("planner.get", { item: delivery.item });
-    return { ...delivery, title: found?.item.title };
-  };
-  return failed && { ...failed, deliveries: await Promise.all(failed.deliveries.map(titled)) };
+  const failed = await owners("notify.deliveries", { state: "failed", limit: 20 * state.pages });
+  return failed && { ...failed, deliveries: await Promise.all(failed.deliveries.map((one) => titled(one, one.item))) };
+}
+
+async function readDays(perDay) {
+  const days = shownDays();
+  return { days, ...(await brief("planner.agenda", { from: days[0], to: days.at(-1), per_day: perDay })) };
+}
+
+async function readToday() {
+  const [tomorrow, weekOn] = [addDays(today(), 1), addDays(today(), 7)];
+  const { day, ...rest } = await gathered({
+    day: brief("planner.agenda", { from: today(), to: today(), per_day: A_DAY * state.pages }),
+    later: brief("planner.agenda", { from: tomorrow, to: addDays(weekOn, -1), per_day: LATER, limit: LATER }),
+    beyond: call("planner.agenda", { from: weekOn, next: 1 }),
+    timers: firstOf({ kind: "timer" }, 8 * state.pages),
+    todos: brief("todos", { limit: 12 }),
+    notes: firstOf({ kind: "note", pinned: true }, 3),
+    opened: state.firing && optional("planner.get", { firing: state.firing }),
+  });
+  return { ...rest, day, due: day.todos, overdue: day.overdue };
+}
+
+async function readReview() {
+  const { list, tag, priority } = state.review;
+  const filter = { list: list || undefined, tag: tag || undefined, priority: Number(priority) || undefined };
+  const [names, ...kinds] = await Promise.all([
+    call("planner.lists"),
+    ...REVIEWED.map((kind) => listed({ ...filter, kind })),
+  ]);
+  return { names, found: { items: kinds.flatMap(({ items }) => items), more: kinds.some(({ more }) => more) } };
 }
 
 export const READS = {
-  today: () =>
+  today: readToday,
+  week: () => readDays(A_DAY * state.pages),
+  month: () => readDays(4),
+  review: readReview,
+
+  todos: () =>
     gathered({
-      earlier: call("planner.agenda", { from: today(), to: Math.round(now()) + MINUTE, next: NEXT }),
-      next: call("planner.agenda", { next: NEXT }),
-      timers: listed({ kind: "timer" }, 8, 1),
-      alarms: listed({ kind: "alarm" }, 3, 1),
-      reminders: listed({ kind: "reminder" }, 5, 1),
-      todos: listed({ kind: "todo" }, 12, 1).then(withSubtasks),
-      notes: listed({ kind: "note", pinned: true }, 3, 1),
-      opened: state.firing && optional("planner.get", { firing: state.firing }),
+      todos: brief("todos", { limit: 500 * state.pages }),
+      names: call("planner.lists"),
+      people: readPeople(),
     }),
-
-  async week() {
-    const first = addDays(today(), 7 * state.week);
-    const range = { from: first, to: addDays(first, 6) };
-    return { first, ...(await call("planner.agenda", range)) };
-  },
-
-  todos: () => listed({ kind: "todo" }, 500).then(withSubtasks),
 
   notes: () => listed({ kind: "note" }, 500),
 
   search() {
     const { text, show, kind } = state.search;
     const which = show === "deleted" ? { state: "all", deleted: true } : { state: show };
-    return listed({ ...which, search: text.trim() || undefined, kind: kind || undefined });
+    return gathered({ found: listed({ ...which, search: text.trim() || undefined, kind: kind || undefined }) });
   },
 
   settings: () =>
     gathered({
-      notify: optional("notify.settings"),
+      notify: owners("notify.settings"),
       push: optional("push.settings"),
+      channels: optional("notify.channel.list"),
       failed: readFailed(),
       tokens: call("tokens.list"),
+      accounts: owners("ical.accounts"),
+      passwords: optional("dav.password.list"),
+      people: readPeople(),
+      invitation: checkInvitation(),
     }),
 };
 
 export async function readAttention() {
-  const [{ held }, status] = await Promise.all([call("gate.list"), optional("notify.status")]);
-  return { held, failed: status?.counts.failed ?? 0, stalled: Boolean(status?.stalled) };
+  const [gate, status] = await Promise.all([owners("gate.list"), owners("notify.status")]);
+  return { held: gate?.held ?? [], failed: status?.counts.failed ?? 0, stalled: Boolean(status?.stalled), unreachable: Boolean(status?.unreachable) };
+}
+
+/** A member is not given the list of members, and knows those with whom they share. */
+export async function readPeople() {
+  if (!state.session?.person) return (await optional("people.list"))?.people ?? [];
+  const { lists } = await call("planner.lists");
+  return lists.flatMap(({ owner, people }) => (owner ? [owner, ...people] : [])).map((name) => ({ name }));
 }

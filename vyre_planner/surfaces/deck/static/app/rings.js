@@ -5,9 +5,9 @@ import { answers } from "../box/storage.js";
 import { sayDone } from "./actions.js";
 import { MINUTE, now } from "./clock.js";
 import { state, update } from "./state.js";
-import { refreshRings } from "./sync.js";
-import { complain, say } from "./toast.js";
-import { timeText } from "../text/times.js";
+import { refreshRings, sendLater } from "./sync.js";
+import { complain, forgetUndo, say } from "./toast.js";
+import { nearText } from "../text/times.js";
 
 const byKey = (rings) => new Map(rings.map((ring) => [ring.key, ring]));
 const eventsAfter = (read) => state.ringEvents.filter((event) => event.id > read.lastEvent);
@@ -43,17 +43,25 @@ export function ringing() {
   return [...byKey(all).values()].sort((a, b) => b.due - a.due);
 }
 
+/** Whom a ring is for, if that is not the person here. One that has been passed on is everyone's. */
+export function othersOf({ to = ["owner"], role }) {
+  const me = (state.session?.person ?? "owner").toLowerCase();
+  return role || to.some((name) => name.toLowerCase() === me) ? null : to;
+}
+
 export async function answer(ring, action, minutes) {
   const { key, title, kind, due } = ring;
   const until = minutes && now() + minutes * MINUTE;
   const given = { key, action, minutes, until, at: Date.now(), ring: { title, kind, due } };
+  forgetUndo();
   state.answered.add(key);
   update({ waiting: [...state.waiting.filter((other) => other.key !== key), given] });
   await keep(given);
   const outcome = state.online && (await flush()).find((sent) => sent.key === key);
+  if (!outcome) sendLater();
   if (!outcome) say("Your answer is kept here, and will be sent when the planner is back.");
   else if (outcome.error) refused(outcome);
-  else if (until && !outcome.result.already) say(`Snoozed until ${timeText(until)}: ${title}`);
+  else if (until && !outcome.result.already) say(`Snoozed until ${nearText(until)}: ${title}`);
   else sayDone(outcome.result);
   await refreshRings();
 }
@@ -64,6 +72,6 @@ function refused({ key, error }) {
 }
 
 news.onmessage = async ({ data: key }) => {
-  state.answered.add(key);
+  if (key) state.answered.add(key);
   update({ waiting: await answers.all() });
 };

@@ -6,19 +6,24 @@ export const state = {
   online: true,
   view: "today",
   firing: null, // the one named by /planner/<firing>
-  week: 0,
+  anchor: null, // a day of the week or month that is open, if not today
   pages: 1,
   search: { text: "", show: "open", kind: "" },
+  review: { list: "", tag: "", priority: "" },
+  selected: null, // a set of ids, while several are being chosen
   data: {}, // by view, as last read
-  ongoing: [],
+  people: [],
   settings: null,
   attention: { held: [], failed: 0, stalled: false },
   ringing: { rings: [], lastEvent: 0 },
   schedule: { rings: [], lastEvent: 0 },
   ringEvents: [],
   waiting: [], // answers that the box does not have yet
+  changes: [], // adds and ticks that it does not have yet
   answered: new Set(),
   editor: null,
+  question: null,
+  invitation: null,
   toast: null,
 };
 

@@ -1,25 +1,30 @@
 // Keeps the state current: read, then follow the log from that read's cursor. An event about a
 // ring is shown at once; any other only says to read again.
 
-import { call, SIGNED_OUT } from "../box/api.js";
+import { brief, call, SIGNED_OUT } from "../box/api.js";
+import { savedChanges } from "../box/changes.js";
 import { flush } from "../box/outbox.js";
 import { answers, device } from "../box/storage.js";
 import { follow } from "../box/stream.js";
-import { today } from "../text/times.js";
+import { deliver, keepingTicked, unsent } from "./changes.js";
 import { clock, MINUTE, SECOND, setClock } from "./clock.js";
-import { readAttention, readOngoing, READS } from "./reads.js";
+import { renewPush, worker } from "./push.js";
+import { readAttention, READS } from "./reads.js";
 import { signedOut } from "./session.js";
 import { state, update } from "./state.js";
 import { complain } from "./toast.js";
 
-const FOLLOWED = ["planner.*", "event.*", "gate.*", "token.*", "notify.failed", "notify.redriven"];
+const FOLLOWED = ["planner.*", "event.*", "gate.*", "token.*", "person.*", "notify.failed", "notify.redriven"];
 const RING_EVENTS = ["planner.fired", "planner.acked", "planner.missed"];
-const KEPT = ["settings", "ringing", "schedule", "ringEvents", "ongoing"];
+const KEPT = ["settings", "ringing", "schedule", "ringEvents", "people"];
 // A box that takes longer than this to say what is ringing counts as out of reach.
 const PROBE_MS = 8 * SECOND;
 
-// The day for which `state.ongoing` holds, or null if it must be read again.
-let ongoingOn = null;
+// While something waits to be sent. A daemon that starts gives saved answers only a few seconds.
+const EAGER_MS = SECOND;
+
+// The views that this device last read, for when it is out of reach.
+let keptViews = {};
 
 /** Resolves after `ms`, or as soon as the network or the page comes back. */
 function pause(ms) {
@@ -51,15 +56,15 @@ function failed(error) {
 async function remember() {
   if (state.phase !== "signed-in") return;
   const kept = Object.fromEntries(KEPT.map((name) => [name, state[name]]));
-  const { today, todos } = state.data;
-  await device.put("seen", { kept: { ...kept, data: { today, todos } }, aheadMs: clock.aheadMs });
+  const { today = keptViews.today, todos = keptViews.todos } = state.data;
+  await device.put("seen", { kept: { ...kept, views: { today, todos } }, aheadMs: clock.aheadMs });
 }
 
 async function outOfReach() {
-  ongoingOn = null;
   const seen = state.settings ? null : await device.get("seen");
   if (seen) clock.aheadMs = seen.aheadMs;
-  update({ ...seen?.kept, online: false });
+  const kept = seen && Object.fromEntries(KEPT.map((name) => [name, seen.kept[name] ?? state[name]]));
+  update({ ...kept, data: { ...keptViews, ...state.data }, online: false });
 }
 
 async function readRinging() {
@@ -76,35 +81,51 @@ async function readRinging() {
 
 export const refreshRings = coalesced(async () => {
   try {
-    let read = await readRinging();
-    if ((await answers.all()).length) {
-      await flush();
-      read = await readRinging();
-    }
-    update({ ...read, online: true, waiting: await answers.all() });
+    // Before anything else, so that what was answered here does not ring on other devices.
+    await flush();
+    update({ ...(await readRinging()), online: true, waiting: await answers.all() });
+    if (unsent().length) await deliver();
+    if (isBehind()) setTimeout(refreshRings, 5 * SECOND);
   } catch (error) {
     await outOfReach();
     throw error;
   }
 }, 100);
 
+const isBehind = () => state.waiting.length + unsent().length > 0;
+
+/** Ask the service worker to send what waits even if this page is closed, where a browser can. */
+export async function sendLater() {
+  await (await worker)?.sync?.register("answers").catch(() => {});
+}
+
+async function readView(view) {
+  const data = await READS[view]();
+  for (const [name, list] of Object.entries(data)) {
+    const before = state.data[view]?.[name]?.items;
+    if (before && list?.items) list.items = keepingTicked(before, list.items);
+  }
+  if (state.session) update({ people: data.people ?? state.people, data: { ...state.data, [view]: data } });
+}
+
 export const refreshView = coalesced(async () => {
-  const { view } = state;
-  const [data, attention] = await Promise.all([READS[view](), readAttention()]);
-  update({ data: { ...state.data, [view]: data }, attention });
+  const [attention] = await Promise.all([readAttention(), readView(state.view)]);
+  update({ attention });
   await remember();
 }, 100);
 
-// The only reads that grow with the planner, so nothing on screen waits for them.
+// A device that has opened Todos keeps them current, for the shop where there is no signal.
+const refreshTodos = coalesced(async () => {
+  if (!state.session || state.view === "todos" || !(state.data.todos ?? keptViews.todos)) return;
+  await readView("todos");
+  await remember();
+}, 15 * SECOND);
+
 const refreshSchedule = coalesced(async () => {
-  const { entries, last_event } = await call("planner.upcoming");
+  const { entries, last_event, whole_until } = await brief("planner.upcoming");
   const oldest = Math.min(last_event, state.ringing.lastEvent);
   const ringEvents = state.ringEvents.filter((event) => event.id > oldest);
-  update({ schedule: { rings: entries, lastEvent: last_event }, ringEvents });
-  if (ongoingOn !== today()) {
-    ongoingOn = today();
-    update({ ongoing: await readOngoing() });
-  }
+  update({ schedule: { rings: entries, lastEvent: last_event, wholeUntil: whole_until }, ringEvents });
   await remember();
 }, 500);
 
@@ -113,11 +134,11 @@ export async function refresh() {
   if (!state.online) return;
   await refreshView();
   refreshSchedule();
+  refreshTodos();
 }
 
 function heard(event) {
   if (RING_EVENTS.includes(event.type)) update({ ringEvents: [...state.ringEvents, event] });
-  if (/^(event\.|planner\.schedule)/.test(event.type)) ongoingOn = null;
   refreshSoon();
 }
 
@@ -129,7 +150,9 @@ export async function stayCurrent() {
   // The windows that were read move with time, even when nothing happens.
   const sliding = setInterval(refreshSoon, 15 * MINUTE);
   addEventListener("visibilitychange", refreshIfSeen);
-  update({ waiting: await answers.all() });
+  keptViews = (await device.get("seen"))?.kept.views ?? {};
+  update({ waiting: await answers.all(), changes: await savedChanges() });
+  renewPush().catch(() => {}); // It is tried again at the next opening.
   for (let cursor = Infinity, misses = 0; state.session === session; misses++) {
     await refresh();
     if (state.online) {
@@ -142,7 +165,7 @@ export async function stayCurrent() {
       });
       misses = 0;
     }
-    await pause(Math.min(250 * 2 ** misses, 5 * SECOND));
+    await pause(Math.min(250 * 2 ** misses, isBehind() ? EAGER_MS : 5 * SECOND));
   }
   clearInterval(sliding);
 }

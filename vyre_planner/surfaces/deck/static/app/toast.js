@@ -1,5 +1,6 @@
 // One line at the foot of the page: what just happened, and the way to take it back.
 
+import { plainly } from "../text/names.js";
 import { state, update } from "./state.js";
 
 const SHOWN_MS = 10_000;
@@ -13,6 +14,11 @@ export function say(text, undo) {
   show({ text, undo });
 }
 
+/** Undo belongs to the last act, so each act begins with this. */
+export function forgetUndo() {
+  if (state.toast?.undo) update({ toast: null });
+}
+
 export function complain(error) {
-  show({ text: error.message, bad: true });
+  show({ text: plainly(error.message), bad: true });
 }

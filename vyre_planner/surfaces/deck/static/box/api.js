@@ -1,5 +1,6 @@
 // Calls to the box. Every failure is a Refusal, with the box's code or one of two of our own.
 
+import { outside } from "./address.js";
 import { device } from "./storage.js";
 
 export const UNREACHABLE = "box_unreachable";
@@ -27,8 +28,8 @@ export async function post(path, input = {}, timeoutMs = 30_000) {
   const signal = AbortSignal.timeout(timeoutMs);
   let reply, body;
   try {
-    reply = await fetch(path, { method: "POST", headers, body: JSON.stringify(input), signal });
-    body = await reply.json();
+    reply = await fetch(outside(path), { method: "POST", headers, body: JSON.stringify(input), signal });
+    body = await (reply.ok && reply.headers.has("Content-Disposition") ? reply.blob() : reply.json());
   } catch {
     // Also a proxy's own error page, which is not JSON.
     throw new Refusal(UNREACHABLE, "The planner is out of reach. Try again when it is back.");
@@ -41,3 +42,6 @@ export async function post(path, input = {}, timeoutMs = 30_000) {
 export async function call(tool, input, timeoutMs) {
   return (await post(`/v1/tools/${tool}`, input, timeoutMs)).data;
 }
+
+/** A read that the daemon cuts down to what a screen can show. */
+export const brief = (name, input) => post(`/deck/brief/${name}`, input);

@@ -1,13 +1,15 @@
 // Answers to rings. Each is saved before it is sent, and kept until the box has taken or refused
 // it. They go by key, so sending one twice, or from two tabs, changes nothing.
 
+import { ownName } from "./address.js";
 import { call } from "./api.js";
 import { answers } from "./storage.js";
 
 export const SNOOZE_MIN = 9;
 
-/** Tells the other tabs, and the tabs when it is the service worker, that a key was answered. */
-export const news = new BroadcastChannel("answers");
+/** Tells the other tabs, and the tabs when it is the service worker, what waits has changed.
+ * A message is the key that was answered, or null. */
+export const news = new BroadcastChannel(ownName("answers"));
 
 export async function keep(answer) {
   await answers.put(answer.key, answer);

@@ -1,6 +1,6 @@
 // What this device keeps. It is in IndexedDB because the service worker must reach it too.
 
-let opened;
+import { ownName } from "./address.js";
 
 function finished(request) {
   return new Promise((resolve, reject) => {
@@ -9,18 +9,20 @@ function finished(request) {
   });
 }
 
-function open() {
-  const request = indexedDB.open("deck", 1);
-  request.onupgradeneeded = () => {
-    request.result.createObjectStore("device");
-    request.result.createObjectStore("answers");
-  };
-  return finished(request);
+/** Gives a function that opens the database, once. */
+function database(name, ...stores) {
+  let opened;
+  function open() {
+    const request = indexedDB.open(ownName(name), 1);
+    request.onupgradeneeded = () => stores.forEach((store) => request.result.createObjectStore(store));
+    return finished(request);
+  }
+  return () => (opened ??= open());
 }
 
-function shelf(name) {
+function shelf(open, name) {
   async function use(mode, act) {
-    const transaction = (await (opened ??= open())).transaction(name, mode);
+    const transaction = (await open()).transaction(name, mode);
     const request = act(transaction.objectStore(name));
     await finished(transaction);
     return request.result;
@@ -34,5 +36,9 @@ function shelf(name) {
   };
 }
 
-export const device = shelf("device");
-export const answers = shelf("answers");
+const deck = database("deck", "device", "answers");
+
+export const device = shelf(deck, "device");
+export const answers = shelf(deck, "answers");
+// In a database of its own: adding a store to the first would wait for every older tab to close.
+export const changes = shelf(database("deck changes", "changes"), "changes");

@@ -1,5 +1,6 @@
 // The event stream, read with fetch because EventSource cannot send a bearer token.
 
+import { outside } from "./address.js";
 import { authorization } from "./api.js";
 
 // The box pings every 15 s. A longer silence is a connection that died without saying so.
@@ -14,7 +15,7 @@ export async function follow(after, types, heard) {
   try {
     const path = `/v1/events/stream?after=${after}&type=${types.join(",")}`;
     const options = { headers: await authorization(), signal: stop.signal, cache: "no-store" };
-    const reply = await fetch(path, options);
+    const reply = await fetch(outside(path), options);
     const reader = reply.body.pipeThrough(new TextDecoderStream()).getReader();
     for (let rest = "", chunk; reply.ok && !(chunk = await reader.read()).done; ) {
       clearTimeout(watchdog);

@@ -50,7 +50,7 @@ function spans(text) {
 
 function listItem(line) {
   const [mark, indent, number, box] = line.match(ITEM);
-  const tick = box && h("input", { type: "checkbox", disabled: true, checked: box !== " " });
+  const tick = box && h("input", { type: "checkbox", disabled: true, checked: box !== " ", "aria-label": "Done" });
   const look = { nested: indent.length > 1, numbered: number, ticked: box };
   return h("li", { class: look, value: number }, tick, spans(line.slice(mark.length)));
 }

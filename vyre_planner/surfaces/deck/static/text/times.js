@@ -17,14 +17,41 @@ export const wallOf = (ms, zone) => format(ms, { timeStyle: "short" }, zone, "sv
 export const today = () => dayOf(now());
 export const addDays = (day, count) => dayOf(Date.parse(day) + count * DAY, "UTC");
 
-export const timeText = (ms) => format(ms, { timeStyle: "short" });
+/** The first day of the month that is `count` months from `day`'s. */
+export function addMonths(day, count) {
+  const [year, month] = day.split("-").map(Number);
+  return dayOf(Date.UTC(year, month - 1 + count), "UTC");
+}
+
+/** Minutes since midnight, as the wall clock has them. */
+export function minutesOf(ms) {
+  const [hours, minutes] = wallOf(ms).split(":").map(Number);
+  return hours * 60 + minutes;
+}
+
+/** The reverse of `dayOf` and `minutesOf`. The second pass corrects for a change of offset. */
+export function instantOf(day, minutes) {
+  const wanted = Date.parse(day) + minutes * MINUTE;
+  const nearer = (ms) => ms + wanted - (Date.parse(dayOf(ms)) + minutesOf(ms) * MINUTE);
+  return nearer(nearer(wanted));
+}
+
+const hourCycle = () => ({ 12: "h12", 24: "h23" })[state.settings?.clock];
+
+export function timeText(ms) {
+  const style = hourCycle() === "h12" ? { hour: "numeric", minute: "2-digit" } : { timeStyle: "short" };
+  return format(ms, { ...style, hourCycle: hourCycle() });
+}
+
+export const hourText = (hour) => format(hour * HOUR, { hour: "numeric", hourCycle: hourCycle() }, "UTC");
+export const monthText = (day) => format(Date.parse(day), { month: "long", year: "numeric" }, "UTC");
 
 export function dateText(day, parts = { weekday: "short", month: "short" }) {
   const year = day.slice(0, 4) === today().slice(0, 4) ? undefined : "numeric";
   return format(Date.parse(day), { ...parts, day: "numeric", year }, "UTC");
 }
 
-export const weekdayText = (day) => format(Date.parse(day), { weekday: "long" }, "UTC");
+export const weekdayText = (day, weekday = "long") => format(Date.parse(day), { weekday }, "UTC");
 
 /** "Today", "Tomorrow" or "Yesterday", if it is one of them. */
 export function dayName(day) {
@@ -33,6 +60,8 @@ export function dayName(day) {
 
 export const dayText = (day) => dayName(day) ?? dateText(day);
 export const momentText = (ms) => `${dayText(dayOf(ms))} ${timeText(ms)}`;
+/** With its day only if that is not today. */
+export const nearText = (ms) => (dayOf(ms) === today() ? timeText(ms) : momentText(ms));
 
 /** The two largest units: "2 h 14 min". */
 export function lengthText(ms) {

@@ -1,11 +1,11 @@
 // The one input box. As you type, it shows what the planner's parser understood.
 
-import { remove } from "../app/actions.js";
+import { add, discard } from "../app/changes.js";
+import { readDraft, writeDraft } from "../app/drafts.js";
 import { state, update } from "../app/state.js";
-import { refreshView } from "../app/sync.js";
-import { say } from "../app/toast.js";
-import { call } from "../box/api.js";
-import { dayText, fromNowText, lengthText, momentText, timeText } from "../text/times.js";
+import { understand } from "../box/reading.js";
+import { laterText, whenText } from "../text/items.js";
+import { plainly } from "../text/names.js";
 import { KINDS } from "../text/words.js";
 import { button, form } from "./controls.js";
 import { built, h } from "./dom.js";
@@ -13,122 +13,140 @@ import { icon } from "./icons.js";
 import { traits } from "./row.js";
 
 const PROMPTS = { todos: "Add a todo", notes: "Write a note" };
-const VIEW_KINDS = { todos: "todo", notes: "note" };
 
-let draft = blank();
+const byTouch = matchMedia("(pointer: coarse)");
 
-function blank() {
-  return { text: "", key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
-}
+// `chosen` is the kind that a press asked for, and `view` the one in which the words were read.
+let draft = { text: readDraft("words") ?? "" };
+let lastAdded = null;
 
 // Made once, so that half-typed words survive a visit to another view.
 const box = built(
   h("textarea", {
     id: "words",
     rows: 1,
-    enterkeyhint: "done",
+    holds: draft.text,
     "aria-label": "Add anything, in your own words",
     "aria-describedby": "preview",
-    oninput: () => revise(box.value, box.value ? draft.kind : undefined),
+    oninput: () => revise(box.value, box.value ? draft.chosen : undefined),
     onkeydown,
   }),
 );
 
-export function type(text, kind) {
+export function type(text, chosen) {
   box.value = text;
   box.focus();
-  revise(text, kind);
+  revise(text, chosen);
 }
 
-async function revise(text, kind) {
+function wordsOf({ text, chosen }) {
+  if (state.view === "notes" && chosen !== "todo") return { typed: text, kind: "note" };
+  return { typed: text, hint: chosen ?? (state.view === "todos" ? "todo" : undefined) };
+}
+
+async function revise(text, chosen) {
   // The last preview stays until the next is here, so that it does not flicker.
-  const mine = (draft = { ...blank(), text, kind, meaning: text.trim() ? draft.meaning : null });
+  const mine = (draft = { text, chosen, view: state.view, meaning: text.trim() ? draft.meaning : null });
+  writeDraft("words", text);
   update();
   if (!text.trim()) return;
   try {
-    mine.meaning = await understand(text, kind);
+    Object.assign(mine, { meaning: await understand(wordsOf(mine)), isRead: true });
   } catch (error) {
-    mine.error = error;
+    Object.assign(mine, { meaning: null, error });
   }
   update();
 }
 
-/** The first line is the words to read. Any further lines are the item's body, as typed. */
-function partsOf(typed) {
-  const [text, ...lines] = typed.trim().split("\n");
-  return { text, body: lines.join("\n").trim() || undefined };
-}
-
-/** `hint` in the answer is the kind to add it as, where the words name none themselves. */
-async function understand(typed, chosen) {
-  const { text } = partsOf(typed);
-  const parse = (kind) => call("planner.parse", { text, kind });
-  const named = await parse();
-  if (named) return named;
-  const hint = chosen ?? VIEW_KINDS[state.view];
-  const hinted = await parse(hint ?? "reminder");
-  if (hinted && (hint || hinted.at || hinted.ambiguous)) return { ...hinted, hint };
-  return { kind: "note", title: text, hint: "note" };
-}
-
-async function add() {
+async function submit() {
   const mine = draft;
-  if (!mine.text.trim() || mine.sending) return;
-  mine.sending = true;
+  if (!mine.text.trim() || (mine.isRead && mine.meaning.ambiguous)) return;
+  // Emptied at once, so that the next words are not typed onto the end of these.
+  box.value = "";
+  draft = { text: "" };
   try {
-    const { hint } = await understand(mine.text, mine.kind);
-    // The key makes a second Enter, after a reply that was lost, the same add.
-    const input = { ...partsOf(mine.text), kind: hint, idempotency_key: mine.key };
-    const item = await call("planner.add", input);
-    if (draft === mine) revise((box.value = ""));
-    const added = [`Added: ${item.title}`, whenText(item)[0], item.warning];
-    say(added.filter(Boolean).join(" · "), () => remove(item));
-    refreshView();
+    lastAdded = await add(wordsOf(mine));
+    writeDraft("words", box.value);
   } catch (error) {
-    mine.error = error;
+    type(mine.text + box.value, mine.chosen);
+    throw error;
   }
-  mine.sending = false;
-  update();
 }
 
-function whenText({ at, end, due, date, duration_ms, kind, all_day }) {
-  if (kind === "timer" && at) return [lengthText(duration_ms), `ends ${timeText(at)}`];
-  const until = end ? ` – ${timeText(end)}` : "";
-  if (at && !all_day) return [momentText(at) + until, fromNowText(at)];
-  return due || date ? [dayText(due ?? date)] : [];
+function takeBack(change) {
+  discard(change);
+  type([change.add.typed, box.value].filter(Boolean).join("\n"));
 }
 
 function preview({ meaning, error, text }) {
-  if (error || meaning?.ambiguous) return h("span.problem", error?.message ?? meaning.reason);
+  if (error?.passing) return h("span", "This will be added when the planner is back, as of now.");
+  if (error || meaning?.ambiguous) return h("span.problem", plainly(error?.message ?? meaning.reason));
   if (!meaning) return null;
   const kind = meaning.kind === "reminder" && !meaning.at ? "todo" : meaning.kind;
-  const later = meaning.next?.slice(1).map(momentText).join(", ");
+  const later = laterText(meaning);
   const other = { note: "todo", todo: "note" }[meaning.hint];
-  const change = () => type(text, other);
+  const hasText = text.includes("\n");
   return [
     h(`span.kind.${kind}`, icon(kind), KINDS[kind]),
     meaning.title !== KINDS[kind] && h("strong", meaning.title),
     whenText(meaning).map((part) => h("span", part)),
     traits(meaning),
     later && h("span", `then ${later}`),
-    other && button(`Make it a ${other}`, change, ".link"),
+    other && button(`Make it a ${other}`, () => type(text, other), ".link"),
+    kind === "note" && !hasText && button("Add text", () => type(`${text}\n`, draft.chosen), ".link"),
   ];
 }
 
+// A phone has no Shift+Enter, so there a note's lines end with Enter and the button adds it.
+const entersLines = () => byTouch.matches && (state.view === "notes" || box.value.includes("\n"));
+
 function onkeydown(event) {
-  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing || entersLines()) return;
   event.preventDefault();
-  add();
+  submit();
+}
+
+/** Adds that the planner does not have, and anything that it refused. */
+function outbox() {
+  const line = (change) => {
+    const { key, title, refusal } = change;
+    const status = refusal ? h("span.problem", `Not saved. ${plainly(refusal)}`) : h("span", "waits to be sent");
+    const canEdit = change.add && !change.add.parent && !box.value && (refusal || !state.online);
+    return h(
+      "li.row",
+      { key },
+      h("div.words", title, h("div.details", status)),
+      canEdit && button("Edit", () => takeBack(change), ".plain"),
+      (refusal || !state.online) && button("Discard", () => discard(change), ".plain"),
+    );
+  };
+  const shown = state.changes.filter((change) => change.refusal || change.add);
+  return shown.length > 0 && h("ul.outbox", { "aria-label": "Not saved yet" }, shown.map(line));
 }
 
 export function composer() {
+  const refused = state.changes.find(({ key, refusal }) => key === lastAdded && refusal);
+  if (refused && !box.value && refused.add && state.online) {
+    lastAdded = null;
+    draft = { text: (box.value = refused.add.typed), view: state.view, error: { message: refused.refusal } };
+    writeDraft("words", draft.text);
+    discard(refused);
+  }
+  if (draft.text && (draft.view !== state.view || (draft.error?.passing && state.online && !draft.wasOnline))) {
+    revise(draft.text, draft.chosen);
+  }
+  draft.wasOnline = state.online;
   box.placeholder = PROMPTS[state.view] ?? "Remind me to…";
-  return form(
-    ".composer",
-    {},
-    add,
-    box,
-    h("button.round.primary", { "aria-label": "Add", disabled: !draft.text.trim() }, icon("add")),
-    h("div.preview", { id: "preview", "aria-live": "polite" }, preview(draft)),
-  );
+  box.enterKeyHint = entersLines() ? "enter" : "done";
+  return [
+    form(
+      ".composer",
+      {},
+      submit,
+      box,
+      h("button.round.primary", { "aria-label": "Add", disabled: !draft.text.trim() }, icon("add")),
+      h("div.preview", { id: "preview", "aria-live": "polite" }, preview(draft)),
+    ),
+    outbox(),
+  ];
 }

@@ -13,7 +13,9 @@ const isProps = (value) => value?.constructor === Object;
 const isShown = (child) => child || child === 0;
 const flat = (children) => children.flat(Infinity).filter(isShown);
 
-/** `h("li.row", {key, class: {done: true}, onclick}, ...children)`; the props may be left out. */
+/** `h("li.row", {key, class: {done: true}, onclick}, ...children)`; the props may be left out.
+ * Besides attributes: `holds` is what a field contains, `vars` are CSS variables, and `drawn` is
+ * called with the element once it is first on the page. */
 export function h(selector, ...rest) {
   const [tag, ...classes] = selector.split(".");
   const props = isProps(rest[0]) ? rest.shift() : {};
@@ -61,11 +63,28 @@ function fill(element, sketch) {
   for (const name of Object.keys({ ...before, ...after })) {
     const value = after[name];
     if (name.startsWith("on") || name === "checked") element[name] = value ?? null;
-    else if (name === "key" || value === before[name]) continue;
+    else if (name === "vars") setVariables(element, value);
+    else if (["key", "holds", "drawn"].includes(name) || value === before[name]) continue;
     else if (value == null || value === false) element.removeAttribute(name);
     else element.setAttribute(name, value === true ? "" : value);
   }
   draw(element, sketch.children);
+  // Only when it differs, since setting a field's value moves its cursor.
+  if (after.holds !== undefined && element.value !== after.holds) element.value = after.holds;
+  if (after.drawn && !before.drawn) queueMicrotask(() => after.drawn(element));
+}
+
+// The security policy allows no style attribute.
+function setVariables(element, values = {}) {
+  for (const [name, value] of Object.entries(values)) element.style.setProperty(`--${name}`, value);
+}
+
+/** Moving an element takes its focus away. Give that back, or to the one that now has its id. */
+export function keepingFocus(work) {
+  const focused = document.activeElement;
+  work();
+  if (document.activeElement !== document.body || focused === document.body) return;
+  (focused?.isConnected ? focused : document.getElementById(focused?.id))?.focus({ preventScroll: true });
 }
 
 /** A real element, for what must keep its contents wherever it is drawn. */

@@ -1,138 +1,216 @@
-// Editing an item in its place. Only what was changed is sent, so that an edit made elsewhere
-// meanwhile is kept. Times and repeats go as words, for the planner to read.
+// The editor, drawn in the place of the row that was pressed. Times and repeats go as words, for
+// the planner to read; the pickers beside them only write those words.
 
-import { attempt, finish, remove, reopen, skip } from "../app/actions.js";
-import { state, update } from "../app/state.js";
-import { refreshView } from "../app/sync.js";
+import { act, attempt, finish, remove, reopen, reset, skip } from "../app/actions.js";
+import { addSubtask, askRounds, cancel, choose, close, edit, hasDraft, save, setValue } from "../app/editing.js";
+import { others, WRITTEN } from "../app/fields.js";
+import { unlessBusy } from "../app/presses.js";
+import { state } from "../app/state.js";
 import { say } from "../app/toast.js";
 import { call } from "../box/api.js";
-import { dayOf, momentText, wallOf } from "../text/times.js";
-import { KINDS, PRIORITIES, repeatText } from "../text/words.js";
-import { button, field, form, select, toggle } from "./controls.js";
-import { built, h } from "./dom.js";
+import { recordText, spanText } from "../text/items.js";
+import { markdown, safeLink } from "../text/markdown.js";
+import { callerName } from "../text/names.js";
+import { today } from "../text/times.js";
+import { KINDS, PRIORITIES } from "../text/words.js";
+import { button, datalist, field, form, quiet, select, toggle } from "./controls.js";
+import { h } from "./dom.js";
+import { icon } from "./icons.js";
 
-const TIMED = ["title", "at", "repeat", "body"];
-const FIELDS = {
-  alarm: [...TIMED, "paused"],
-  timer: ["title", "at"],
-  reminder: [...TIMED, "list", "tags", "paused"],
-  task: [...TIMED, "paused"],
-  todo: [...TIMED, "list", "priority", "tags", "subtask"],
-  note: ["title", "body", "list", "tags", "pinned"],
-  event: ["title", "at", "end", "where", "body"],
+// Each field's label, and what it shows while empty.
+const LINES = {
+  title: ["Title"],
+  at: ["When", "Say, tomorrow at 9"],
+  end: ["Ends"],
+  repeat: ["Repeat", "Never"],
+  alerts: ["Alerts before", "Say, 1 day, 1 hour"],
+  to: ["For", "Me"],
+  rotate: ["Taking turns", "Names, in order"],
+  list: ["List"],
+  tags: ["Tags"],
+  hidden_until: ["Hide until"],
+  where: ["Where"],
+  url: ["Link"],
+  subtask: ["New subtask", "Say, passport by friday"],
 };
 
-const line = (name, value, placeholder) => h("input", { name, value: value ?? "", placeholder });
-const typedTime = (ms, zone) => `${dayOf(ms, zone)} ${wallOf(ms, zone)}`;
-
-function whenField({ at, due, date, all_day, tz }) {
-  const zone = tz ?? state.settings.timezone;
-  const value = at && !all_day ? typedTime(at, zone) : (due ?? date);
-  const hint = zone !== state.settings.timezone && `In ${zone}`;
-  return field("When", line("at", value, "Say, tomorrow at 9"), hint);
+function bound(editor, name) {
+  return { id: `edit-${name}`, name, holds: editor.values[name], oninput: ({ target }) => setValue(editor, name, target.value) };
 }
+
+function line(editor, name, props, hint) {
+  const [label, placeholder] = LINES[name];
+  return field(label, h("input", { ...bound(editor, name), placeholder, ...props }), hint);
+}
+
+function timeField(editor, name) {
+  const { item, values } = editor;
+  const [, day = "", wall = ""] = values[name].trim().match(WRITTEN) ?? [];
+  const write = (day, wall) => setValue(editor, name, [day || (wall && today()), day || wall ? wall : ""].join(" ").trim());
+  const picker = (type, holds, onchange) => {
+    const label = `Pick ${name === "at" ? "a" : "an end"} ${type}`;
+    const input = h("input", { type, holds, onchange, onclick: ({ target }) => target.showPicker?.(), "aria-label": label, title: label });
+    return h("span.picker", icon(type === "date" ? "event" : "clock"), input);
+  };
+  const zone = item.tz && !item.all_day && item.tz !== state.settings.timezone && `In ${item.tz}`;
+  return h(
+    "div.timed",
+    { key: name },
+    line(editor, name, {}, zone),
+    picker("date", day, ({ target }) => target.value && write(target.value, wall)),
+    !item.all_day && picker("time", wall, ({ target }) => target.value && write(day, target.value)),
+  );
+}
+
+/** A field of several values, with suggestions for the one that is being typed. */
+function suggested(editor, name, known) {
+  const earlier = editor.values[name].replace(/[^,]*$/, "").replace(/,$/, ", ");
+  const unused = known.filter((value) => !earlier.split(/, */).includes(value));
+  return [line(editor, name, { list: `known-${name}` }), datalist(`known-${name}`, unused.map((value) => earlier + value))];
+}
+
+function assigneeField(editor) {
+  const me = state.session.person ?? "owner";
+  const people = new Map([["", "No one"], [`person:${me}`, "Me"], ...others().map((name) => [`person:${name}`, name])]);
+  const { assignee } = editor.base;
+  if (!people.has(assignee)) people.set(assignee, callerName(assignee));
+  const { holds, ...props } = bound(editor, "assignee");
+  return field("Assigned to", select(props, [...people], holds));
+}
+
+function subtaskField(editor) {
+  const onkeydown = (event) => {
+    if (event.key !== "Enter" || event.isComposing || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    addSubtask(editor);
+  };
+  return line(editor, "subtask", { onkeydown });
+}
+
+const namesOf = (counts) => counts.map(({ name }) => name);
+const flag = (label) => (editor, name) => toggle(label, editor.values[name], (on) => setValue(editor, name, on));
 
 const CONTROLS = {
-  title: (item) => field("Title", line("title", item.title)),
-  at: whenField,
-  end: ({ end, tz, all_day }) =>
-    !all_day && field("Ends", line("end", end && typedTime(end, tz ?? undefined))),
-  repeat: ({ repeat }) => field("Repeat", line("repeat", repeat && repeatText(repeat), "Never")),
-  where: (item) => field("Where", line("where", item.where)),
-  body: (item) => field("Notes", h("textarea", { name: "body", placeholder: "Markdown" }, item.body)),
-  list: (item) => field("List", line("list", item.list)),
-  tags: (item) => field("Tags", line("tags", item.tags?.join(", "))),
-  priority: (item) =>
-    field("Priority", select({ name: "priority" }, PRIORITIES, String(item.priority ?? 0))),
-  subtask: () => field("New subtask", line("subtask")),
-  pinned: (item) => toggle("Pinned to Today", Boolean(item.pinned), null, { name: "pinned" }),
-  paused: (item) => toggle("Paused", Boolean(item.paused), null, { name: "paused" }),
+  title: (editor) => line(editor, "title", { drawn: focusIfNew }),
+  at: timeField,
+  end: timeField,
+  to: (editor) => suggested(editor, "to", others()),
+  assignee: assigneeField,
+  rotate: (editor) => suggested(editor, "rotate", [state.session.person ?? "owner", ...others()]),
+  list: (editor) => [line(editor, "list", { list: "known-lists" }), datalist("known-lists", namesOf(editor.names.lists))],
+  tags: (editor) => suggested(editor, "tags", namesOf(editor.names.tags)),
+  body: (editor) => field("Notes", h("textarea", { ...bound(editor, "body"), placeholder: "Markdown" })),
+  priority: (editor) => field("Priority", select(bound(editor, "priority"), PRIORITIES.map((name, at) => [String(at), name]), editor.values.priority)),
+  subtask: subtaskField,
+  pinned: flag("Pinned to Today"),
+  paused: flag("Paused"),
 };
 
-function valueOf({ name, type, value, checked }) {
-  if (type === "checkbox") return checked;
-  if (name === "priority") return Number(value);
-  if (name === "tags") return value.split(/[,#]/).map((tag) => tag.trim()).filter(Boolean);
-  return (name === "body" ? value : value.trim()) || null;
+function focusIfNew(element) {
+  if (state.editor && !state.editor.wasFocused) element.focus();
+  if (state.editor) state.editor.wasFocused = true;
 }
 
-function valuesOf(element) {
-  return [...element.elements].filter((c) => c.name).map((c) => [c.name, valueOf(c)]);
+function clash(editor, name) {
+  const { theirs } = editor.clashes[name];
+  const mine = editor.values[name];
+  return h(
+    "div.clash",
+    { key: `clash ${name}`, role: "alert" },
+    h("strong", "Not saved yet. This was changed elsewhere, to:"),
+    h("pre", String(theirs) || "(nothing)"),
+    h(
+      "div.buttons",
+      button("Keep mine", () => choose(editor, name, mine)),
+      button("Use theirs", () => choose(editor, name, theirs)),
+      name === "body" && button("Keep both", () => choose(editor, name, `${theirs}\n\n${mine}`)),
+    ),
+  );
 }
 
-async function save(element, item) {
-  const { saved } = state.editor;
-  const differs = ([name, value]) => JSON.stringify(value) !== JSON.stringify(saved[name]);
-  const { subtask, ...change } = Object.fromEntries(valuesOf(element).filter(differs));
-  const { once } = change;
-  delete change.once;
-  try {
-    if (Object.keys(change).length) {
-      const input = { item: item.id, ...change, once: change.at ? once : undefined };
-      const { title, at } = await call("planner.update", input);
-      Object.assign(saved, change);
-      say(`Saved: ${title}${at ? ` · ${momentText(at)}` : ""}`);
-    }
-    const child = { kind: "todo", title: subtask, parent: item.id, list: item.list ?? undefined };
-    if (subtask) await call("planner.add", child);
-  } catch (error) {
-    element.querySelector(".problem").textContent = error.message;
-    return;
-  }
-  await refreshView();
-  await close();
+function control(editor, name) {
+  const drawn = (CONTROLS[name] ?? line)(editor, name);
+  return [drawn, name in editor.clashes && clash(editor, name)];
 }
 
-async function close() {
-  const place = state.editor?.place;
-  update({ editor: null });
-  await Promise.resolve(); // The page is drawn in a microtask.
-  document.getElementById(place)?.focus();
+async function removeRounds({ item, entry }) {
+  const rounds = entry ? await askRounds("Delete") : "all";
+  if (!rounds) return;
+  close();
+  if (rounds === "one") return skip(item, entry.round);
+  if (rounds === "all") return remove(item);
+  return attempt(async () => {
+    const later = await call("planner.update", { item: item.id, round: entry.round, following: true, title: item.title });
+    await call("planner.delete", { item: later.id });
+    say(`Deleted from that round on: ${item.title}`, () => act("planner.delete", { item: later.id, restore: true }));
+  });
 }
 
-function buttons(item) {
-  const closing = (action) => () => (close(), action(item));
+function buttons(editor) {
+  const { item, entry } = editor;
+  const closing = (action) => () => (close(), action(item, entry?.round));
   const open = item.state === "open";
   const finishes = item.kind === "todo" || (!item.repeat && !["note", "event"].includes(item.kind));
+  const isChanged = item.exceptions?.some(({ round }) => round === entry?.round);
   return h(
     "div.buttons",
     h("button.primary", "Save"),
-    button("Cancel", close),
+    button("Cancel", () => cancel(editor)),
     h("span.gap"),
     open && finishes && button("Done", closing(finish), ".plain"),
-    open && item.repeat && button("Skip next", closing(skip), ".plain"),
+    open && isChanged && button("Put back", closing(reset), ".plain"),
+    open && item.repeat && button(entry ? "Skip this one" : "Skip next", closing(skip), ".plain"),
     !open && button("Reopen", closing(reopen), ".plain"),
-    button("Delete", closing(remove), ".plain.danger"),
+    button("Delete", () => removeRounds(editor), ".plain.danger"),
   );
 }
 
-function editor(item) {
+/** The rounds that were skipped, which no view shows, each with the way back. */
+function skipped({ item }) {
+  const rounds = item.exceptions?.filter((one) => one.skipped).slice(-5) ?? [];
+  const day = (round) => (item.wall ? { at: round } : { date: new Date(round).toISOString().slice(0, 10) });
+  const putBack = ({ round }) => button(`Put back ${spanText(day(round))}`, () => (close(), reset(item, round)), ".link");
+  return rounds.length > 0 && h("div.details.whole", h("span", "Skipped"), rounds.map(putBack));
+}
+
+/** A meeting of a connected calendar, which is changed there and not here. */
+function reader({ item, entry }, onkeydown) {
+  return h(
+    "article.editor",
+    { onkeydown, tabindex: -1, drawn: focusIfNew },
+    h("h3", item.title),
+    h("div.details.whole", [spanText(entry ?? item), item.where, item.account].filter(Boolean).map((part) => h("span", part))),
+    item.body && h("div.whole", markdown(item.body)),
+    h("div.buttons", button("Close", close), safeLink(item.url, "Open link")),
+  );
+}
+
+function editorForm(editor) {
+  const { item, record, values, problem } = editor;
   const onkeydown = (event) => {
     if (event.key === "Escape") close();
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) save(event.currentTarget, item);
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !item.account) {
+      unlessBusy(event.currentTarget, () => save(editor));
+    }
   };
+  if (item.account) return reader(editor, onkeydown);
   return form(
     ".editor",
-    { "aria-label": `Edit ${KINDS[item.kind].toLowerCase()}`, onkeydown },
-    (element) => save(element, item),
-    FIELDS[item.kind].map((name) => CONTROLS[name](item)),
-    item.repeat && toggle("A new time moves only the next round", false, null, { name: "once" }),
+    { key: editor.draft, "aria-label": `Edit ${KINDS[item.kind].toLowerCase()}`, onkeydown },
+    () => save(editor),
+    Object.keys(values).map((name) => control(editor, name)),
     item.last_result && field("Last result", h("pre", String(item.last_result))),
-    h("p.problem", { role: "alert" }),
-    buttons(item),
+    record && item.kind !== "event" && h("div.whole", quiet(recordText(record))),
+    skipped(editor),
+    h("p.problem", { role: "alert" }, problem),
+    buttons(editor),
   );
 }
 
-async function edit(place, id) {
-  const element = built(editor((await call("planner.get", { item: id })).item));
-  update({ editor: { place, element, saved: Object.fromEntries(valuesOf(element)) } });
-  await Promise.resolve();
-  element.elements.title.focus();
-}
-
-export function editButton(place, { id, title }) {
-  const onclick = () => attempt(() => edit(place, id));
-  return h("button.title", { id: place, type: "button", title: "Edit", onclick }, title);
+/** `entry` is the agenda's, where the title is that of one round. */
+export function editButton(place, item, entry) {
+  const unsaved = hasDraft(item.id, entry?.round) && h("small.unsaved", "not saved");
+  return button([item.title, unsaved], () => edit(place, item, entry), ".title", { id: place, title: "Edit" });
 }
 
 let placed = false;
@@ -141,12 +219,12 @@ let placed = false;
 export function editorAt(place) {
   if (placed || state.editor?.place !== place) return null;
   placed = true;
-  return state.editor.element;
+  return editorForm(state.editor);
 }
 
-/** Draw a view. If the editor's row has left it, the editor goes on top, with what was typed. */
+/** Draw a view. Where it has no room for the editor, or its row has left, that floats over it. */
 export function keepingEditor(view) {
   placed = false;
   const drawn = view();
-  return [!placed && state.editor?.element, drawn];
+  return [!placed && state.editor && h("div.sheet", editorForm(state.editor)), drawn];
 }

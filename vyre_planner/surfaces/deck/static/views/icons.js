@@ -20,6 +20,10 @@ const PATHS = {
   close: "M6 6l12 12M18 6L6 18",
   back: "M14.5 6l-6 6l6 6",
   on: "M9.5 6l6 6l-6 6",
+  review: "M4 6h10M4 12h10M4 18h6M14 17l2.5 2.5L21 14",
+  clock: `${circle(12, 12, 8.5)}M12 7.5V12l3 2`,
+  pause: "M9 6v12M15 6v12",
+  play: "M8 5.5v13l10.5-6.5z",
   muted: "M4 9.5v5h3.5L12 19V5L7.5 9.5zM16 9.5l5 5M21 9.5l-5 5",
 };
 

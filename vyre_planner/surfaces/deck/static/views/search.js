@@ -24,7 +24,7 @@ export function searchBox() {
   );
 }
 
-export function searchView({ items, more }) {
+export function searchView({ found: { items, more } }) {
   if (!items.length) return quiet("Nothing matches.");
   return [h("ul.rows.found", items.map((item) => row(item))), more && showMore()];
 }

@@ -1,6 +1,7 @@
 // The page that a device sees before it has a token.
 
 import { state } from "../app/state.js";
+import { outside } from "../box/address.js";
 import { field, form, quiet } from "./controls.js";
 import { h } from "./dom.js";
 
@@ -9,7 +10,7 @@ export function signInPage(enter) {
   const typing = { autocomplete: "one-time-code", autocapitalize: "characters", spellcheck: "false" };
   return h(
     "main.door",
-    h("img", { src: "/deck/icons/icon.svg", alt: "", width: 56, height: 56 }),
+    h("img", { src: outside("/deck/icons/icon.svg"), alt: "", width: 56, height: 56 }),
     h("h1", "Sign in to your planner"),
     quiet("Run ", h("code", "planner token"), " where it is served. Open the link, or type the code."),
     form(

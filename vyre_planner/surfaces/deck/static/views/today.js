@@ -1,20 +1,20 @@
 // The first screen: timers, today and what comes next, with the soonest todos beside them.
 
-import { remove } from "../app/actions.js";
 import { MINUTE, now } from "../app/clock.js";
 import { go } from "../app/route.js";
 import { ringing } from "../app/rings.js";
 import { state } from "../app/state.js";
-import { addDays, countdownText, dayOf, momentText, timeText, today } from "../text/times.js";
-import { iconButton, section, viewLink } from "./controls.js";
+import { callerName } from "../text/names.js";
+import { addDays, dayOf, momentText, today } from "../text/times.js";
+import { iconButton, section, showMore, viewLink } from "./controls.js";
 import { h } from "./dom.js";
 import { noteCard } from "./notes.js";
 import { tickedRow } from "./row.js";
-import { daySection, keyOf, todoEntries } from "./timeline.js";
+import { daySection, isOn, keyOf, todoEntries } from "./timeline.js";
+import { countdowns } from "./timers.js";
 import { todoTree } from "./todos.js";
 import { welcome } from "./welcome.js";
 
-const LATER = 8;
 const ADVICE = "Type it as you would say it. You see what was understood before it is added.";
 const EXAMPLES = [
   ["reminder", "remind me to call the bank tomorrow at 10"],
@@ -25,60 +25,31 @@ const EXAMPLES = [
   ["note", "note: the door code is 4711"],
 ];
 
-function timerCard(timer) {
-  const left = timer.end - now();
-  const share = Math.min(left / (timer.duration_ms ?? left), 1);
-  const ring = { cx: 20, cy: 20, r: 17, pathLength: 1 };
-  return h(
-    "li.countdown",
-    { key: timer.id },
-    h(
-      "svg.dial",
-      { viewBox: "0 0 40 40", "aria-hidden": "true" },
-      h("circle", ring),
-      h("circle.left", { ...ring, "stroke-dasharray": `${share.toFixed(3)} 1` }),
-    ),
-    h(
-      "div.words",
-      h("strong", { role: "timer", "aria-label": timer.title }, countdownText(left)),
-      h("div.details", h("span", timer.title), h("span", `ends ${timeText(timer.end)}`)),
-    ),
-    iconButton("close", `Cancel ${timer.title}`, () => remove(timer)),
-  );
-}
-
-function countdowns(timers) {
-  const ending = timers.map((timer) => ({ ...timer, end: timer.snooze_until ?? timer.at }));
-  const running = ending.filter((timer) => timer.end > now() && !timer.paused);
-  return running.length > 0 && h("ul.countdowns", running.map(timerCard));
-}
+const moreLink = (view, label, anchor) => viewLink(view, { class: { more: true }, anchor }, label);
 
 /** What rang, was never answered, and has left both the banners and the day's timeline. */
-function slipped({ alarms, reminders, timers }) {
+function slipped({ items, more }) {
   const rings = new Set(ringing().map((ring) => ring.item));
-  const isOver = ({ kind, at, snooze_until, paused }) => {
-    const last = snooze_until ?? at;
-    return last && !paused && (kind === "timer" ? last < now() - MINUTE : dayOf(last) < today());
-  };
-  const items = [alarms, reminders, timers].flatMap((read) => read?.items ?? []);
-  const over = items.filter((item) => isOver(item) && !rings.has(item.id));
-  return over.length > 0 && section("Never answered", h("ul.rows", over.map(tickedRow)));
+  const hasLeft = ({ kind, start }) => (kind === "timer" ? start < now() - MINUTE : dayOf(start) < today());
+  const over = items.filter((entry) => hasLeft(entry) && !rings.has(entry.item));
+  const rows = over.length > 0 && h("ul.rows", over.map(tickedRow));
+  return (rows || more > 0) && section("Never answered", rows, more > 0 && moreLink("review", `${more} more`));
 }
 
-function days({ earlier, next, todos }) {
-  const gone = earlier.entries.filter((entry) => entry.start < next.from);
-  const all = [...state.ongoing, ...gone, ...next.entries, ...todoEntries(todos.items)];
-  const entries = [...new Map(all.map((entry) => [keyOf(entry), entry])).values()]
-    .filter((entry) => entry.kind !== "timer") // They have their dials.
-    .sort((a, b) => a.start - b.start);
-  const ahead = entries.filter((entry) => dayOf(entry.start) > today()).slice(0, LATER);
-  // Past a week there is only the very next thing, or one repeat would fill the page.
-  const later = ahead.filter((entry, index) => !index || dayOf(entry.start) < addDays(today(), 7));
-  const laterDays = new Set(later.map((entry) => dayOf(entry.start)));
+function days({ day, due, later, beyond }) {
+  const all = [...day.entries, ...later.entries, ...todoEntries([...due.items, ...later.todos.items])];
+  const coming = all.some((entry) => dayOf(entry.start) > today()) ? all : [...all, ...beyond.entries];
+  const entries = [...new Map(coming.map((entry) => [keyOf(entry), entry])).values()]
+    .filter((entry) => entry.kind !== "timer"); // They have their dials.
+  const tomorrow = addDays(today(), 1);
+  const starts = entries.map((entry) => dayOf(entry.start)).filter((start) => start > today());
+  const laterDays = new Set([...(entries.some((entry) => isOn(entry, tomorrow)) ? [tomorrow] : []), ...starts.sort()]);
+  const rest = (date) => later.more[date] && moreLink("week", `${later.more[date]} more`, date);
+  const cut = day.more[today()];
   return [
-    daySection(today(), entries, "Nothing is set for today."),
-    [...laterDays].map((day) => daySection(day, later)),
-    viewLink("week", { class: { more: true } }, "The whole week"),
+    daySection(today(), entries, { whenEmpty: "Nothing is set for today.", below: cut && showMore(`Show ${cut} more`) }),
+    [...laterDays].map((date) => daySection(date, entries, { below: rest(date) })),
+    moreLink("week", "The whole week"),
   ];
 }
 
@@ -86,8 +57,9 @@ function days({ earlier, next, todos }) {
 function opened(found) {
   if (!state.firing || found?.firing.state === "ringing") return null;
   const { action, by, acked_at, state: ended } = found?.firing ?? {};
-  const answered = { done: "Done", snooze: "Snoozed", dismiss: "Dismissed" }[action];
-  const outcome = answered ? `${answered} by ${by} · ${momentText(acked_at)}` : `This ring was ${ended}.`;
+  const answered = ended === "acked" && { done: "Done", snooze: "Snoozed", dismiss: "Dismissed" }[action];
+  const why = { superseded: "followed by a later one" }[ended] ?? ended;
+  const outcome = answered ? `${answered} by ${callerName(by)} · ${momentText(acked_at)}` : `This ring was ${why}.`;
   return h(
     "div.notice",
     h("span", found ? [h("strong", found.item.title), ` ${outcome}`] : "That ring is not here."),
@@ -96,23 +68,22 @@ function opened(found) {
 }
 
 export function todayView(data) {
-  const { earlier, next, timers, todos, notes } = data;
-  const lists = [state.ongoing, earlier.entries, next.entries, timers.items, todos.items, notes.items];
-  const unanswered = slipped(data);
+  const { day, later, beyond, timers, todos, notes } = data;
+  const lists = [day.entries, later.entries, beyond.entries, timers.items, todos.items, notes.items];
+  const unanswered = slipped(data.overdue);
   if (!unanswered && lists.every((list) => !list.length)) {
     return [opened(data.opened), welcome("Nothing planned", ADVICE, EXAMPLES)];
   }
-  const allTodos = todos.more && viewLink("todos", { class: { more: true } }, "All todos");
   return [
     opened(data.opened),
     h(
       "div.columns",
-      h("div", countdowns(timers.items), days(data)),
+      h("div", countdowns(timers), days(data)),
       h(
         "aside",
         unanswered,
-        todos.items.length > 0 && section("Todos", todoTree(todos.items), allTodos),
-        notes.items.length > 0 && section("Pinned", notes.items.map(noteCard)),
+        todos.items.length > 0 && section("Todos", todoTree(todos.items), todos.more && moreLink("todos", "All todos")),
+        notes.items.length > 0 && section("Pinned", notes.items.map(noteCard), notes.more && moreLink("notes", "More pinned notes")),
       ),
     ),
   ];
