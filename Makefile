@@ -14,6 +14,7 @@ run: $(VENV)/.has-all
 test: $(VENV)/.has-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	DENO_NO_UPDATE_CHECK=1 $(BIN)/deno lint --config vyre_planner/surfaces/deck/deno.json
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n auto --dist worksteal -q -rs $(ARGS)
