@@ -6,6 +6,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import httpx
 import pytest
 
 from tests.surfaces.processes import Home, objects
@@ -70,6 +71,17 @@ def test_the_service_page(tmp_path, peer):
     assert (visit["to"], visit["wall"], visit["tz"]) == (["Ann"], "10:00", "Europe/Lisbon")
     assert "warning" not in visit
     assert said["people edit Ann"][0]["email"] == "ann.lee@example.org"
+
+
+def test_a_members_link_signs_in_that_member_and_no_one_else(tmp_path):
+    home = Home(tmp_path / "home")
+    out(home, "people", "add", "Ann")
+    with home.serve() as daemon:
+        (offer,) = out(home, "token", "--person", "ann")
+        traded = {"code": offer["code"]}
+        httpx.post(f"{daemon.url}/deck/sign-in", json=traded, trust_env=False).raise_for_status()
+        assert [token["caller"] for token in out(home, "token", "list")] == ["person:Ann"]
+        assert home.invoke("token", "--person", "zed").returncode == 1
 
 
 def test_the_remind_command_takes_a_name(tmp_path):
