@@ -30,6 +30,7 @@ from tests.simulation.round_trip import round_trip
 from tests.story import DAY, HOUR, MINUTE, Story
 
 CPU_S_EACH, WALL_S_EACH = 5, 180
+EVENTS_A_CPU_S = 2000
 CALLS_BETWEEN_RINGS = 150
 SWEEP_SEEDS = 16
 """So many seeds in a row give each field of each tool each edge value of its type."""
@@ -92,7 +93,9 @@ class Fuzz(logging.Handler):
         return answer
 
     def deadline(self, calls=1):
-        signal.setitimer(signal.ITIMER_PROF, CPU_S_EACH * calls)
+        # After a large calendar's sync, the first list has all its events to catch up on.
+        logged = self.story.kernel._space.gateway().last_event
+        signal.setitimer(signal.ITIMER_PROF, CPU_S_EACH * calls + logged / EVENTS_A_CPU_S)
         return asyncio.timeout(WALL_S_EACH)
 
     def hung(self, number, frame):
