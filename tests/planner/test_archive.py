@@ -6,7 +6,7 @@ from tests.simulation.round_trip import round_trip
 from vyre_planner.tools import archive
 
 
-@pytest.mark.parametrize("at", ["1971-06-01T12:00", "1970-01-01T00:00:00Z", "1973-01-01T09:00"])
+@pytest.mark.parametrize("at", ["1971-06-01T12:00", "1970-01-01T00:00:00Z", "1969-12-31T23:00Z"])
 @pytest.mark.parametrize("kind", ["note", "todo", "event"])
 async def test_a_time_near_1970_comes_back(open_planner, kind, at):
     first, second = await open_planner(), await open_planner()

@@ -386,7 +386,7 @@ def _task(item: Item) -> Json:
     return {
         "title": item.title,
         "note": item.body,
-        "due": item.date.isoformat() if item.at is None and item.date else item.at,
+        "due": _due(item),
         "parent": item.parent,
         "doer": _doer(item.assignee),
         "form": {"planner": _only(fields_of(item), _IN_FORM)},
@@ -397,6 +397,12 @@ def _doer(assignee: str | None) -> str:
     if assignee is None:
         return "owner"
     return assignee if assignee.startswith(PREFIX) else f"agent:{assignee}"
+
+
+def _due(item: Item) -> int | str | None:
+    if item.at is None:
+        return item.date.isoformat() if item.date else None
+    return item.at if item.at >= 0 else iso_text(item.at)  # A Task takes no negative ms.
 
 
 def _update_task(transaction: Transaction, old: Item, item: Item) -> None:
