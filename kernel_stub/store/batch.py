@@ -38,9 +38,9 @@ def _write_rows(db: sqlite3.Connection, sql: str, rows: Sequence[Sequence[Any]])
     done = 0
     while done < len(rows):
         size = 1 << min(len(rows) - done, 256).bit_length() - 1
-        marks = ",".join([f"({','.join('?' * len(rows[0]))})"] * size)
+        placeholders = ",".join([f"({','.join('?' * len(rows[0]))})"] * size)
         values = list(chain.from_iterable(rows[done : done + size]))
-        db.execute(sql.format(marks), values)
+        db.execute(sql.format(placeholders), values)
         done += size
 
 

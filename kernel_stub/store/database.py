@@ -26,7 +26,7 @@ T = TypeVar("T")
 Job = tuple["asyncio.Future[Any]", Callable[[Batcher], Any] | Sequence[Transaction]]
 
 
-def _settle(future: "asyncio.Future[Any]", result: Any, error: Exception | None = None) -> None:
+def _resolve(future: "asyncio.Future[Any]", result: Any, error: Exception | None = None) -> None:
     if future.cancelled():
         return
     if error:
@@ -115,13 +115,13 @@ class Database:
         try:
             batcher = Batcher(connect(self.path), self.types)
         except Exception as error:
-            answer(_settle, opened, None, self._coded(error))
+            answer(_resolve, opened, None, self._coded(error))
         else:
-            answer(_settle, opened, batcher.last_event)
+            answer(_resolve, opened, batcher.last_event)
             while self._serve_waiting(batcher):
                 pass
             batcher.db.close()
-        answer(_settle, self._ended, None)
+        answer(_resolve, self._ended, None)
 
     def _serve_waiting(self, batcher: Batcher) -> bool:
         waiting = [self._jobs.get()]
@@ -136,9 +136,9 @@ class Database:
         for future, work in jobs:
             if callable(work):
                 try:
-                    self._loop.call_soon_threadsafe(_settle, future, work(batcher))
+                    self._loop.call_soon_threadsafe(_resolve, future, work(batcher))
                 except Exception as error:
-                    self._loop.call_soon_threadsafe(_settle, future, None, self._coded(error))
+                    self._loop.call_soon_threadsafe(_resolve, future, None, self._coded(error))
         return None not in waiting
 
     def _committed(
@@ -160,7 +160,7 @@ class Database:
         self.feed.publish(events)
         done = 0
         for future, transactions in commits:
-            _settle(future, outcomes[done : done + len(transactions)])
+            _resolve(future, outcomes[done : done + len(transactions)])
             done += len(transactions)
 
     def _coded(self, error: Exception) -> KernelError:

@@ -61,7 +61,7 @@ class Gateway:
         *,
         order: str | None = None,
         descending: bool = False,
-        after: str | queries.Place | None = None,
+        after: str | queries.Position | None = None,
         limit: int | None = None,
         deleted: bool = False,
     ) -> Page:

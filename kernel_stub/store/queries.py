@@ -10,7 +10,7 @@ from kernel_stub.manifest import IndexSpec
 from kernel_stub.store.rows import COLUMNS, Json, encode
 from kernel_stub.store.types import RecordType, ms_of
 
-Place = tuple[int | None, int, str]
+Position = tuple[int | None, int, str]
 Query = tuple[str, list[Any]]
 
 _PATH = re.compile(r"[\w-]+(\.[\w-]+)*", re.ASCII)
@@ -46,8 +46,8 @@ def _order_key(type: RecordType, path: str) -> str:
     return f"printf('%015d%015d%s', {value}, created, id)"
 
 
-def _key_of(place: Place) -> str:
-    value, created, id = place
+def _key_of(position: Position) -> str:
+    value, created, id = position
     value = _UNSET if value is None else max(min(value, _UNSET - 1), -_YEAR_ONE_MS)
     return f"{int(value + _YEAR_ONE_MS):015d}{created:015d}{id}"
 
@@ -176,7 +176,7 @@ def find_query(
     where: Json,
     order: str | None,
     descending: bool,
-    after: str | Place | None,
+    after: str | Position | None,
     limit: int | None,
     deleted: bool,
 ) -> Query:
