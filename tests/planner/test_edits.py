@@ -86,6 +86,55 @@ async def test_one_new_time_for_several_is_refused(planner, edit):
         await planner.update(item, **edit)
 
 
+@pytest.mark.parametrize("evening", ["20:00", "20:30"])
+@pytest.mark.parametrize(
+    ("rule", "days"),
+    [
+        ("every weekday", ["Mon", "Tue", "Wed", "Thu", "Fri"]),
+        ("every 2 days", ["Mon", "Wed", "Fri", "Sun"]),
+        ("every tuesday and saturday", ["Tue", "Sat"]),
+        ({"every": "week", "days": [1, 4]}, ["Mon", "Thu"]),
+        ("every day until wednesday", ["Mon", "Tue", "Wed"]),
+    ],
+)
+async def test_new_days_keep_all_the_times_of_day(planner, evening, rule, days):
+    item = await pills(planner, f"every day at 8am and {evening}")
+    await planner.update(item, repeat=rule)
+    found = [(time[:3], time[-5:]) for time in await times(planner, to="2027-01-10")]
+    assert found == [(day, wall) for day in days for wall in ("08:00", evening)]
+
+
+async def test_a_new_interval_keeps_the_weekdays_and_their_times(planner):
+    item = await pills(planner, "every monday and thursday at 8am and 8pm")
+    changed = await planner.update(item, repeat="every 2 weeks")
+    assert "every 2 weeks on Monday and Thursday at 08:00 and 20:00" in changed["repeat_text"]
+
+
+@pytest.mark.parametrize("rule", ["once a day", "monthly", "every 2 days after done"])
+async def test_a_rule_that_would_have_to_guess_among_the_times_is_refused(planner, rule):
+    item = await pills(planner, "every day at 8am and 8pm")
+    with refused("bad_input", "several times a day", "names no time"):
+        await planner.update(item, repeat=rule)
+
+
+@pytest.mark.parametrize("start", ["Mon 20:01", "Wed 20:01"])
+@pytest.mark.parametrize("rule", ["every day at 8am and 9pm", "every day at 9am and 9:30pm"])
+async def test_an_evening_dose_that_was_answered_does_not_ring_again(planner, start, rule):
+    item = await pills(planner, "every day at 8am and 8pm")
+    await planner.run_until(start)
+    await planner.done(item)
+    assert "answered" in (await planner.update(item, repeat=rule))["warning"]
+    assert (await planner.upcoming())[0][:3] != start[:3]
+
+
+async def test_new_times_at_noon_keep_tonights_skip(planner):
+    item = await pills(planner, "every day at 8am and 8pm")
+    await planner.run_until("Mon 12:00")
+    await planner.done(item, round="today 8pm", skip=True)
+    await planner.update(item, repeat="every day at 9am and 9pm")
+    assert (await planner.upcoming())[0] == "Tue 09:00"
+
+
 async def test_a_rule_that_names_its_one_hour_takes_a_new_one(planner):
     item = await pills(planner, {"rrule": "FREQ=DAILY;BYHOUR=8;BYMINUTE=0"})
     await planner.update(item, at="9:30am")

@@ -20,7 +20,7 @@ from vyre_planner.model.fields import Json
 from vyre_planner.model.item import DATED_KINDS, MIDNIGHT, UTC, Item, Kind, day_ms
 from vyre_planner.model.overrides import in_order
 from vyre_planner.model.settings import Settings
-from vyre_planner.when.as_rrule import endless_rule
+from vyre_planner.when.as_rrule import at_times_of, endless_rule
 from vyre_planner.when.locale import Locale
 from vyre_planner.when.repeat import Repeat, read_repeat, repeat_data
 from vyre_planner.when.rounds import anchor, rounds_of
@@ -58,15 +58,34 @@ def read_rule(
         from vyre_planner.parser import parse_repeat
 
         rule, wall = parse_repeat(value, now=now, tz=item.tz, locale=locale)
-        rule, spec = (
-            _with_end_of(item, rule, wall, settings, now),
-            spec._replace(wall=spec.wall or wall),
-        )
+        spec = spec._replace(wall=spec.wall or wall)
+        rule = _with_end_of(item, _with_times_of(item, rule, spec), wall, settings, now)
     else:
         rule = read_repeat({"rrule": value} if isinstance(value, str) else value)
+        rule = rule if rule.rrule else _with_times_of(item, rule, spec)
     if rule.from_ and item.kind in (Kind.EVENT, Kind.JOB):
         raise bad_input('Only a todo, reminder or alarm repeats from "done". Drop repeat.from.')
     return rule, spec
+
+
+def _with_times_of(item: Item, rule: Repeat, spec: TimeSpec) -> Repeat:
+    """New days that name no time keep all of a day's times, so that no dose is dropped."""
+    old = item.repeat
+    if old is None or old.rrule is None or spec.wall or _has_own_time(rule):
+        return rule
+    parts = read_rrule(old.rrule)
+    if parts.within_day or max(len(parts.byhour), len(parts.byminute)) < 2:
+        return rule
+    kept = None if rule.from_ else at_times_of(rule, old)
+    is_no_change = kept == endless_rule(old) and not (
+        spec.day or rule.start or _has_end(rule) or _has_end(old)
+    )
+    if kept is None or is_no_change:
+        raise bad_input(
+            f"{quoted(item.title)} comes several times a day, and the new repeat names no time. "
+            'Give it with its times, such as "every day at 9:00" or "monthly at 9:00 and 21:00".'
+        )
+    return replace(rule, every=None, interval=1, days=(), rrule=kept)
 
 
 def _with_end_of(
@@ -384,12 +403,18 @@ def _counterpart(item: Item, old: Item, original: int, settings: Settings, now: 
     day = _day_of(old, original)
     before, after = (list(islice(rounds_on(one, day), 25)) for one in (old, item))
     is_matched = len(before) == len(after) < 25 and original in before
-    return after[before.index(original)] if is_matched else None
+    to = after[before.index(original)] if is_matched else None
+    return to if to is not None and series.latest(to) == to else None
 
 
 def rounds_on(item: Item, day: date) -> Iterator[int]:
-    """The rule's rounds on one date."""
-    series = rounds.rule_of(item)
+    """The rule's rounds on one date, with any of its times that its start or end cuts off."""
+    rule, series = item.repeat, rounds.rule_of(item)
+    if rule and rule.rrule and rule.start and ":" not in rule.start and item.wall:
+        parts = read_rrule(rule.rrule)
+        if series and parts.byhour and not parts.within_day:
+            whole_days = Repeat(rrule=endless_rule(rule), start=rule.start)
+            series = rounds_of(whole_days, time(0, item.wall.minute), item.zone)
     following = series.following(instant_of(day, MIDNIGHT, item.clock[1]) - 1) if series else ()
     return takewhile(lambda at: _day_of(item, at) == day, following)
 

@@ -28,9 +28,10 @@ def move(change: Change, item: Item, times: Patch) -> None:
     settings, now, old = change.settings, change.now, item.copy()
     schedule.set_times(item, times, settings, now, locale=change.own_settings.locale)
     goes_on = item.recurs and old.recurs
-    if goes_on and item.has_rounds and item.kind is not Kind.EVENT and item.wall != old.wall:
-        _spare_answered_rounds(change, item, old)
-        if "repeat" not in times:
+    if goes_on and item.has_rounds and item.kind is not Kind.EVENT:
+        if (item.wall, item.repeat) != (old.wall, old.repeat):
+            _spare_answered_rounds(change, item, old)
+        if item.wall != old.wall and "repeat" not in times:
             recurrence.keep_count(item, old, settings, now)
     if goes_on:
         _warn_of_dropped_overrides(change, item, old)
@@ -76,7 +77,7 @@ def _spare_answered_rounds(change: Change, item: Item, old: Item) -> None:
         answered.add(before[0])  # Its hour may have changed once already today.
     for was, at in zip(before, after, strict=True):
         moment = occurrences.moment_of(item, Round(at, at), settings)
-        if was in answered and at > now and moment:
+        if was in answered and at != was and at > now and moment:
             occurrences.spend(item, moment, settings)
             when = timespec.local_text(at, item.zone)
             change.warnings += (f"Today's round has been answered, so {when} will not ring.",)

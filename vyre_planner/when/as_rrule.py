@@ -27,6 +27,27 @@ def endless_rule(rule: Repeat) -> str | None:
     return ";".join(parts)
 
 
+def at_times_of(rule: Repeat, timed: Repeat) -> str | None:
+    """An RRULE with the days of `rule` and the times of day of `timed`. None if there is none."""
+    parts = dict(part.split("=") for part in (timed.rrule or "").split(";"))
+    if rule.every == "day":
+        freq, days = "DAILY", None
+    elif rule.every == "weekday" and rule.interval == 1:
+        freq, days = "DAILY", ",".join(_DAYS[1:6])
+    elif rule.every == "week":
+        weekdays = parts.get("BYDAY") if parts["FREQ"] in ("DAILY", "WEEKLY") else None
+        days = ",".join(_DAYS[day] for day in rule.days) or weekdays
+        freq = "DAILY" if days and rule.interval == 1 else "WEEKLY"
+    else:
+        return None
+    if "BYSETPOS" in parts and not freq == parts["FREQ"] == "DAILY":
+        return None  # It picks among times only where a period is one day.
+    times = {name: parts.get(name) for name in ("BYHOUR", "BYMINUTE", "BYSECOND", "BYSETPOS")}
+    interval = str(rule.interval) if rule.interval > 1 else None
+    joined = {"FREQ": freq, "INTERVAL": interval, **times, "BYDAY": days}
+    return ";".join(f"{name}={value}" for name, value in joined.items() if value)
+
+
 def _month_day(day: int, shortest_month: int) -> str:
     # An RRULE skips a month that is too short, where the planner takes its last day.
     if day <= monthrange(2001, shortest_month)[1]:
