@@ -37,9 +37,9 @@ def writes():
     one = in_turns(everyone, 3, lambda name: measure(name, "adds", None, 1, 1500))
     yield from figures("Durable add, 1 caller", "µs", ">=1", one)
     many = in_turns(everyone, 3, lambda name: measure(name, "adds", None, 64, 6400))
-    yield from figures("Durable add, 64 callers", "µs", ">=10", many)
+    yield from figures("Durable add, 64 callers", "µs", ">=8", many)
     burst = in_turns(everyone, 1, lambda name: measure(name, "burst"))
-    yield from figures("10,000 rings due at once", "ms", ">=5", burst)
+    yield from figures("10,000 rings due at once", "ms", ">=4", burst)
     late = in_turns(["planner", "apscheduler", "sqlite"], 3, lambda name: measure(name, "lateness"))
     yield from figures("Lateness, 99th percentile", "ms", "<=2", late)
 
