@@ -26,6 +26,7 @@ TODOS = 5000
 CHANGES = 5
 ALLOWED_MS = 50
 _AT_ONCE = 500
+_HEAD_START_MS = 10_000
 
 
 async def fill(home, count):
@@ -116,18 +117,18 @@ async def measure(url, password, home=None):
 
 
 async def ring_lateness_ms(daemon, password, seconds):
-    """How late each ring is made. They fall every 40 ms, for as long as a first sync takes."""
-    first = int(time.time() * 1000) + 3000
-    for at in range(first, first + int(seconds * 1000), 40):
-        daemon.call("planner.add", {"kind": "timer", "duration_ms": at - int(time.time() * 1000)})
-    await asyncio.sleep(first / 1000 - time.time())
+    """How late each ring is made. They fall every 40 ms, from the start of a first sync."""
+    bearer = {"Authorization": f"Bearer {daemon.token}"}
     async with httpx.AsyncClient(base_url=daemon.url, timeout=600, trust_env=False) as http:
+        first, due = int(time.time() * 1000) + _HEAD_START_MS, {}
+        for at in range(first, first + int(seconds * 1000), 40):
+            alarm = {"kind": "alarm", "at": at}
+            added = await http.post("/v1/tools/planner.add", json=alarm, headers=bearer)
+            due[added.json()["data"]["id"]] = at
+        await asyncio.sleep(first / 1000 - time.time())
         await first_sync(Client(http, password))
     rings = daemon.call("events.read", {"type": "planner.fired"})["events"]
-    timers = {
-        one["id"]: one for one in daemon.call("planner.list", {"kind": "timer", "limit": 500})
-    }
-    return [ring["at"] - timers[ring["payload"]["item"]]["at"] for ring in rings]
+    return [ring["at"] - due[ring["payload"]["item"]] for ring in rings]
 
 
 def run(count=TODOS):
