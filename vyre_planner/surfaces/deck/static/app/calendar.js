@@ -22,5 +22,7 @@ const daysFrom = (first, length) => Array.from({ length }, (_, count) => addDays
 export function shownDays() {
   if (state.view !== "month") return daysFrom(wide.matches ? weekStartOf(anchor()) : anchor(), 7);
   const lastWeek = weekStartOf(addDays(addMonths(anchor(), 1), -1));
-  return daysFrom(weekStartOf(addMonths(anchor(), 0)), 42).filter((day) => day < addDays(lastWeek, 7));
+  return daysFrom(weekStartOf(addMonths(anchor(), 0)), 42).filter((day) =>
+    day < addDays(lastWeek, 7)
+  );
 }

@@ -67,7 +67,8 @@ export function isDone({ id, state: stored }) {
 }
 
 /** Whether to strike it through: not while its tick is still on its way to a box that is in reach. */
-export const isFinished = (item) => isDone(item) && !(state.online && unsent().some(({ tick }) => tick?.item === item.id));
+export const isFinished = (item) =>
+  isDone(item) && !(state.online && unsent().some(({ tick }) => tick?.item === item.id));
 
 /** A list as it was just read, with what was ticked lately put back where it stood. */
 export function keepingTicked(before, after) {

@@ -32,7 +32,9 @@ function editsOf({ base, values }) {
 function keepDraft(editor) {
   const edits = editsOf(editor);
   // A clash is kept as the edit that caused it, so that it is found again after a reload.
-  for (const [name, { from }] of Object.entries(editor.clashes)) if (edits[name]) edits[name].from = from;
+  for (const [name, { from }] of Object.entries(editor.clashes)) {
+    if (edits[name]) edits[name].from = from;
+  }
   writeDraft(editor.draft, Object.keys(edits).length ? edits : null);
   update();
 }
@@ -43,7 +45,11 @@ function rebase(editor, { item, record }, edits) {
   for (const [name, { from, to }] of Object.entries(edits)) {
     if (!(name in base)) continue;
     const theirs = base[name];
-    const agreed = theirs === from || theirs === to ? to : name === "body" ? merged(from, theirs, to) : null;
+    const agreed = theirs === from || theirs === to
+      ? to
+      : name === "body"
+      ? merged(from, theirs, to)
+      : null;
     editor.values[name] = agreed ?? to;
     if (agreed === null) editor.clashes[name] = { from, theirs };
   }
@@ -56,7 +62,10 @@ let opening = null;
 export async function edit(place, shown, entry) {
   const mine = (opening = {});
   try {
-    const [read, people] = await Promise.all([call("planner.get", { item: shown.id }), readPeople()]).catch((error) => {
+    const [read, people] = await Promise.all([
+      call("planner.get", { item: shown.id }),
+      readPeople(),
+    ]).catch((error) => {
       if (error.passing && "revision" in shown) return [{ item: shown }, state.people];
       throw error;
     });
@@ -97,7 +106,9 @@ export function cancel(editor) {
   const { place, item, entry, draft } = editor;
   const edits = readDraft(draft);
   writeDraft(draft, null);
-  if (edits) say("Your changes were not saved.", () => (writeDraft(draft, edits), edit(place, item, entry)));
+  if (edits) {
+    say("Your changes were not saved.", () => (writeDraft(draft, edits), edit(place, item, entry)));
+  }
   close();
 }
 
@@ -112,7 +123,12 @@ async function scopeOf({ item, entry }, names) {
   if (entry) {
     if (names.includes("paused")) return {};
     const rounds = await askRounds("Change", names.every((name) => OF_ONE_ROUND.includes(name)));
-    return rounds && { one: { round: entry.round }, later: { round: entry.round, following: true }, all: {} }[rounds];
+    return rounds &&
+      {
+        one: { round: entry.round },
+        later: { round: entry.round, following: true },
+        all: {},
+      }[rounds];
   }
   if (!item.repeat || item.repeat.from || names.join() !== "at") return {};
   const rounds = await ask("Move which rounds?", { one: "The next one", all: "All" });
@@ -129,14 +145,17 @@ export function addSubtask(editor) {
 
 /** Gives the saved item, or null if a clash needs the person first. */
 async function send(editor, scope) {
-  for (let conflicts = 0; ; conflicts++) {
+  for (let conflicts = 0;; conflicts++) {
     const sent = { ...editor.values };
     const { subtask: _, ...edits } = editsOf(editor);
     const isSeries = editor.item.repeat && scope.round === undefined && !scope.once;
     const fields = inputOf(editor.item, edits);
     const input = { item: editor.item.id, revision: editor.item.revision, ...scope };
     try {
-      const saved = await call("planner.update", { ...input, ...(isSeries ? wallOnly(fields, edits, sent) : fields) });
+      const saved = await call("planner.update", {
+        ...input,
+        ...(isSeries ? wallOnly(fields, edits, sent) : fields),
+      });
       for (const name of Object.keys(edits)) editor.base[name] = sent[name];
       editor.clashes = {};
       return saved;
@@ -159,7 +178,11 @@ export async function save(editor) {
       const scope = await scopeOf(editor, names);
       const saved = scope && (await send(editor, scope));
       if (!saved) return;
-      say(scope.round === undefined || scope.following ? savedText("Saved", saved) : `Saved this round: ${editor.values.title}`);
+      say(
+        scope.round === undefined || scope.following
+          ? savedText("Saved", saved)
+          : `Saved this round: ${editor.values.title}`,
+      );
       editor.item = saved;
       keepDraft(editor);
       await refreshView();

@@ -10,7 +10,20 @@ const FIELDS = {
   timer: ["title", "at", "to"],
   reminder: [...TIMED, "alerts", "to", "list", "tags", "body", "paused"],
   task: [...TIMED, "body", "paused"],
-  todo: [...TIMED, "alerts", "assignee", "rotate", "list", "priority", "tags", "hidden_until", "where", "url", "body", "subtask"],
+  todo: [
+    ...TIMED,
+    "alerts",
+    "assignee",
+    "rotate",
+    "list",
+    "priority",
+    "tags",
+    "hidden_until",
+    "where",
+    "url",
+    "body",
+    "subtask",
+  ],
   note: ["title", "body", "list", "tags", "pinned"],
   event: ["title", "at", "end", "repeat", "alerts", "to", "where", "url", "body"],
 };
@@ -21,7 +34,9 @@ export const WRITTEN = /^(\d{4}-\d\d-\d\d)(?: (\d\d:\d\d))?$/;
 const listOf = (text) => text.split(",").map((part) => part.trim()).filter(Boolean);
 
 function timesOf(item, entry) {
-  const written = (ms) => (ms ? `${dayOf(ms, item.tz || undefined)} ${wallOf(ms, item.tz || undefined)}` : "");
+  const written = (
+    ms,
+  ) => (ms ? `${dayOf(ms, item.tz || undefined)} ${wallOf(ms, item.tz || undefined)}` : "");
   const { at, end, date } = entry ? { ...entry, at: entry.start } : item;
   if (!item.all_day) return { at: written(at) || (item.due ?? date ?? ""), end: written(end) };
   const [first, last] = daysOf({ at, end, date });
@@ -31,7 +46,8 @@ function timesOf(item, entry) {
 /** With an agenda `entry`, the values are those of its round. */
 export function valuesOf(item, entry) {
   const changed = entry && item.exceptions?.find(({ round }) => round === entry.round);
-  const moved = changed?.at && !item.all_day && { start: changed.at, end: changed.end ?? entry.end };
+  const moved = changed?.at && !item.all_day &&
+    { start: changed.at, end: changed.end ?? entry.end };
   const { hidden_until: hidden } = item;
   const all = {
     ...item,
@@ -67,14 +83,20 @@ function valueOf(name, typed, item) {
   const text = typed.trim();
   if (!text) return null;
   if (name === "to" || name === "rotate") return listOf(text);
-  if (name === "alerts") return text.toLowerCase() === "none" ? [] : listOf(text.replace(/\band\b/g, ","));
+  if (name === "alerts") {
+    return text.toLowerCase() === "none" ? [] : listOf(text.replace(/\band\b/g, ","));
+  }
   // The field has an all-day event's last day, and the tools take the day after it.
-  return name === "end" && item.all_day && WRITTEN.test(text) && !text.includes(" ") ? addDays(text, 1) : text;
+  return name === "end" && item.all_day && WRITTEN.test(text) && !text.includes(" ")
+    ? addDays(text, 1)
+    : text;
 }
 
 /** `edits` maps each changed field to `{from, to}`. */
 export function inputOf(item, edits) {
-  return Object.fromEntries(Object.entries(edits).map(([name, { to }]) => [name, valueOf(name, to, item)]));
+  return Object.fromEntries(
+    Object.entries(edits).map(([name, { to }]) => [name, valueOf(name, to, item)]),
+  );
 }
 
 /** For a whole series, a new hour or end of the round that is shown must not move its start. */

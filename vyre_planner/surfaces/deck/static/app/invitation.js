@@ -8,7 +8,8 @@ const isLocal = ({ hostname }) => /^(localhost|127\..*|\[::1\])$|\.localhost$/.t
 
 /** The address at which other devices reach `url`, or null if only this machine does. */
 export function reachable(url) {
-  return [new URL(url), new URL(ROOT, location.origin)].find((address) => !isLocal(address)) ?? null;
+  return [new URL(url), new URL(ROOT, location.origin)].find((address) => !isLocal(address)) ??
+    null;
 }
 
 /** The rows of a QR code of `text`, as strings of 0 and 1. */

@@ -20,11 +20,18 @@ export async function move(entry, day, minutes = minutesOf(entry.start)) {
   const [from, to] = all_day ? [dayOf(entry.start), day] : [entry.start, instantOf(day, minutes)];
   const rounds = from !== to && (round === undefined ? "one" : await askRounds("Move"));
   if (!rounds) return;
-  const scope = { one: { round, once: todo?.repeat ? true : undefined }, later: { round, following: true }, all: {} }[rounds];
+  const scope = {
+    one: { round, once: todo?.repeat ? true : undefined },
+    later: { round, following: true },
+    all: {},
+  }[rounds];
   await attempt(async () => {
     const fields = rounds === "all" ? await seriesFields(entry, to) : { at: to };
     await call("planner.update", { item, ...scope, ...fields });
     const back = () => act("planner.update", { item, ...scope, at: from }, `Moved back: ${title}`);
-    say(`Moved: ${title} · ${all_day ? dayText(day) : momentText(to)}`, rounds === "one" ? back : null);
+    say(
+      `Moved: ${title} · ${all_day ? dayText(day) : momentText(to)}`,
+      rounds === "one" ? back : null,
+    );
   });
 }

@@ -12,7 +12,8 @@ let isEcho = false;
 
 function onPointerDown({ timeStamp, clientX, clientY }) {
   const soon = lastClick && timeStamp - lastClick.timeStamp < SAME_PRESS_MS;
-  isEcho = soon && Math.hypot(clientX - lastClick.clientX, clientY - lastClick.clientY) < SAME_PLACE_PX;
+  isEcho = soon &&
+    Math.hypot(clientX - lastClick.clientX, clientY - lastClick.clientY) < SAME_PLACE_PX;
 }
 
 function onClick(event) {
@@ -30,7 +31,9 @@ export function guardPresses() {
 
 /** Whether this key is held down, or bounced. */
 export function isKeyEcho({ key, repeat, timeStamp }) {
-  if (repeat || (key === lastKey?.key && timeStamp - lastKey.timeStamp < SAME_PRESS_MS)) return true;
+  if (repeat || (key === lastKey?.key && timeStamp - lastKey.timeStamp < SAME_PRESS_MS)) {
+    return true;
+  }
   lastKey = { key, timeStamp };
   return false;
 }

@@ -19,7 +19,9 @@ export async function understand({ typed, kind, hint }, now) {
   if (named) return named;
   const wanted = kind ?? hint;
   const read = await parse(wanted ?? "reminder");
-  if (wanted === "note" && read?.kind !== "note") return { kind: "note", title: text, hint: "note", asTyped: true };
+  if (wanted === "note" && read?.kind !== "note") {
+    return { kind: "note", title: text, hint: "note", asTyped: true };
+  }
   if (read && (wanted || read.at || read.ambiguous)) return { ...read, hint: wanted };
   return { kind: wanted ?? "note", title: text, hint: wanted ?? "note" };
 }

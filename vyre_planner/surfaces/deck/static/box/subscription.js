@@ -3,8 +3,20 @@
 import { call } from "./api.js";
 import { device } from "./storage.js";
 
-const SYSTEMS = { iPhone: /iPhone/, iPad: /iPad/, Android: /Android/, Mac: /Mac/, Windows: /Windows/, Linux: /Linux/ };
-const BROWSERS = { Firefox: /Firefox|FxiOS/, Edge: /Edg/, Chrome: /Chrome|CriOS/, Safari: /Safari/ };
+const SYSTEMS = {
+  iPhone: /iPhone/,
+  iPad: /iPad/,
+  Android: /Android/,
+  Mac: /Mac/,
+  Windows: /Windows/,
+  Linux: /Linux/,
+};
+const BROWSERS = {
+  Firefox: /Firefox|FxiOS/,
+  Edge: /Edg/,
+  Chrome: /Chrome|CriOS/,
+  Safari: /Safari/,
+};
 
 /** Such as "Firefox on Android". */
 export function deviceName() {
@@ -19,7 +31,10 @@ export async function newSubscription({ pushManager }) {
 
 /** Notes what the box was told, and the name of the channel that it made. */
 export async function announce(subscription) {
-  const { channel } = await call("push.subscribe", { ...subscription.toJSON(), name: deviceName() });
+  const { channel } = await call("push.subscribe", {
+    ...subscription.toJSON(),
+    name: deviceName(),
+  });
   const token = (await device.get("session"))?.id;
   await device.put("push", { channel, token, endpoint: subscription.endpoint });
 }

@@ -1,7 +1,16 @@
 // When an item is, in words. The preview, the toast and each row all say it through here.
 
 import { DAY } from "../app/clock.js";
-import { addDays, dayOf, dayText, fromNowText, instantOf, lengthText, momentText, timeText } from "./times.js";
+import {
+  addDays,
+  dayOf,
+  dayText,
+  fromNowText,
+  instantOf,
+  lengthText,
+  momentText,
+  timeText,
+} from "./times.js";
 import { counted } from "./words.js";
 
 const isDateOnly = ({ at, all_day }) => all_day || !at;
@@ -28,13 +37,16 @@ export function pausedText({ paused, remaining_ms }) {
 /** One or two phrases, or none for an item with no time. */
 export function whenText(item) {
   if (item.paused) return [pausedText(item)];
-  if (item.kind === "timer" && item.at) return [lengthText(item.duration_ms), `ends ${timeText(item.at)}`];
+  if (item.kind === "timer" && item.at) {
+    return [lengthText(item.duration_ms), `ends ${timeText(item.at)}`];
+  }
   return [spanText(item), !isDateOnly(item) && fromNowText(item.at)].filter(Boolean);
 }
 
 /** A repeat's rounds after its first. */
 export function laterText(item) {
-  return item.next?.slice(1).map((ms) => (isDateOnly(item) ? dayText(dayOf(ms)) : momentText(ms))).join(", ");
+  return item.next?.slice(1).map((ms) => (isDateOnly(item) ? dayText(dayOf(ms)) : momentText(ms)))
+    .join(", ");
 }
 
 /** Such as "Added: dentist · Tomorrow 14:00". */

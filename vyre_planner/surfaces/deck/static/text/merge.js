@@ -17,5 +17,11 @@ export function merged(baseText, ...editedTexts) {
   const [first, second] = edits.sort((a, b) => a.from - b.from || a.to - b.to);
   if (first.to > second.from) return null;
   const between = base.slice(first.to, second.from);
-  return [...base.slice(0, first.from), ...first.lines, ...between, ...second.lines, ...base.slice(second.to)].join("\n");
+  return [
+    ...base.slice(0, first.from),
+    ...first.lines,
+    ...between,
+    ...second.lines,
+    ...base.slice(second.to),
+  ].join("\n");
 }

@@ -54,9 +54,14 @@ export function callerName(caller) {
 /** A refusal from the box, with our labels for its field names. What it quotes stays as it is. */
 export function plainly(message) {
   const sentences = message.match(/(?:"[^"]*"|[^."]|\.(?! |$)|")+\.? ?/g) ?? [message];
-  const forPeople = sentences.filter((sentence, index) => !index || !TOOL.test(sentence.replace(/"[^"]*"/g, "")));
+  const forPeople = sentences.filter((sentence, index) =>
+    !index || !TOOL.test(sentence.replace(/"[^"]*"/g, ""))
+  );
   const label = (name) => FIELD_NAMES[name] ?? name;
-  const worded = (part, index) => (index % 2 ? part : part.replace(/\b[a-z]+(?:_[a-z]+)+\b/g, label));
+  const worded = (
+    part,
+    index,
+  ) => (index % 2 ? part : part.replace(/\b[a-z]+(?:_[a-z]+)+\b/g, label));
   const text = forPeople.join("").trim().split(QUOTED).map(worded).join("");
   return text.replace(/^[a-z]+\b(?![.:])/, fieldName);
 }

@@ -23,17 +23,24 @@ function placeAt({ clientX, clientY }, timed) {
 function begin(down, entry, timed) {
   const grabbed = placeAt(down, timed);
   const over = new AbortController();
-  const listen = (type, work, options) => addEventListener(type, work, { signal: over.signal, ...options });
+  const listen = (type, work, options) =>
+    addEventListener(type, work, { signal: over.signal, ...options });
   const end = () => {
     drag = null;
     update();
   };
   listen("pointermove", (event) => {
     const place = placeAt(event, timed);
-    const hasMoved = Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > SLACK_PX;
+    const hasMoved =
+      Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > SLACK_PX;
     if (!place || !(drag || hasMoved)) return;
-    const shifted = Math.round((minutesOf(entry.start) + place.minutes - grabbed.minutes) / STEP_MIN) * STEP_MIN;
-    drag = { entry, day: place.day, minutes: timed ? Math.min(Math.max(shifted, 0), DAY_MIN - STEP_MIN) : undefined };
+    const shifted =
+      Math.round((minutesOf(entry.start) + place.minutes - grabbed.minutes) / STEP_MIN) * STEP_MIN;
+    drag = {
+      entry,
+      day: place.day,
+      minutes: timed ? Math.min(Math.max(shifted, 0), DAY_MIN - STEP_MIN) : undefined,
+    };
     update();
   });
   listen("keydown", ({ key }) => key === "Escape" && (over.abort(), end()));
@@ -42,7 +49,10 @@ function begin(down, entry, timed) {
     over.abort();
     if (!drag) return;
     // The click that follows is the end of the drag, and no press of the title.
-    addEventListener("click", (event) => event.stopPropagation(), { capture: true, signal: AbortSignal.timeout(0) });
+    addEventListener("click", (event) => event.stopPropagation(), {
+      capture: true,
+      signal: AbortSignal.timeout(0),
+    });
     move(entry, drag.day, drag.minutes).finally(end);
   });
 }

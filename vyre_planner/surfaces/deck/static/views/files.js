@@ -32,7 +32,11 @@ async function read(file, options) {
   for (let from = 0, more = true; more; from += PART_BYTES) {
     more = from + PART_BYTES < file.size;
     const data = await base64Of(file.slice(from, from + PART_BYTES));
-    answer = await step({ data, upload: answer.upload, ...(more ? { more } : { name: file.name, ...options }) });
+    answer = await step({
+      data,
+      upload: answer.upload,
+      ...(more ? { more } : { name: file.name, ...options }),
+    });
   }
   while (answer.upload) {
     importing = { name: file.name, done: answer.done, total: answer.total };
@@ -43,7 +47,12 @@ async function read(file, options) {
 }
 
 function summary({ added, changed, unchanged, skipped }) {
-  const counts = [`${added} new`, changed && `${changed} changed`, unchanged && `${unchanged} already here`, skipped?.length && `${skipped.length} left out`];
+  const counts = [
+    `${added} new`,
+    changed && `${changed} changed`,
+    unchanged && `${unchanged} already here`,
+    skipped?.length && `${skipped.length} left out`,
+  ];
   return counts.filter(Boolean).join(", ");
 }
 
@@ -85,12 +94,17 @@ async function downloadBackup() {
 export function files() {
   if (state.session.person) return null;
   const isBusy = Boolean(importing && !importing.answer && !importing.problem);
-  const formats = "From Todoist, Google Tasks, TickTick, Taskwarrior, todo.txt, a calendar or this planner";
+  const formats =
+    "From Todoist, Google Tasks, TickTick, Taskwarrior, todo.txt, a calendar or this planner";
   return section(
     "Import and backup",
     h(
       "div.card",
-      field("Import a file", h("input", { type: "file", onchange: importFile, disabled: isBusy }), formats),
+      field(
+        "Import a file",
+        h("input", { type: "file", onchange: importFile, disabled: isBusy }),
+        formats,
+      ),
       h("div", { role: "status" }, importing && progress(importing)),
       h("div.buttons", button("Download a backup", () => attempt(downloadBackup))),
       h("small", "It holds everything, the passwords of calendars and channels too."),

@@ -10,7 +10,14 @@ const SHOWN = 4;
 
 /** Todos with a date and no time, as entries for the whole day. */
 export function datedEntries(todos) {
-  const entry = (todo) => ({ item: todo.id, kind: "todo", title: todo.title, start: instantOf(todo.due, 0), all_day: true, todo });
+  const entry = (todo) => ({
+    item: todo.id,
+    kind: "todo",
+    title: todo.title,
+    start: instantOf(todo.due, 0),
+    all_day: true,
+    todo,
+  });
   return todos.filter((todo) => !todo.at).map(entry);
 }
 
@@ -18,21 +25,36 @@ export function chip(entry, day) {
   const startsHere = dayOf(entry.start) === day;
   return h(
     `li.chip.${entry.kind}`,
-    { key: keyOf(entry), class: { whole: entry.all_day }, ...(startsHere && draggable(entry, false)) },
-    !entry.all_day && startsHere && h("time", entry.rounds ? `${entry.rounds.count}×` : timeText(entry.start)),
+    {
+      key: keyOf(entry),
+      class: { whole: entry.all_day },
+      ...(startsHere && draggable(entry, false)),
+    },
+    !entry.all_day && startsHere &&
+      h("time", entry.rounds ? `${entry.rounds.count}×` : timeText(entry.start)),
     entryButton(`chip ${day} ${keyOf(entry)}`, entry),
   );
 }
 
 function cell(day, entries, cut, month) {
-  const on = entries.filter((entry) => isOn(entry, day)).sort((a, b) => !a.all_day - !b.all_day || a.start - b.start);
+  const on = entries.filter((entry) => isOn(entry, day)).sort((a, b) =>
+    !a.all_day - !b.all_day || a.start - b.start
+  );
   const more = cut + Math.max(on.length - SHOWN, 0);
-  const look = { today: day === today(), outside: !day.startsWith(month.slice(0, 7)), target: drag?.day === day };
+  const look = {
+    today: day === today(),
+    outside: !day.startsWith(month.slice(0, 7)),
+    target: drag?.day === day,
+  };
   const label = `${dateText(day, { weekday: "long", month: "long" })}, ${on.length + cut} planned`;
   return h(
     "div.cell",
     { key: day, "data-day": day, class: look },
-    viewLink("week", { anchor: day, "aria-label": label, class: { date: true } }, Number(day.slice(8))),
+    viewLink(
+      "week",
+      { anchor: day, "aria-label": label, class: { date: true } },
+      Number(day.slice(8)),
+    ),
     h("ul", on.slice(0, SHOWN).map((entry) => chip(entry, day))),
     more > 0 && viewLink("week", { anchor: day, class: { rest: true } }, `+${more}`),
   );

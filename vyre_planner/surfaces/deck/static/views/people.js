@@ -15,7 +15,8 @@ import { h } from "./dom.js";
 
 const SHOWN = 100;
 
-export const OWNER_CAN_READ = "Other members see only what you share. The owner of this planner can read all of it.";
+export const OWNER_CAN_READ =
+  "Other members see only what you share. The owner of this planner can read all of it.";
 
 function addMember({ elements }) {
   return attempt(async () => {
@@ -26,7 +27,13 @@ function addMember({ elements }) {
 }
 
 async function removeMember(name) {
-  if (!(await ask(`Remove ${name}?`, { yes: "Remove" }, "Their devices are signed out and stop ringing. Their items are kept."))) return;
+  if (
+    !(await ask(
+      `Remove ${name}?`,
+      { yes: "Remove" },
+      "Their devices are signed out and stop ringing. Their items are kept.",
+    ))
+  ) return;
   await attempt(async () => say(plainly((await call("people.remove", { name })).message)));
 }
 
@@ -46,17 +53,29 @@ function member({ name, timezone }) {
 
 export function people() {
   const { person } = state.session;
-  if (person) return section("You", h("div.card", h("p", `You are signed in as ${person}.`), quiet(OWNER_CAN_READ)));
-  const name = keptInput("member", { name: "name", required: true, placeholder: "Name", "aria-label": "A new member's name" });
+  if (person) {
+    return section(
+      "You",
+      h("div.card", h("p", `You are signed in as ${person}.`), quiet(OWNER_CAN_READ)),
+    );
+  }
+  const name = keptInput("member", {
+    name: "name",
+    required: true,
+    placeholder: "Name",
+    "aria-label": "A new member's name",
+  });
   const invited = (one) => one.name === state.invitation?.person;
   const shown = state.people.filter((one, index) => index < SHOWN || invited(one));
   return section(
     "People",
     h(
       "div.card",
-      !shown.length && quiet("A member has their own items and rings, and can share lists with you."),
+      !shown.length &&
+        quiet("A member has their own items and rings, and can share lists with you."),
       h("ul", shown.map(member)),
-      state.people.length > SHOWN && quiet(`These are the first ${SHOWN} of ${state.people.length}.`),
+      state.people.length > SHOWN &&
+        quiet(`These are the first ${SHOWN} of ${state.people.length}.`),
       form(".buttons", {}, addMember, name, h("button", "Add a member")),
     ),
   );
@@ -68,11 +87,27 @@ export function sharing({ name: list, owner, people: shared = [] }) {
   if (owner && owner !== person) return h("small.shared", `Shared by ${owner}`);
   const known = [...new Set([...shared, ...others().slice(0, SHOWN)])];
   if (!known.length) return null;
-  const share = (people) => act("planner.lists.share", { list, people }, people.length ? `${list} is shared with ${people.join(", ")}.` : `${list} is not shared.`);
-  const choice = (name) => toggle(name, shared.includes(name), (on) => share(on ? [...shared, name] : shared.filter((other) => other !== name)));
+  const share = (people) =>
+    act(
+      "planner.lists.share",
+      { list, people },
+      people.length ? `${list} is shared with ${people.join(", ")}.` : `${list} is not shared.`,
+    );
+  const choice = (name) =>
+    toggle(
+      name,
+      shared.includes(name),
+      (on) => share(on ? [...shared, name] : shared.filter((other) => other !== name)),
+    );
   // Only the owner is told who all the members are, so a member types a name.
-  const other = h("input", { name: "name", required: true, placeholder: "Name", "aria-label": `Share ${list} with` });
-  const addOther = (element) => share([...shared, element.elements.name.value.trim()]).then(() => element.reset());
+  const other = h("input", {
+    name: "name",
+    required: true,
+    placeholder: "Name",
+    "aria-label": `Share ${list} with`,
+  });
+  const addOther = (element) =>
+    share([...shared, element.elements.name.value.trim()]).then(() => element.reset());
   return h(
     "details.shared",
     h("summary", shared.length ? `Shared with ${shared.join(", ")}` : "Share"),

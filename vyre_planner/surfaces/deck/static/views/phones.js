@@ -16,14 +16,21 @@ let open = null;
 
 /** Whoever knows a topic can read it, so it must be beyond guessing. */
 function newTopic() {
-  const digits = [...crypto.getRandomValues(new Uint8Array(16))].map((byte) => byte.toString(16).padStart(2, "0"));
+  const digits = [...crypto.getRandomValues(new Uint8Array(16))].map((byte) =>
+    byte.toString(16).padStart(2, "0")
+  );
   return `planner-${digits.join("")}`;
 }
 
 function freeName(channels) {
   const { person } = state.session;
-  const names = Array.from({ length: channels.length + 1 }, (_, count) => `${person ? `${person}-` : ""}phone${count ? ` ${count + 1}` : ""}`);
-  return names.find((name) => !channels.some((channel) => channel.name.toLowerCase() === name.toLowerCase()));
+  const names = Array.from(
+    { length: channels.length + 1 },
+    (_, count) => `${person ? `${person}-` : ""}phone${count ? ` ${count + 1}` : ""}`,
+  );
+  return names.find((name) =>
+    !channels.some((channel) => channel.name.toLowerCase() === name.toLowerCase())
+  );
 }
 
 async function showSteps({ name, subscribe }) {
@@ -33,9 +40,15 @@ async function showSteps({ name, subscribe }) {
 
 function setUp({ elements }, channels) {
   return attempt(async () => {
-    const server = elements.server && (elements.server.value.trim() || PUBLIC_SERVER).replace(/\/+$/, "");
-    const own = server && { url: `${server}/${newTopic()}`, token: elements.token.value.trim() || undefined };
-    const channel = await call("notify.channel.set", { name: freeName(channels), type: "ntfy", ...own });
+    const server = elements.server &&
+      (elements.server.value.trim() || PUBLIC_SERVER).replace(/\/+$/, "");
+    const own = server &&
+      { url: `${server}/${newTopic()}`, token: elements.token.value.trim() || undefined };
+    const channel = await call("notify.channel.set", {
+      name: freeName(channels),
+      type: "ntfy",
+      ...own,
+    });
     if (!state.session.person) await call("notify.settings", { enabled: true });
     await showSteps(channel);
   });
@@ -50,7 +63,9 @@ function test({ name }) {
 }
 
 async function remove({ name }) {
-  if (await ask(`Stop ringing “${name}”?`, { yes: "Stop ringing it" })) await act("notify.channel.remove", { name }, `Removed: ${name}`);
+  if (await ask(`Stop ringing “${name}”?`, { yes: "Stop ringing it" })) {
+    await act("notify.channel.remove", { name }, `Removed: ${name}`);
+  }
 }
 
 function steps({ url, subscribe }) {
@@ -61,7 +76,16 @@ function steps({ url, subscribe }) {
     h(
       "ol.steps",
       h("li", "Install the ntfy app."),
-      h("li", "On Android, scan this or ", h("a", { href: subscribe }, "open the topic"), ". On an iPhone, add the topic ", h("code", topic), " on ", h("code", server), "."),
+      h(
+        "li",
+        "On Android, scan this or ",
+        h("a", { href: subscribe }, "open the topic"),
+        ". On an iPhone, add the topic ",
+        h("code", topic),
+        " on ",
+        h("code", server),
+        ".",
+      ),
       h("li", "On Android, turn on “Instant delivery” and “Keep alerting for highest priority”."),
       h("li", "Send a test ring."),
     ),
@@ -76,7 +100,11 @@ function phone(channel) {
     { key: name },
     h(
       "div.row",
-      h("div.words", name, h("div.details", person && person !== "owner" && h("span", `for ${person}`))),
+      h(
+        "div.words",
+        name,
+        h("div.details", person && person !== "owner" && h("span", `for ${person}`)),
+      ),
       !isOpen && button("Steps", () => attempt(() => showSteps(channel)), ".plain"),
       button("Send a test ring", () => test(channel)),
       button("Remove", () => remove(channel), ".plain.danger"),
@@ -91,15 +119,31 @@ export function phones({ channels: listed }) {
   const topics = channels.filter(({ type }) => type === "ntfy");
   const choosesServer = !state.session.person && !topics.length;
   const server = [
-    field("ntfy server", keptInput("ntfy server", { name: "server", type: "url", placeholder: PUBLIC_SERVER }), "Leave it empty for the public one"),
-    field("Access token", h("input", { name: "token", type: "password" }), "Only if the server asks for one"),
+    field(
+      "ntfy server",
+      keptInput("ntfy server", { name: "server", type: "url", placeholder: PUBLIC_SERVER }),
+      "Leave it empty for the public one",
+    ),
+    field(
+      "Access token",
+      h("input", { name: "token", type: "password" }),
+      "Only if the server asks for one",
+    ),
   ];
   return section(
     "Phone",
     h(
       "div.card",
-      topics.length ? h("ul", topics.map(phone)) : quiet("The ntfy app rings a phone with its screen off, and needs no HTTPS here."),
-      form("", {}, (element) => setUp(element, channels), choosesServer && h("div.fields", server), h("div.buttons", h("button", "Set up a phone"))),
+      topics.length
+        ? h("ul", topics.map(phone))
+        : quiet("The ntfy app rings a phone with its screen off, and needs no HTTPS here."),
+      form(
+        "",
+        {},
+        (element) => setUp(element, channels),
+        choosesServer && h("div.fields", server),
+        h("div.buttons", h("button", "Set up a phone")),
+      ),
     ),
   );
 }

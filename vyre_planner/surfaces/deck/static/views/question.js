@@ -14,12 +14,19 @@ export function question() {
   };
   return h(
     "dialog",
-    { key: text, "aria-label": text, drawn: (dialog) => dialog.showModal(), oncancel: () => reply(null) },
+    {
+      key: text,
+      "aria-label": text,
+      drawn: (dialog) => dialog.showModal(),
+      oncancel: () => reply(null),
+    },
     h("h2", text),
     detail && quiet(detail),
     h(
       "div.buttons",
-      Object.entries(choices).map(([choice, label], index) => button(label, () => reply(choice), index ? "" : ".primary")),
+      Object.entries(choices).map(([choice, label], index) =>
+        button(label, () => reply(choice), index ? "" : ".primary")
+      ),
       button("Cancel", () => reply(null), ".plain"),
     ),
   );

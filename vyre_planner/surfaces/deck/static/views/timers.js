@@ -26,11 +26,19 @@ function timerCard(timer) {
     h(
       "div.words",
       h("strong", { role: "timer", "aria-label": title }, countdownText(left)),
-      h("div.details", h("span", title), h("span", paused ? "paused" : `ends ${timeText(snooze_until ?? timer.at)}`)),
+      h(
+        "div.details",
+        h("span", title),
+        h("span", paused ? "paused" : `ends ${timeText(snooze_until ?? timer.at)}`),
+      ),
     ),
     !snooze_until && [
       button("+1 min", change({ extend_ms: MINUTE }), ".plain"),
-      iconButton(paused ? "play" : "pause", `${paused ? "Resume" : "Pause"} ${title}`, change({ paused: !paused })),
+      iconButton(
+        paused ? "play" : "pause",
+        `${paused ? "Resume" : "Pause"} ${title}`,
+        change({ paused: !paused }),
+      ),
     ],
     iconButton("close", `Cancel ${title}`, () => remove(timer)),
   );
@@ -38,5 +46,8 @@ function timerCard(timer) {
 
 export function countdowns({ items, more }) {
   const running = items.filter((timer) => leftOf(timer) > 0);
-  return [running.length > 0 && h("ul.countdowns", running.map(timerCard)), more && showMore("More timers")];
+  return [
+    running.length > 0 && h("ul.countdowns", running.map(timerCard)),
+    more && showMore("More timers"),
+  ];
 }
