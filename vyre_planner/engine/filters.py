@@ -123,6 +123,7 @@ class Filter(msgspec.Struct, frozen=True):
     deleted: bool = False
     kind: Kind | None = None
     parent: str | None = None
+    parents: frozenset[str] | None = None
     list: str | None = None
     project: str | None = None
     thread: str | None = None
@@ -162,6 +163,8 @@ class Filter(msgspec.Struct, frozen=True):
     def _field_tests(self) -> Iterator[Test]:
         if (keys := self.seen_by) is not None:
             yield lambda one: not keys.isdisjoint(one.viewers)
+        if (parents := self.parents) is not None:
+            yield lambda one: one.parent in parents
         if series := self.series:
             yield lambda one: series in (one.series, one.id)
         if priority := self.priority:

@@ -47,6 +47,9 @@ class List(Call):
     tag: str | None = None
     pinned: bool | None = None
     parent: Annotated[str | None, Field(description="Only the subtasks of this todo.")] = None
+    parents: Annotated[
+        Sequence[str] | None, Field(max_length=500, description="The subtasks of any of these.")
+    ] = None
     source: Annotated[
         str | None, Field(description='Who added them, such as "cli" or "agent:kit".')
     ] = None
@@ -120,6 +123,8 @@ async def _filter_of(scheduler: Scheduler, input: List, actor: Actor) -> Filter:
     settings = scheduler.settings.of_person(actor.person)
     given = FIELDS.parse(given_in(input, "limit", "after", "cursor", "state"))
     given = {name: value for name, value in given.items() if value not in (None, "")}
+    if "parents" in given:
+        given["parents"] = frozenset(map(tidy_id, given["parents"]))
     if "tag" in given:
         given["tag"] = given["tag"].strip().removeprefix("#")
     if "/" in given.get("list", ""):

@@ -52,6 +52,15 @@ async def test_a_frequent_reminder_hides_nothing_even_past_the_agendas_own_limit
     assert (days["entries"][-2]["rounds"]["count"], days["more"]) == (1440, {})
 
 
+async def test_a_long_list_of_todos_comes_with_its_ticked_subtasks(daemon):
+    todos = await asyncio.gather(*(daemon.add(kind="todo", title=str(n)) for n in range(40)))
+    await daemon.done(await daemon.add(kind="todo", title="ticked", parent=todos[-1]["id"]))
+    await daemon.done(todos[0])
+    page = await brief(daemon, "todos", limit=500)
+    assert {todo["title"] for todo in page["items"]} == {*map(str, range(1, 40)), "ticked"}
+    assert not page["more"] and (await brief(daemon, "todos", limit=12))["more"]
+
+
 async def test_only_people_get_these_and_only_the_owner_a_backup_or_anothers_sign_in(daemon):
     for name in ("ann", "bob"):
         await daemon.call("people.add", name=name)

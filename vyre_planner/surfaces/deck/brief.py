@@ -29,7 +29,8 @@ FOLD_OVER = 4
 _PAST_ROWS = 5
 _AGENDA_PAGES = 10
 _LIST_PAGE = 500
-_READS_AT_ONCE = 25
+_FEW_PARENTS = 25
+"""Up to this many are read one by one, so that the first screen needs no search index."""
 
 Call = Callable[[str, Json], Awaitable[Any]]
 Count = Annotated[int, msgspec.Meta(ge=1, le=100_000)]
@@ -178,24 +179,32 @@ def _nearest(rows: list[Json], room: int, now: int) -> list[Json]:
 
 async def _todos(call: Call, limit: int) -> Json:
     """The soonest open todos, with their subtasks in any state, and the todos that they are in."""
-    listed: list[Json] = []
-    while len(listed) <= limit:
-        wanted = min(limit + 1 - len(listed), _LIST_PAGE)
-        after = {"after": listed[-1]["id"]} if listed else {}
-        listed += (page := await call("planner.list", {"kind": "todo", "limit": wanted, **after}))
-        if len(page) < wanted:
-            break
+    listed = await _listed(call, {}, limit + 1)
     found = {todo["id"]: todo for todo in listed[:limit]}
     await _add_parents(call, found)
     ids = list(found)
-    for first in range(0, len(ids), _READS_AT_ONCE):
-        reads = (
-            call("planner.list", {"parent": id, "state": "all", "limit": min(limit, _LIST_PAGE)})
-            for id in ids[first : first + _READS_AT_ONCE]
-        )
-        for subtasks in await asyncio.gather(*reads):
-            found |= {todo["id"]: todo for todo in subtasks if todo["kind"] == "todo"}
-    return {"items": list(found.values()), "more": len(listed) > limit}
+    if len(ids) <= _FEW_PARENTS:
+        filters: list[Json] = [{"parent": id} for id in ids]
+    else:
+        filters = [{"parents": ids[at : at + _LIST_PAGE]} for at in range(0, len(ids), _LIST_PAGE)]
+    more = len(listed) > limit
+    for filter in filters:
+        subtasks = await _listed(call, filter | {"state": "all"}, limit + 1)
+        found |= {todo["id"]: todo for todo in subtasks[:limit]}
+        more = more or len(subtasks) > limit
+    return {"items": list(found.values()), "more": more}
+
+
+async def _listed(call: Call, filter: Json, most: int) -> list[Json]:
+    todos: list[Json] = []
+    while len(todos) < most:
+        wanted = min(most - len(todos), _LIST_PAGE)
+        after = {"after": todos[-1]["id"]} if todos else {}
+        page = await call("planner.list", {"kind": "todo", "limit": wanted, **filter, **after})
+        todos += page
+        if len(page) < wanted:
+            break
+    return todos
 
 
 async def _add_parents(call: Call, found: dict[str, Json]) -> None:

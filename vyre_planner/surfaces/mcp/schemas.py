@@ -10,7 +10,7 @@ The tools themselves still take all that they did.
 from vyre_planner.surfaces.client.space import Json
 
 _DROPPED = ("title", "$defs", "additionalProperties")
-_FOR_PROGRAMS = ("as", "everyone", "created", "done_at", "typed_at")
+_FOR_PROGRAMS = ("as", "everyone", "created", "done_at", "typed_at", "parents")
 
 
 def advertised(schema: Json) -> Json:
