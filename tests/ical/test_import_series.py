@@ -31,8 +31,13 @@ async def only_item(planner, state="open"):
 
 @pytest.mark.parametrize(
     "files",
-    [[(WEEKLY, MOVED)], [(WEEKLY,), (MOVED,)], [(WEEKLY,), (MOVED,), (WEEKLY,)]],
-    ids=["together", "the move later", "then the old series again"],
+    [
+        [(WEEKLY, MOVED)],
+        [(WEEKLY,), (MOVED,)],
+        [(WEEKLY,), (MOVED,), (WEEKLY,)],
+        [(MOVED,), (WEEKLY,), (WEEKLY,)],
+    ],
+    ids=["together", "the move later", "then the old series again", "the move first"],
 )
 async def test_a_moved_round_changes_that_round_of_one_item(planner, files):
     for components in files:
@@ -47,6 +52,13 @@ async def test_a_round_that_came_before_its_series_is_not_doubled(planner):
     await imported(planner, WEEKLY, MOVED)
     assert await agenda(planner) == WITH_MOVE
     await only_item(planner)
+
+
+async def test_a_round_that_was_cancelled_before_its_series_came_stays_so(planner):
+    gone = event("w", "RECURRENCE-ID:20270105T080000Z", "SEQUENCE:1")
+    await imported(planner, "METHOD:CANCEL", gone)
+    await imported(planner, WEEKLY)
+    assert await agenda(planner) == [("w", "01-12 08:00"), ("w", "01-19 08:00")]
 
 
 async def test_a_cancellation_ends_a_round_or_the_event_and_outlasts_the_invitation(planner):

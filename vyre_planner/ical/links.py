@@ -25,6 +25,8 @@ class Versions(msgspec.Struct, frozen=True, omit_defaults=True):
     rounds: dict[int, int] = {}
     """The SEQUENCE of each round's override."""
     time_words: str = ""
+    waiting: dict[str, Incoming] = {}
+    """The rounds that came before their series, by RECURRENCE-ID."""
 
 
 class Link(msgspec.Struct, frozen=True):
@@ -65,7 +67,13 @@ def merged(link: Link, incoming: Incoming) -> Link:
         fields = _without(fields, TIME_FIELDS) | {n: before[n] for n in TIME_FIELDS & set(before)}
     if "repeat" in fields and "repeat" in before:
         fields, versions = _with_newer_overrides(fields, versions, before, known)
-    return replace(link, fields={name: fields}, versions=versions)
+    link = replace(link, fields={name: fields}, versions=versions)
+    for one in known.waiting.values() if "repeat" in fields else ():
+        if one.override and one.sequence > versions.rounds.get(
+            one.override.round, versions.sequence
+        ):
+            link = _with_round(link, one, one.override)
+    return link
 
 
 def _name_of_main(link: Link) -> str:
@@ -117,6 +125,7 @@ def _with_round(link: Link, incoming: Incoming, override: RoundException) -> Lin
         is_new = incoming.round_name not in link.fields
         name = WHOLE if is_new and WHOLE in link.fields else incoming.round_name
         fields = {name: incoming.fields}
+        versions = replace(versions, waiting=known.waiting | {incoming.round_name: incoming})
         if incoming.is_withdrawn:
             before = link.fields.get(name)
             fields = {name: before | {"state": "cancelled"}} if before else {}
