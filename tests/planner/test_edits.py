@@ -32,6 +32,44 @@ async def test_a_new_interval_keeps_the_weekday(planner, kind):
     assert changed["next"] == [item["at"] + 14 * DAY * turn for turn in range(3)]
 
 
+@pytest.mark.parametrize("kind", ["reminder", "event", "todo"])
+@pytest.mark.parametrize(
+    ("rrule", "words", "days"),
+    [
+        ("FREQ=WEEKLY;BYDAY=TU,SA", "every 2 weeks", ["12 Jan", "16 Jan", "26 Jan"]),
+        ("FREQ=MONTHLY;BYDAY=2TU", "every 2 months", ["12 Jan", "09 Mar", "11 May"]),
+        ("FREQ=MONTHLY;BYMONTHDAY=12,20", "every 2 months", ["12 Jan", "20 Jan", "12 Mar"]),
+    ],
+)
+async def test_a_new_interval_keeps_the_days_of_an_rrule(planner, kind, rrule, words, days):
+    item = await planner.add(kind=kind, title="x", at="2027-01-12T08:00", repeat=rrule)
+    changed = await planner.update(item, repeat=words)
+    assert [planner.text(at, "%d %b") for at in changed["next"]] == days
+
+
+@pytest.mark.parametrize("kind", ["reminder", "event", "todo"])
+@pytest.mark.parametrize(
+    ("rule", "first"),
+    [
+        ("every weekday", "Tue 20:00"),
+        ("every day at 9am and 9pm", "Tue 21:00"),
+        ("every day at 7am and 7pm", "Tue 19:00"),
+        ("every day at 9am, 2pm and 9pm", "Tue 21:00"),
+    ],
+)
+async def test_a_new_rule_from_the_evening_on_leaves_that_morning_alone(planner, kind, rule, first):
+    item = await planner.add(kind=kind, title="x", repeat="every day at 8am and 8pm")
+    later = await planner.update(item, round="tomorrow 8pm", following=True, repeat=rule)
+    assert planner.text(later["at"]) == first
+
+
+async def test_a_todo_takes_its_time_from_a_rule_with_several(planner):
+    todo = await planner.add(kind="todo", title="x", due="friday", repeat="daily at 8am and 8pm")
+    assert planner.text(todo["at"]) == "Fri 08:00"
+    changed = await planner.update(todo, repeat="every day at 9am and 9pm")
+    assert planner.text(changed["at"]) == "Fri 09:00"
+
+
 async def test_a_new_hour_keeps_the_skipped_rounds_and_the_count(planner):
     item = await pills(planner, {"every": "day", "count": 5})
     await planner.done(item, round="wednesday", skip=True)

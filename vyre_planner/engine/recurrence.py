@@ -22,7 +22,7 @@ from vyre_planner.model.overrides import in_order
 from vyre_planner.model.settings import Settings
 from vyre_planner.when.as_rrule import at_times_of, endless_rule
 from vyre_planner.when.locale import Locale
-from vyre_planner.when.repeat import Repeat, read_repeat, repeat_data
+from vyre_planner.when.repeat import FREQ, Repeat, read_repeat, repeat_data
 from vyre_planner.when.rounds import anchor, rounds_of
 from vyre_planner.when.rrule import read_rrule
 from vyre_planner.when.wall import (
@@ -37,6 +37,7 @@ from vyre_planner.when.wall import (
 )
 
 _NAMES_ITS_TIMES = re.compile(r"HOURLY|MINUTELY|BYHOUR", re.IGNORECASE)
+_TIME_PARTS = ("BYHOUR", "BYMINUTE", "BYSECOND")
 _ELAPSED = ("minute", "hour")
 _LONG_UNITS = ("week", "month", "year")
 
@@ -136,6 +137,33 @@ def set_rule(
     if not (spec.wall or _has_own_time(rule)):
         spec = spec._replace(wall=item.wall or had.wall or timespec.default_wall(item))
     _pin(item, old, rule, spec, settings, now)
+    if not is_placed and _has_own_time(rule) and (wall := _kept_place_in_day(item, old, now)):
+        _pin(item, old, rule, spec._replace(wall=wall), settings, now)
+
+
+def _kept_place_in_day(item: Item, old: Item, now: int) -> time | None:
+    """A series that begins with a day's second dose still does under new times."""
+    was, now_is = (_first_round(one) for one in (old, item))
+    if was is None or now_is is None or _day_of(old, was) != _day_of(item, now_is):
+        return None
+    before, after = (list(islice(rounds_on(one, _day_of(old, was)), 25)) for one in (old, item))
+    if was not in before[1:] or not (item.repeat and item.repeat.rrule):
+        return None
+    if len(before) == len(after) < 25:
+        first = after[before.index(was)]
+    elif _day_of(old, was) > _day_of(old, now):
+        first = next((at for at in after if at >= was), now_is)
+    else:
+        return None
+    is_owed = first > now or item.kind is Kind.TODO
+    return local_of(first, item.zone).time() if first > now_is and is_owed else None
+
+
+def _first_round(item: Item) -> int | None:
+    series = rounds.rule_of(item)
+    if series is None or not item.has_rounds:
+        return None if series is None else item.at
+    return series.after(BEFORE_ALL) if item.repeat and item.repeat.start else None
 
 
 def _names_days(rule: Repeat) -> bool:
@@ -144,9 +172,23 @@ def _names_days(rule: Repeat) -> bool:
 
 def _with_days_of(rule: Repeat, old: Repeat) -> Repeat:
     """ "Every 2 weeks" in place of "every Tuesday" is still on Tuesdays."""
-    if rule.every is None or rule.every != old.every or _names_days(rule):
+    if rule.every is None or _names_days(rule):
         return rule
-    return replace(rule, days=old.days, day=old.day, nth=old.nth)
+    if rule.every == old.every:
+        return replace(rule, days=old.days, day=old.day, nth=old.nth)
+    days = _day_parts(old)
+    if rule.every not in _LONG_UNITS or not (old.rrule and days):
+        return rule
+    if read_rrule(old.rrule).freq != FREQ[rule.every]:
+        return rule
+    parts = [f"FREQ={FREQ[rule.every]}", f"INTERVAL={rule.interval}", *days]
+    return replace(rule, every=None, interval=1, rrule=";".join(parts))
+
+
+def _day_parts(rule: Repeat) -> list[str]:
+    """What an RRULE says of its days."""
+    parts = (rule.rrule or "").split(";")
+    return sorted(p for p in parts if p.startswith("BY") and not p.startswith(_TIME_PARTS))
 
 
 def _kept_start(
@@ -173,7 +215,8 @@ def _kept_start(
         )
     same_days = (rule.days, rule.day, rule.nth) == (old_rule.days, old_rule.day, old_rule.nth)
     is_long = rule.every in _LONG_UNITS or (rule.rrule and "DAILY" not in rule.rrule)
-    follows_on = is_long and (not _names_days(rule) or (same_days and not rule.rrule))
+    same_days = same_days and _day_parts(rule) == _day_parts(old_rule)
+    follows_on = is_long and (not _names_days(rule) or (same_days and not _has_own_time(rule)))
     return _day_of(old, coming).isoformat() if follows_on and coming is not None else None
 
 
@@ -219,7 +262,7 @@ def _freed_of_its_time(item: Item, rule: Repeat, spec: TimeSpec, wall: time) -> 
             'one time. Give a repeat with all of them, such as "every day at 9:00 and 21:00", '
             "or move one with round."
         )
-    timeless = (p for p in text.split(";") if not p.startswith(("BYHOUR", "BYMINUTE", "BYSECOND")))
+    timeless = (p for p in text.split(";") if not p.startswith(_TIME_PARTS))
     return replace(rule, rrule=";".join(timeless))
 
 
@@ -249,6 +292,8 @@ def _pin(item: Item, old: Item, rule: Repeat, spec: TimeSpec, settings: Settings
         _start_at(item, _first_start(item, rule, first, after), now)
     elif not item.has_rounds:
         item.series = item.series or (item.id if item.kind is Kind.TODO else None)
+        if first is not None and item.wall and not spec.wall:  # A day, and the rule has the time.
+            first = rounds_of(rule, *item.clock).after(first - SECOND)
         if first is None or (item.kind is not Kind.TODO and first < now):
             first = rounds_of(rule, *item.clock).after(after)
         _start_at(item, first, now)
