@@ -110,6 +110,30 @@ async def test_a_dose_that_was_answered_today_does_not_ring_again(planner, rule,
     assert (await planner.upcoming())[0] == first
 
 
+@pytest.mark.parametrize(
+    ("rule", "edit"),
+    [
+        ("every day at 8am 4 times", "every day at 1pm"),
+        ("every day at 8am 4 times", "every day at 1pm 4 times"),
+        ("every day at 8am and 8pm 4 times", "every day at 1pm and 9pm"),
+    ],
+)
+async def test_a_dose_that_was_answered_is_not_counted_twice(planner, rule, edit):
+    item = await pills(planner, rule)
+    await planner.run_until("Mon 08:01")
+    await planner.done(item)
+    await planner.update(item, repeat=edit)
+    await planner.run_until("Sun 00:00")
+    assert len(await planner.firings(item)) == 4
+
+
+async def test_a_course_of_several_a_day_loses_its_end_only_to_its_own_words(planner):
+    item = await pills(planner, "every day at 8am and 8pm until friday", at="today 8pm")
+    with refused("bad_input", "names no time"):
+        await planner.update(item, repeat="once a day")
+    assert "until" not in (await planner.update(item, repeat="daily at 8am and 8pm"))["repeat"]
+
+
 async def test_a_dose_that_was_not_answered_rings_at_the_new_hour(planner):
     item = await pills(planner, "daily")
     await planner.run_until("Mon 08:01")

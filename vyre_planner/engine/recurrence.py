@@ -78,9 +78,7 @@ def _with_times_of(item: Item, rule: Repeat, spec: TimeSpec) -> Repeat:
     if parts.within_day or max(len(parts.byhour), len(parts.byminute)) < 2:
         return rule
     kept = None if rule.from_ else at_times_of(rule, old)
-    is_no_change = kept == endless_rule(old) and not (
-        spec.day or rule.start or _has_end(rule) or _has_end(old)
-    )
+    is_no_change = kept == endless_rule(old) and not (spec.day or rule.start or _has_end(rule))
     if kept is None or is_no_change:
         raise bad_input(
             f"{quoted(item.title)} comes several times a day, and the new repeat names no time. "
@@ -102,7 +100,8 @@ def _with_end_of(
     endless = replace(
         old, start=None, until=None, count=None, rrule=old.rrule and endless_rule(old)
     )
-    if replace(_with_days_of(rule, old), start=None) == endless and wall in (None, item.wall):
+    same_time = wall in (None, item.wall) or bool(rule.rrule and _has_own_time(rule))
+    if replace(_with_days_of(rule, old), start=None) == endless and same_time:
         return rule
     if _count_of(old) is None:
         last = series.latest(MAX_MS)
@@ -473,3 +472,13 @@ def keep_count(item: Item, old: Item, settings: Settings, now: int) -> None:
     lost = (rounds_left(old, was) or 0) - (rounds_left(item, now_is) or 0)
     if lost > 0:
         item.repeat = _with_count(item.repeat, count + lost)
+
+
+def make_up_for(item: Item, old: Item, spared: list[int], settings: Settings, now: int) -> None:
+    """A new rule that took over the rounds left does not spend them on rounds already had."""
+    count = _count_of(item.repeat) if item.repeat else None
+    coming = _next_original(old, settings, now)
+    if item.repeat is None or count is None or coming is None or not spared:
+        return
+    if rounds_left(item, spared[0]) == rounds_left(old, coming):
+        item.repeat = _with_count(item.repeat, count + len(spared))

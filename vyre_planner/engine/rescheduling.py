@@ -30,7 +30,9 @@ def move(change: Change, item: Item, times: Patch) -> None:
     goes_on = item.recurs and old.recurs
     if goes_on and item.has_rounds and item.kind is not Kind.EVENT:
         if (item.wall, item.repeat) != (old.wall, old.repeat):
-            _spare_answered_rounds(change, item, old)
+            spared = _spare_answered_rounds(change, item, old)
+            if "repeat" in times:
+                recurrence.make_up_for(item, old, spared, settings, now)
         if item.wall != old.wall and "repeat" not in times:
             recurrence.keep_count(item, old, settings, now)
     if goes_on:
@@ -57,8 +59,11 @@ def _keep_rings(change: Change, item: Item) -> None:
         progress.since = min(progress.since, progress.held[0] * 1000 - 1)
 
 
-def _spare_answered_rounds(change: Change, item: Item, old: Item) -> None:
-    """A dose that was taken today does not ring again at the new hour."""
+def _spare_answered_rounds(change: Change, item: Item, old: Item) -> list[int]:
+    """A dose that was taken today does not ring again at the new hour.
+
+    Gives the new rounds that stand for ones already past.
+    """
     settings, now = change.settings, change.now
     today = local_of(now, item.zone).date()
     before, after = (
@@ -66,7 +71,7 @@ def _spare_answered_rounds(change: Change, item: Item, old: Item) -> None:
     )
     is_elapsed = item.repeat is not None and item.repeat.every in ("minute", "hour")
     if is_elapsed or len(before) != len(after) or not any(at > now for at in after):
-        return
+        return []
     answered = {
         firing.due * 1000 if firing.round is None else firing.round
         for firing in change.facts.firings_around(item.id, now // 1000)
@@ -75,12 +80,16 @@ def _spare_answered_rounds(change: Change, item: Item, old: Item) -> None:
     }
     if len(before) == 1 and any(local_of(at, item.zone).date() == today for at in answered):
         answered.add(before[0])  # Its hour may have changed once already today.
+    spared = []
     for was, at in zip(before, after, strict=True):
         moment = occurrences.moment_of(item, Round(at, at), settings)
         if was in answered and at != was and at > now and moment:
             occurrences.spend(item, moment, settings)
             when = timespec.local_text(at, item.zone)
             change.warnings += (f"Today's round has been answered, so {when} will not ring.",)
+            if was <= now:
+                spared.append(at)
+    return spared
 
 
 def _warn_of_dropped_overrides(change: Change, item: Item, old: Item) -> None:
