@@ -79,10 +79,11 @@ async def test_a_new_hour_keeps_the_skipped_rounds_and_the_count(planner):
     assert changed["exceptions"][1] == {"round": planner.ms("Fri 21:00"), "title": "last one"}
 
 
-async def test_a_new_hour_that_has_passed_costs_no_dose(planner):
+@pytest.mark.parametrize("edit", [{"at": "8am"}, {"repeat": "every day at 8am"}])
+async def test_a_new_hour_that_has_passed_costs_no_dose(planner, edit):
     item = await pills(planner, {"every": "day", "count": 3}, at="today 8pm")
     await planner.run_until("Mon 12:00")
-    await planner.update(item, at="8am")
+    await planner.update(item, **edit)
     assert [time[:3] for time in await times(planner)] == ["Tue", "Wed", "Thu"]
 
 

@@ -463,6 +463,12 @@ def rounds_on(item: Item, day: date) -> Iterator[int]:
     return takewhile(lambda at: _day_of(item, at) == day, following)
 
 
+def is_same_course(item: Item, old: Item) -> bool:
+    """Whether a new rule counts as many rounds as the old one, from the same start."""
+    new, was = item.repeat, old.repeat
+    return bool(new and was and (new.start, _count_of(new)) == (was.start, _count_of(was)))
+
+
 def keep_count(item: Item, old: Item, settings: Settings, now: int) -> None:
     """A new hour that has passed today costs a counted rule no round: it gains one at its end."""
     was, now_is = _next_original(old, settings, now), _next_original(item, settings, now)

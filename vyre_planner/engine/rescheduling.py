@@ -33,7 +33,9 @@ def move(change: Change, item: Item, times: Patch) -> None:
             spared = _spare_answered_rounds(change, item, old)
             if "repeat" in times:
                 recurrence.make_up_for(item, old, spared, settings, now)
-        if item.wall != old.wall and "repeat" not in times:
+        if item.wall != old.wall and (
+            "repeat" not in times or recurrence.is_same_course(item, old)
+        ):
             recurrence.keep_count(item, old, settings, now)
     if goes_on:
         _warn_of_dropped_overrides(change, item, old)
