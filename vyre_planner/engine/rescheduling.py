@@ -4,11 +4,12 @@ from itertools import islice
 
 from vyre_planner.engine import (
     alerts,
+    carry_over,
     firings,
     occurrences,
-    recurrence,
     round_edits,
     rounds,
+    rule_parts,
     schedule,
     timespec,
 )
@@ -32,11 +33,11 @@ def move(change: Change, item: Item, times: Patch) -> None:
         if (item.wall, item.repeat) != (old.wall, old.repeat):
             spared = _spare_answered_rounds(change, item, old)
             if "repeat" in times:
-                recurrence.make_up_for(item, old, spared, settings, now)
+                carry_over.make_up_for(item, old, spared, settings, now)
         if item.wall != old.wall and (
-            "repeat" not in times or recurrence.is_same_course(item, old)
+            "repeat" not in times or carry_over.is_same_course(item, old)
         ):
-            recurrence.keep_count(item, old, settings, now)
+            carry_over.keep_count(item, old, settings, now)
     if goes_on:
         _warn_of_dropped_overrides(change, item, old)
     occurrences.show_next_round(item, settings, now)
@@ -69,7 +70,7 @@ def _spare_answered_rounds(change: Change, item: Item, old: Item) -> list[int]:
     settings, now = change.settings, change.now
     today = local_of(now, item.zone).date()
     before, after = (
-        list(islice(recurrence.rounds_on(one, today), _MOST_A_DAY)) for one in (old, item)
+        list(islice(rule_parts.rounds_on(one, today), _MOST_A_DAY)) for one in (old, item)
     )
     is_elapsed = item.repeat is not None and item.repeat.every in ("minute", "hour")
     if is_elapsed or len(before) != len(after) or not any(at > now for at in after):

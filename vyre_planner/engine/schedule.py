@@ -5,7 +5,7 @@ The zone comes first, then the start, then the length. `recurrence` does the sta
 
 from datetime import time
 
-from vyre_planner.engine import occurrences, recurrence, timers, timespec
+from vyre_planner.engine import carry_over, occurrences, recurrence, timers, timespec
 from vyre_planner.engine.timespec import NOTHING, TimeSpec, is_offset, local_text
 from vyre_planner.errors import bad_input, quoted
 from vyre_planner.model.item import DATED_KINDS, FLOATING_KINDS, MIDNIGHT, UTC, Item, Kind
@@ -46,7 +46,7 @@ def set_times(
         item.duration_ms = patch.duration_ms
     if not all(ms is None or MIN_MS <= ms <= MAX_MS for ms in (item.at, item.end)):
         raise bad_input("It would start or end out of range. Keep it in the years 1000 to 9998.")
-    recurrence.keep_rounds(item, old, settings, now)
+    carry_over.keep_rounds(item, old, settings, now)
     if not past and item.at != old.at and not item.has_rounds:
         timespec.check_ahead(item, item.at, now)
 

@@ -4,7 +4,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from vyre_planner.engine import firings, occurrences, recurrence, rounds, series
+from vyre_planner.engine import firings, occurrences, rounds, rule_parts, series
 from vyre_planner.engine.change import Change
 from vyre_planner.engine.rounds import BEFORE_ALL, Round
 from vyre_planner.model.item import Item, Kind, Progress
@@ -65,7 +65,7 @@ def _begin_at(item: Item, round: Round) -> None:
     if first is None:
         return
     length = item.length_ms
-    item.repeat, item.wall = recurrence.starting_at(item, first)
+    item.repeat, item.wall = rule_parts.starting_at(item, first)
     item.date = local_of(first, item.clock[1]).date()
     if item.kind is Kind.EVENT:
         item.at, item.end = first, first + length
@@ -82,4 +82,4 @@ def _end_before(change: Change, item: Item, round: Round) -> None:
     if (item.progress.snoozed_round or BEFORE_ALL) >= round.original:
         occurrences.drop_snooze(item)
     item.exceptions = tuple(one for one in item.exceptions if one.round < round.original)
-    item.repeat = recurrence.ending_before(item, round.original)
+    item.repeat = rule_parts.ending_before(item, round.original)
