@@ -350,3 +350,13 @@ async def test_new_words_do_not_make_a_course_endless(planner, end, words, days)
 async def test_the_same_words_less_their_end_take_it_off(planner):
     item = await pills(planner, "every day until 10 january")
     assert "until" not in (await planner.update(item, repeat="every day"))["repeat"]
+
+
+async def test_a_spared_dose_stays_spared_when_the_clock_jumps_ahead_and_back(planner):
+    item = await pills(planner, "daily")
+    await planner.run_until("Mon 08:01")
+    await planner.done(item)
+    await planner.update(item, at="3pm")
+    await planner.clock.jump(400 * DAY)
+    await planner.clock.jump(-400 * DAY)
+    assert (await planner.upcoming())[0] == "Tue 15:00"

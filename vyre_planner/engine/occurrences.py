@@ -262,13 +262,14 @@ def spend(item: Item, moment: Moment, settings: Settings) -> None:
 def spend_through(item: Item, settings: Settings, ms: int) -> None:
     """Use up every time up to `ms`."""
     last, progress = latest_moment(item, settings, ms), item.progress
-    if last and last.time_ms is not None:
-        last_s = last.time_ms // 1000
-        if progress.last_s is not None and progress.last_s > last_s:
-            last_s = progress.last_s
-        progress.last_s = last_s
-        progress.spent_s = tuple([second for second in progress.spent_s if second > last_s])
-        _note_date(item, last.time_ms, settings)
+    if last is None or last.time_ms is None:
+        return
+    before_s = BEFORE_ALL if progress.last_s is None else progress.last_s
+    progress.last_s = last_s = max(last.time_ms // 1000, before_s)
+    # Single times that the watermark leaps over are kept for one more ring. The leap may be a
+    # wrong clock's, and those that have no firing could not be found again when it goes back.
+    progress.spent_s = tuple([s for s in progress.spent_s if s > before_s and s != last_s])
+    _note_date(item, last.time_ms, settings)
 
 
 def _note_date(item: Item, time_ms: int, settings: Settings) -> None:
