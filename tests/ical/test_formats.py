@@ -334,3 +334,26 @@ async def test_the_same_tool_takes_our_own_json_export(open_planner):
     for dry_run, counts in ((True, [1, 0]), (False, [1, 0]), (False, [0, 1])):
         assert picked(await imported(other, text, dry_run=dry_run), "added unchanged") == counts
     assert await other.titles() == await planner.titles()
+
+
+@pytest.mark.parametrize(
+    "words", ["every week", "every other week", "every! month", "every 2 months", "every year"]
+)
+async def test_a_todoist_repeat_that_names_no_day_starts_today(planner, words):
+    await imported(planner, f"TYPE,CONTENT,DATE\ntask,Mop,{words}\n", "Home.csv")
+    assert (await items_of(planner))["Mop"]["due"] == "2027-01-04"
+
+
+async def test_todoist_reads_a_zone_that_is_not_whole_hours(planner):
+    text = "TYPE,CONTENT,DATE,TIMEZONE\ntask,Call,2 Feb 2027 09:30,GMT +5:30\n"
+    assert (await imported(planner, text, "Home.csv"))["warnings"] == []
+    assert (await items_of(planner))["Call"]["at"] == planner.ms("2027-02-02 04:00Z")
+
+
+@pytest.mark.parametrize("mark", ["=", "'"])
+async def test_ticktick_is_the_same_when_a_spreadsheet_has_rewritten_its_cells(planner, mark):
+    header = "List Name,Title,Status,Created Time,Due Date,Reminder\n"
+    await imported(planner, f"{header}Home,Pay,0,2026-02-27 14:59:52,2027-02-27 09:00:00,-PT60M")
+    saved = f"{header}Home,Pay,0,2/27/2026 14:59,2/27/2027 9:00,{mark}-PT60M"
+    assert picked(await imported(planner, saved), "added changed warnings") == [0, 0, []]
+    assert (await items_of(planner))["Pay"]["alerts"] == [60]

@@ -19,8 +19,9 @@ _STATES: dict[str, State] = {"0": "open", "1": "done", "2": "done", "-1": "cance
 _PRIORITIES = {"": 0, "0": 0, "1": 1, "3": 2, "5": 3}
 _YES, _NO = ("true", "y", "yes", "1"), ("false", "n", "no", "0")
 _CHECKLIST_ITEM = re.compile(r"([▫▪])\ufe0f? *([^▫▪\n]*)\n?")
+# A spreadsheet takes "-PT1H" for a formula, and saves it after "=", or after "'" as text.
 _REMINDER = re.compile(
-    r"(?:TRIGGER:)?([-+]?)P(?:(\d{1,4})W)?(?:(\d{1,4})D)?"
+    r"[=']?(?:TRIGGER:)?([-+]?)P(?:(\d{1,4})W)?(?:(\d{1,4})D)?"
     r"(?:T(?:(\d{1,6})H)?(?:(\d{1,8})M)?(?:(\d{1,9})S)?)?"
 )
 
@@ -32,9 +33,9 @@ def matches(file: File) -> bool:
 def read(file: File) -> Iterator[Draft]:
     pairs = [(row, _draft_of(file, row)) for row in rows_of(file.text, _COLUMNS)]
     # A taskId lasts for one export only. A repeat's finished rounds share its title and creation
-    # time, so the open one is numbered first.
+    # time, so the open one is numbered first. A spreadsheet drops the seconds.
     for row, draft in sorted(pairs, key=lambda pair: pair[1].state != "open"):
-        created = draft.created and draft.created.timestamp()
+        created = draft.created and draft.created.timestamp() // 60
         draft.uid = file.uid_for("ticktick", created or row["List Name"], draft.title)
     uids = {row["taskId"]: draft.uid for row, draft in pairs if row["taskId"]}
     for row, draft in pairs:

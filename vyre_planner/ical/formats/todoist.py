@@ -28,7 +28,18 @@ _PRIORITIES = {"": 3, "1": 3, "2": 2, "3": 1, "4": 0}
 _INDENTS = {"": 1} | {str(level): level for level in range(1, 10)}
 _LABEL = re.compile(r"(?:^|\s)@(\S+)")
 _ATTACHMENT = re.compile(r"\[\[file ?(\{.*\})\]\]", re.DOTALL)
-_OFFSET_ZONE = re.compile(r"(?:GMT|UTC) ?([+-])0?(\d\d?)(?::00)?")
+_OFFSET_ZONE = re.compile(r"(?:GMT|UTC) ?([+-])0?(\d\d?)(?::00|(:\d\d))?")
+# Offsets that are not whole hours have no zone of their own, so a place that keeps one stands in.
+_PART_HOUR_ZONES = {
+    "-9:30": "Pacific/Marquesas",
+    "+3:30": "Asia/Tehran",
+    "+4:30": "Asia/Kabul",
+    "+5:30": "Asia/Kolkata",
+    "+5:45": "Asia/Kathmandu",
+    "+6:30": "Asia/Yangon",
+    "+8:45": "Australia/Eucla",
+    "+9:30": "Australia/Darwin",
+}
 _REPEAT = re.compile(r"(?:ev(?:ery)?\b ?(!)?|(after)\b) *(.*)", re.IGNORECASE)
 # Where Todoist's words mean something that ours leave open.
 _OUR_WORDS = (
@@ -105,7 +116,10 @@ def _comment(text: str) -> str:
 
 
 def _zone(file: File, draft: Draft, name: str) -> ZoneInfo:
-    if offset := _OFFSET_ZONE.fullmatch(name):
+    offset = _OFFSET_ZONE.fullmatch(name)
+    if offset and offset[3]:
+        name = _PART_HOUR_ZONES.get("".join(offset.groups()), name)
+    elif offset:
         # These zones' names have the sign the other way round.
         name = f"Etc/GMT{'+' if offset[1] == '-' else '-'}{offset[2]}"
     return file.zone_named(draft, name)
@@ -114,8 +128,9 @@ def _zone(file: File, draft: Draft, name: str) -> ZoneInfo:
 def _set_time(file: File, draft: Draft, words: str, zone: ZoneInfo) -> None:
     try:
         draft.at, draft.repeat = _time_in(words, file.now_ms, zone)
-    except PlannerError:
-        draft.keep_in_notes("date", words)
+    except PlannerError as error:
+        is_ambiguous = error.code == "ambiguous"
+        draft.keep_in_notes("date", words, "has two readings" if is_ambiguous else "cannot be read")
         return
     if draft.repeat or not re.search(r"\d{4}", words):
         draft.time_words = words
@@ -150,7 +165,9 @@ def _first_round(
     is_timed = wall is not None or repeat.every in ("minute", "hour")
     is_timed = is_timed or bool(re.search("HOUR|MINUTE", repeat.rrule or ""))
     after_ms = now_ms if is_timed else instant_of(today, time(), zone) - 1
-    pinned, wall = anchor(repeat, wall if is_timed else time(), zone, after_ms)
+    # A rule that names no day takes today's, and whole days start with today's round.
+    start_ms = None if is_timed or repeat.days or repeat.day or repeat.rrule else after_ms + 1
+    pinned, wall = anchor(repeat, wall if is_timed else time(), zone, after_ms, start_ms)
     first_ms = rounds_of(pinned, wall, zone).after(after_ms)
     if first_ms is None:
         raise PlannerError("bad_input", "The repeat has ended.")
