@@ -8,6 +8,7 @@ from tests.dav.habits import (
     HABITS,
     apple_dismisses,
     apple_snoozes,
+    completed,
     mozilla_dismisses,
     mozilla_snoozes,
     new_uid_for_the_next,
@@ -205,6 +206,21 @@ async def test_each_way_of_ticking_works_on_the_round_after_too(planner, phone, 
         ("04", "COMPLETED"),
         ("05", "NEEDS-ACTION"),
     ]
+
+
+@pytest.mark.parametrize("path", ["todos/", "reminders/"])
+async def test_a_repeat_whose_time_has_seconds_has_one_next_round(planner, phone, path):
+    def daily(uid, day):
+        return todo(uid, "Pills", f"DUE:202701{day}T180059Z", "RRULE:FREQ=DAILY")
+
+    await phone.put(f"{path}first.ics", daily("first", "04"))
+    await planner.run_until("Mon 19:10")
+    await phone.put(f"{path}next.ics", daily("next", "05"))
+    await phone.put(f"{path}first.ics", completed(daily("first", "04"), "20270104T180500Z"))
+    assert await planner.titles() == ["Pills"]
+    texts = (await phone.query(path)).values()
+    dues = [value(text, "DUE") for text in texts if value(text, "STATUS") != "COMPLETED"]
+    assert dues == ["20270105T180059Z"]
 
 
 async def test_skipping_one_round_keeps_another_that_the_client_cannot_see(planner, phone):

@@ -37,6 +37,7 @@ class ItemView(msgspec.Struct, kw_only=True):
     url: str | None = None
     where: str | None = None
     at: int | None = None
+    round: int | None = None
     end: int | None = None
     date: str | None = None
     wall: str | None = None
@@ -132,9 +133,14 @@ def _exceptions_of(item: ItemView, rounds: Rounds) -> list[RoundException]:
 
 def _clock_of(item: ItemView) -> tuple[time, ZoneInfo]:
     """The time of day and zone of its rule. Dates alone are counted in UTC."""
-    if item.wall:
-        return time.fromisoformat(item.wall), zone_of(item.tz)
-    return time(), zone_of("UTC")
+    if not item.wall:
+        return time(), zone_of("UTC")
+    wall, zone = time.fromisoformat(item.wall), zone_of(item.tz)
+    # The tools give `wall` to the minute, so its seconds come from a round of the rule.
+    is_added = any(one.added and one.round == item.round for one in item.exceptions)
+    if item.round is not None and not is_added:
+        wall = wall.replace(second=local_of(item.round, zone).second)
+    return wall, zone
 
 
 def _first_round(item: ItemView, rounds: Rounds, position_ms: int) -> int | None:
