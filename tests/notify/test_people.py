@@ -145,7 +145,7 @@ async def test_one_channel_mails_each_patient_alone_at_the_address_of_the_moment
     first = mailbox.mails[0]
     text = first.get_content().replace("\r\n", "\n").strip()
     assert (first["Subject"], text) == ("check-up", f"check-up\nMon 04 Jan 2:01pm\n\n{body}")
-    assert "cy has no enabled channel" in item["warning"]
+    assert "cy has no enabled channel, and no email for a shared one" in item["warning"]
     states = {one["person"]: one["state"] for one in await ward.deliveries(item=item["id"])}
     assert states == {"ann": "delivered", "bo": "delivered", "cy": "failed"}
 

@@ -231,9 +231,20 @@ class Config:
             return None
         if role.version:
             return f"no one with an enabled channel holds the role {name}"
+        if lacking := " or ".join(self._lacking_addresses(name)):
+            return f"{name} has no enabled channel, and no {lacking} for a shared one"
         if folded(name) == OWNER or self.is_member(name) or self.channels_of(name):
             return f"{name} has no enabled channel"
         return f"{name} is neither a role nor a person with a channel"
+
+    def _lacking_addresses(self, name: str) -> list[str]:
+        """What the enabled shared channels need of this member, and they do not have."""
+        contact = self.contact(name)
+        if contact is None:
+            return []
+        transports = (self.transport(one) for one in self._shared.values() if one.enabled)
+        needed = {slot for one in transports if one is not None for slot in slots_of(one)}
+        return sorted(needed - contact.keys())
 
     async def set_role(self, name: str, people: list[str], caller: Caller) -> None:
         transaction, id = self._gateway.transaction(caller), id_of(_ROLE, folded(name))
