@@ -121,7 +121,8 @@ async def add(w):
     thing.zone = None if kind in ("alarm", "timer") else w.model.zone
     if member:
         thing.member, thing.zone = member, member.zone
-    thing.alerts, thing.warned_to = tuple(lead * MINUTE for lead in alerts), now - 1
+    thing.alerts = tuple(lead * MINUTE for lead in alerts)
+    thing.arm_alerts(now)
     if kind == "event":
         thing.known, thing.lead = now, own_lead * MINUTE if alerts else w.model.settings.lead
     if thing.repeats and kind in ("event", "todo"):

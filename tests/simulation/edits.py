@@ -53,9 +53,9 @@ async def move_round(w):
     thing, name = _some_round(w)
     if not thing:
         return
-    # Off the whole minute, so that it meets no other round.
+    # Off the whole minute, so that it meets no other round, and in step with the retries.
     number = len(w.diary)
-    at = w.model.now + thing.lead + some_span(w, 6) + (10 + number % 40) * SECOND
+    at = w.model.now + thing.lead + some_span(w, 6) + (10 + number % 20 * 2) * SECOND
     if not any(w.model.rounds(thing, at - 1, at)):
         await w.call("planner.update", item=thing.id, round=_rule_time(w, thing, name), at=at)
         _change(thing, name, at=at, number=number)

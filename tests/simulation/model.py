@@ -155,7 +155,8 @@ class Thing:
 
     def arm_alerts(self, now):
         """Those that are already past never ring."""
-        self.warned_to = max(self.warned_to, now - 1)
+        if self.alerts:
+            self.warned_to = max(self.warned_to, now - 1)
 
     @property
     def to(self):

@@ -121,8 +121,10 @@ def _answer_firing(change: Change, item: Item, firing: Firing, reply: Reply) -> 
         return Answered(item, firing, until=firing.until)  # The thing itself is still to ring.
     if not item.has_rounds and not item.stored.account:
         # A device may have rung a snooze ahead of us, while the first ring is still up here.
-        firings.silence(change, item)
-    elif firing.round is not None:
+        if first := change.ringing(item):
+            firings.cancel(change, first)
+        item.progress.held = None
+    if firing.round is not None:
         firings.end_warnings(change, item, firing.round)
     round = None if firing.round is None else rounds.named(item, firing.round)
     if round and reply.skip and item.has_rounds:

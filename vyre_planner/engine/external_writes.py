@@ -38,6 +38,8 @@ def follow(change: Change, write: ExternalWrite) -> None:
         return
     moved = write.created or not TIME_FIELDS.isdisjoint(write.fields)
     if item.kind is Kind.EVENT:
+        if moved:
+            item.progress.timed_at = None
         moved = moved and not _still_starts(change, item)
     elif moved and item.is_open and TIME_FIELDS.isdisjoint(item.stored.faults):
         _reschedule(change, item, write)

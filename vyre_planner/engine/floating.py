@@ -70,7 +70,11 @@ def _arm_from_now(item: Item, now: int) -> None:
         return
     if (last_s := progress.last_s) is not None:
         seconds = (round.start // 1000 for round in rounds.after(item, progress.since))
-        progress.spent_s = (*takewhile(lambda s: s <= last_s, seconds), *progress.spent_s)
+        used = {
+            *takewhile(lambda s: s <= last_s, seconds),
+            last_s,
+        }  # An edit may have armed it since.
+        progress.spent_s = tuple(sorted(used.union(progress.spent_s)))
     progress.since, progress.last_s = now, None
 
 

@@ -124,6 +124,12 @@ def latest_moment(item: Item, settings: Settings, ms: int) -> Moment | None:
     return None
 
 
+def timed_at(event: Item, now: int) -> int:
+    """When an event was given its times."""
+    noted = event.progress.timed_at
+    return min(event.stored.updated, now if noted is None else noted, now)
+
+
 def floor(item: Item, settings: Settings, now: int) -> int:
     """No time up to this is still to ring."""
     progress = item.progress
@@ -131,7 +137,8 @@ def floor(item: Item, settings: Settings, now: int) -> int:
     if progress.since is not None:
         used = max(used, progress.since)
     if item.kind is Kind.EVENT:
-        used = max(used, min(item.stored.updated, now) - LATE_MS - 1)
+        # A start that had passed when the event was given its times is no missed ring.
+        used = max(used, timed_at(item, now) - LATE_MS - 1)
     elif item.at is None and item.kind is Kind.TODO:
         used = max(used, settings.of(item).todo_wall_since - 1, min(item.stored.created, now) - 1)
     if item.paused and item.recurs:

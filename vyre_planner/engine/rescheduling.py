@@ -48,6 +48,7 @@ def move(change: Change, item: Item, times: Patch) -> None:
     else:
         occurrences.drop_snooze(item)
         firings.silence(change, item)
+    item.progress.timed_at = None
     alerts.rearm(item, now)
 
 

@@ -206,7 +206,7 @@ def _arm(item: Item, round: Round, settings: Settings, now: int) -> None:
     """A round that has been put somewhere rings there, unless that is in the past."""
     alerts.rearm(item, now)
     if item.kind is Kind.EVENT:
-        item.progress.edited_at = now
+        item.progress.edited_at, item.progress.timed_at = now, occurrences.timed_at(item, now)
     moment = occurrences.moment_of(item, round, settings)
     if moment is None or moment.time_ms is None:
         return

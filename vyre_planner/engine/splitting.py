@@ -76,6 +76,8 @@ def _begin_at(item: Item, round: Round) -> None:
 
 
 def _end_before(change: Change, item: Item, round: Round) -> None:
+    if item.kind is Kind.EVENT:  # The rounds that it keeps are as they were.
+        item.progress.timed_at = occurrences.timed_at(item, change.now)
     for firing in change.all_ringing(item):
         if firing.round is not None and firing.round >= round.original:
             firings.cancel(change, firing)

@@ -74,6 +74,8 @@ class Progress(msgspec.Struct, omit_defaults=True, gc=False):
     snoozed_round: int | None = None
     edited_at: int | None = None
     """When an event's rounds or alerts were last set, which its own record does not show."""
+    timed_at: int | None = None
+    """When an event's series was given its times, if its record may have been written since."""
     own_writes: int = 0
     """The writes to its records that were no edit, which `Item.revision` leaves out."""
     broken: str | None = None
