@@ -171,7 +171,8 @@ async def answer_ahead(w):
     now = w.model.now
     if thing := pick(w, lambda t: t.repeats and t.kind != "todo" and not (t.snooze or t.alerts)):
         ahead = [one for one in w.model.unmet(thing, now + 3 * DAY) if one[1] - thing.lead > now]
-        if ahead:
+        # Answering a series' last round finishes the item, which the model does not follow.
+        if ahead and not getattr(thing.rule, "last", None):
             name, at = w.random.choice(ahead)
             assert (await w.call("planner.done", key=key_of(thing, at - thing.lead)))["firing"][
                 "unrung"

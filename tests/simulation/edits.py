@@ -43,7 +43,8 @@ def _change(thing, name, **parts):
 
 async def skip_round(w):
     thing, name = _some_round(w)
-    if thing:
+    # Skipping a series' last round finishes the item, which the model does not follow.
+    if thing and not getattr(thing.rule, "last", None):
         await w.call("planner.done", item=thing.id, round=_rule_time(w, thing, name), skip=True)
         _change(thing, name, skipped=True)
         thing.silence_round(name)
@@ -99,6 +100,11 @@ async def new_hour(w):
     wall = some_wall(w)
     if not thing or wall == thing.rule.wall or not _coming(w, thing):
         return
+    if (
+        thing.rule.last
+        and instant(thing.rule.last, wall, thing.zone or w.model.zone) <= w.model.now
+    ):
+        return  # No round would be left at the new hour, so it is refused.
     await w.call("planner.update", item=thing.id, wall=f"{wall:%H:%M}")
     thing.rule = thing.rule._replace(wall=wall)
     thing.since = w.model.now

@@ -124,7 +124,8 @@ class World:
         thing, due = self.model.things[ring["item"]], ring["due"] * 1000
         if ring.get("early"):
             thing.early_dues.add(due)
-        return thing.early_is_known or due not in thing.early_dues
+        is_early = ring.get("early") if "ring" in ring else due in thing.early_dues
+        return thing.early_is_known or not is_early
 
     def _told(self, event):
         ring = event["payload"]
