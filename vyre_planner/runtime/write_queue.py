@@ -292,12 +292,17 @@ class WriteQueue:
                     self._rule_failed(request, _NO_PROGRESS)
                 elif decision.transaction:
                     decided.append((request, decision))
-                elif request.answer:
-                    _resolve(request.answer, decision.result)
-                elif request.ring:
-                    unit.apply(decision.change, {}, decision.change.now)
-                    self._failing.pop(request.ring, None)
+                else:
+                    self._nothing_to_save(unit, request, decision)
         return stopped
+
+    def _nothing_to_save(self, unit: UnitOfWork, request: Request, decision: Decision) -> None:
+        # Its items' wakes may still have moved, as they do when a member's settings change.
+        unit.apply(decision.change, {}, decision.change.now)
+        if request.answer:
+            _resolve(request.answer, decision.result)
+        elif request.ring:
+            self._failing.pop(request.ring, None)
 
     def _rule_failed(self, request: Request, error: Exception) -> None:
         """Rules are pure, so a wake that keeps failing in its rule would fail for good."""
