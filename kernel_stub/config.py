@@ -3,10 +3,12 @@
 import shlex
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
+from urllib.parse import urlsplit
 
-from pydantic import BeforeValidator, ConfigDict, Field, field_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, field_validator
 
 from kernel_stub.callers import NAME, caller_named
 from kernel_stub.errors import ConfigError, KernelError
@@ -19,11 +21,31 @@ Command = Annotated[
 ]
 
 
+def _web_address(text: str) -> str:
+    """The address is a secret, so no error repeats any of it."""
+    url = text.strip()
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        is_one_word = url.isprintable() and " " not in url
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and is_one_word:
+            return url
+    raise ValueError('Give an address like "https://watcher.example.org/ping/KEY"')
+
+
+def _folder(value: object) -> Path:
+    if isinstance(value, str | Path) and str(value).strip() and str(value).isprintable():
+        return Path(str(value).strip())
+    raise ValueError('Give a folder, like "backups"')
+
+
 class KernelConfig(Strict):
     enabled: bool = True
     passive: bool = False
     url: str | None = None
     lock_wait_s: float = Field(default=0, ge=0)
+    heartbeat_url: Annotated[str, AfterValidator(_web_address)] | None = None
+    backup_dir: Annotated[Path, BeforeValidator(_folder)] | None = None
+    keep_days: int | None = Field(default=None, ge=1)
 
 
 class JobsConfig(Strict):
