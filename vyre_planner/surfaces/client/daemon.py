@@ -1,9 +1,10 @@
-"""Calls to a daemon over HTTP. `http.client` is used because httpx is slow to import."""
+"""Calls to a daemon over HTTP(S). `http.client` is used because httpx is slow to import."""
 
 import json
 import os
+import ssl
 from contextlib import closing
-from http.client import HTTPConnection, HTTPException
+from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
@@ -41,7 +42,7 @@ def _encoded(body: Any) -> bytes:
 
 class Daemon:
     def __init__(self, url: str, token: str, pid: int | None = None) -> None:
-        self.url, self.token, self.pid = url, token, pid
+        self.url, self.token, self.pid = url.rstrip("/"), token, pid
 
     @classmethod
     def of(cls, home: Path) -> "Daemon | None":
@@ -57,7 +58,7 @@ class Daemon:
         """The server that the environment names: a job's parent, or the box that a member uses."""
         folder, url, token = (os.environ.get(f"PLANNER_{key}") for key in ("HOME", "URL", "TOKEN"))
         if url and token and Path(folder or home).expanduser().resolve() == home.resolve():
-            return cls(url.rstrip("/"), token)
+            return cls(url, token)
         return None
 
     @property
@@ -96,23 +97,37 @@ class Daemon:
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
         with closing(self._connect(wait_s)) as connection:
             try:
-                connection.request(method, path, content, headers)
+                connection.request(method, self._base_path + path, content, headers)
                 response = connection.getresponse()
                 return response.status, response.read()
             except TimeoutError:
                 # A stuck daemon still holds the store's lock, so there is nothing to fall back on.
+                pid = f" (pid {self.pid})" if self.pid else ""
                 why = (
-                    f"The daemon at {self.url} (pid {self.pid}) did not answer in {wait_s:g} s, "
+                    f"The daemon at {self.url}{pid} did not answer in {wait_s:g} s, "
                     "so this may or may not be done. Resume or restart it, then look."
                 )
                 raise PlannerError("unavailable", why) from None
             except (OSError, HTTPException):
                 raise NoAnswer from None
 
+    @property
+    def _base_path(self) -> str:
+        """Such as /s/home, for a Space that is served under a path."""
+        return quote(urlsplit(self.url).path, safe="/%")
+
     def _connect(self, wait_s: float) -> HTTPConnection:
         try:
-            connection = HTTPConnection(urlsplit(self.url).netloc, timeout=_CONNECT_S)
+            parts = urlsplit(self.url)
+            connect = HTTPSConnection if parts.scheme == "https" else HTTPConnection
+            connection = connect(parts.netloc, timeout=_CONNECT_S)
             connection.connect()
+        except ssl.SSLCertVerificationError as error:
+            why = (
+                f"The certificate of {self.url} is not trusted: {error.verify_message}. "
+                "If it is from your own authority, name that authority's file in SSL_CERT_FILE."
+            )
+            raise PlannerError("unavailable", why) from None
         except (OSError, ValueError, HTTPException):
             raise NotReached from None
         connection.sock.settimeout(wait_s)
