@@ -19,6 +19,7 @@ from kernel_stub.space import Space
 from kernel_stub.store.database import Database
 from kernel_stub.store.file import STORE
 from kernel_stub.store.purge import Purger
+from kernel_stub.store.sqlite import Sqlite
 from kernel_stub.tools import add_kernel_tools
 
 _YOUNG_OBJECTS = 100_000
@@ -116,7 +117,7 @@ def _collect_less_often(stack: AsyncExitStack) -> None:
 async def _open_store(space: Space, stack: AsyncExitStack) -> None:
     settings = space.config.kernel
     await stack.enter_async_context(held(space.home, settings.lock_wait_s))
-    space.database = Database(space.home / STORE, space.clock)
+    space.database = Database(Sqlite(space.home / STORE), space.clock)
     stack.push_async_callback(space.database.close)
     await space.database.open()
     space.opened_at_event = space.database.feed.last_event

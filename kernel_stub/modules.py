@@ -16,8 +16,7 @@ from kernel_stub.context import Context
 from kernel_stub.errors import ConfigError, KernelError, nearest, shown
 from kernel_stub.manifest import Manifest, manifest_of, read_kit
 from kernel_stub.space import Parts, Space
-from kernel_stub.store.file import keep_indexes
-from kernel_stub.store.queries import indexes_of
+from kernel_stub.store.queries import check_indexes
 from kernel_stub.store.rights import Rights
 from kernel_stub.store.types import RecordType, built_in_types
 
@@ -115,7 +114,7 @@ class Loader:
         tasks = built_in_types()["task"]
         tasks.indexes = needs.task_indexes
         for type in (*types, tasks):
-            indexes_of(type)  # Refuses an index on a field that the type lacks.
+            check_indexes(type)
         self._types.update({type.name: type for type in types})
         self._types["task"].indexes[:0] = needs.task_indexes
         registry.rights[manifest.name] = Rights(manifest)
@@ -132,8 +131,7 @@ class Loader:
 
     async def _keep_indexes(self) -> None:
         if self._space.database:
-            wanted = {name: indexes_of(type) for name, type in self._types.items()}
-            await self._space.database.run(lambda batcher: keep_indexes(batcher.db, wanted))
+            await self._space.database.run(lambda backend: backend.keep_indexes())
 
     async def _start(self, name: str, manifest: Manifest) -> None:
         space, tools = self._space, [tool.name for tool in manifest.tools]

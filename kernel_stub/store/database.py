@@ -1,21 +1,19 @@
-"""The one thread that writes to SQLite. Whatever gathers during a commit goes in the next."""
+"""The one thread that writes to the store. Whatever gathers during a commit goes in the next."""
 
 import asyncio
 import logging
-import sqlite3
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
-from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from kernel_stub.clock import Clock
 from kernel_stub.errors import KernelError
+from kernel_stub.store.backend import Backend, Cause, Read
 from kernel_stub.store.batch import Batcher, Outcome
-from kernel_stub.store.file import connect, store_error, try_writing
 from kernel_stub.store.log import Feed
-from kernel_stub.store.long_reads import BriefRead, Read, on_a_snapshot
+from kernel_stub.store.long_reads import BriefRead
 from kernel_stub.store.rows import Event
 from kernel_stub.store.transaction import Transaction
 from kernel_stub.store.types import built_in_types
@@ -23,7 +21,7 @@ from kernel_stub.store.types import built_in_types
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
-Job = tuple["asyncio.Future[Any]", Callable[[Batcher], Any] | Sequence[Transaction]]
+Job = tuple["asyncio.Future[Any]", Callable[[Backend], Any] | Sequence[Transaction]]
 
 
 def _resolve(future: "asyncio.Future[Any]", result: Any, error: Exception | None = None) -> None:
@@ -36,15 +34,14 @@ def _resolve(future: "asyncio.Future[Any]", result: Any, error: Exception | None
 
 
 class Database:
-    def __init__(self, path: Path, clock: Clock) -> None:
-        self.path = path
+    def __init__(self, backend: Backend, clock: Clock) -> None:
         self.types = built_in_types()
         self.feed = Feed(0)
         self.failure: KernelError | None = None
         """Why the last commit failed, if the store itself was the cause."""
         self.write_watchers: list[Callable[[bool], None]] = []
         self.damage: KernelError | None = None
-        self._clock = clock
+        self._backend, self._clock = backend, clock
         self._loop = asyncio.get_running_loop()
         self._jobs: SimpleQueue[Job | None] = SimpleQueue()
         self._ended: asyncio.Future[None] = self._loop.create_future()
@@ -64,21 +61,21 @@ class Database:
             self._jobs.put(None)
             await self._ended
 
-    def run(self, work: Callable[[Batcher], T]) -> "asyncio.Future[T]":
+    def run(self, work: Callable[[Backend], T]) -> "asyncio.Future[T]":
         return self._submit(work)
 
     async def read(self, read: Read[T]) -> T:
         """Like `run`, for a query that may prove long."""
-        with closing(BriefRead(read)) as brief:
+        with closing(BriefRead(self._backend, read)) as brief:
             if found := await self.run(brief.run):
                 return found[0]
         try:
             async with self._long_read:
-                result = await asyncio.to_thread(on_a_snapshot, self.path, read)
+                result = await asyncio.to_thread(self._backend.on_a_snapshot, read)
         except Exception as error:
             raise self._coded(error) from None
         # The snapshot may hold a commit that the feed has yet to hear of.
-        await self.run(lambda batcher: None)
+        await self.run(lambda _: None)
         return result
 
     def commit(self, transactions: Sequence[Transaction]) -> "asyncio.Future[list[Outcome]]":
@@ -91,7 +88,7 @@ class Database:
         async with self._probing:
             failure = self.failure
             with suppress(KernelError):
-                await self.run(lambda batcher: try_writing(batcher.db))
+                await self.run(lambda backend: backend.try_writing())
                 if self.failure is failure:
                     self._set_failure(None)
 
@@ -113,14 +110,15 @@ class Database:
     def _serve(self, opened: "asyncio.Future[int]") -> None:
         answer = self._loop.call_soon_threadsafe
         try:
-            batcher = Batcher(connect(self.path), self.types)
+            self._backend.open(self.types)
         except Exception as error:
             answer(_resolve, opened, None, self._coded(error))
         else:
-            answer(_resolve, opened, batcher.last_event)
+            answer(_resolve, opened, self._backend.last_event)
+            batcher = Batcher(self._backend, self.types)
             while self._serve_waiting(batcher):
                 pass
-            batcher.db.close()
+            self._backend.close()
         answer(_resolve, self._ended, None)
 
     def _serve_waiting(self, batcher: Batcher) -> bool:
@@ -136,7 +134,7 @@ class Database:
         for future, work in jobs:
             if callable(work):
                 try:
-                    self._loop.call_soon_threadsafe(_resolve, future, work(batcher))
+                    self._loop.call_soon_threadsafe(_resolve, future, work(self._backend))
                 except Exception as error:
                     self._loop.call_soon_threadsafe(_resolve, future, None, self._coded(error))
         return None not in waiting
@@ -151,7 +149,7 @@ class Database:
         for index, outcome in enumerate(outcomes):
             if isinstance(outcome, Exception):
                 outcomes[index] = coded = self._coded(outcome)
-                if isinstance(outcome, sqlite3.DatabaseError):
+                if self._backend.fault(outcome):
                     failure = coded
         if failure and not self.failure:
             log.error("%s", failure)
@@ -168,11 +166,11 @@ class Database:
             return error
         if isinstance(error, UnicodeError):
             return KernelError("bad_input", "Some of this text is not Unicode. Type it again.")
-        if not isinstance(error, sqlite3.Error | OSError):
+        fault = self._backend.fault(error)
+        if fault is None:
             log.error("The store was given work that it cannot do.", exc_info=error)
             message = f"The store met a {type(error).__name__}. The log has the details."
             return KernelError("unavailable", message)
-        coded = store_error(self.path, error)
-        if type(error) is sqlite3.DatabaseError:
-            self.damage = coded
-        return coded
+        if fault.cause is Cause.DAMAGE:
+            self.damage = fault.error
+        return fault.error

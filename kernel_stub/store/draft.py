@@ -70,7 +70,7 @@ class Draft:
         self._dated: dict[str, int] = {}
         self.records: dict[str, Record] = {}
         self.events: list[Event] = []
-        self.links: list[tuple[str, str, str | None]] = []
+        self.links: dict[tuple[str, str], str | None] = {}
         for act, name, id, data, version, caller in transaction.writes:
             if act == "emit":
                 if rights:
@@ -159,7 +159,7 @@ class Draft:
             if (target := record.data.get(field)) != before.get(field):
                 if target is not None:
                     self._check_link(type, record.id, field, target)
-                self.links.append((record.id, field, target))
+                self.links[record.id, field] = target
         self.records[record.id] = record
         if not type.hidden or type.name == "task":
             self._emit(event, caller, f'{{"id":"{record.id}","version":{record.version}}}', fields)

@@ -143,23 +143,3 @@ def connect(path: Path) -> sqlite3.Connection:
         db.close()
         raise
     return db
-
-
-def try_writing(db: sqlite3.Connection) -> None:
-    """Commit more than a usual batch does, and take it back. Raises if the disk will not."""
-    db.execute("DROP TABLE IF EXISTS probe")
-    db.execute("CREATE TABLE probe AS SELECT zeroblob(256 * 1024)")
-    db.execute("DROP TABLE probe")
-
-
-def keep_indexes(db: sqlite3.Connection, wanted: dict[str, dict[str, str]]) -> None:
-    """Give each type the indexes that it declares. Those of types not loaded are left alone."""
-    definitions = {name: sql for indexes in wanted.values() for name, sql in indexes.items()}
-    rows = db.execute("SELECT name FROM sqlite_master WHERE name GLOB '*:*'")
-    present = {name for (name,) in rows if name.partition(":")[0] in wanted}
-    with db:
-        db.execute("BEGIN")
-        for name in present - definitions.keys():
-            db.execute(f'DROP INDEX "{name}"')
-        for name in sorted(definitions.keys() - present):
-            db.execute(f'CREATE INDEX "{name}" ON records {definitions[name]}')

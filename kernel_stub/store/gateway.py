@@ -1,26 +1,25 @@
 """The way to the store: the kernel's own, or a module's, held to its manifest."""
 
-import sqlite3
 from collections.abc import Callable, Sequence
-from functools import cached_property
 
 import msgspec
 
 from kernel_stub.callers import Caller
 from kernel_stub.errors import KernelError
 from kernel_stub.store import queries, rows
-from kernel_stub.store.batch import Batcher, Outcome, fetch
+from kernel_stub.store.backend import Backend, Reader
+from kernel_stub.store.batch import Outcome
 from kernel_stub.store.database import Database
 from kernel_stub.store.draft import type_named
 from kernel_stub.store.log import Notice, Wanted
 from kernel_stub.store.rights import Rights
-from kernel_stub.store.rows import COLUMNS, EventPage, Json, Page, Record, records_of
+from kernel_stub.store.rows import EventPage, Json, Page, Record
 from kernel_stub.store.transaction import Transaction
 from kernel_stub.store.types import RecordType
 
 _KERNEL = Caller("kernel", "kernel")
-# Decoding holds the GIL, and so the event loop, until it is through.
-_ROWS_AT_ONCE = 1000
+# A search of the log goes in slices, so that a commit never waits long behind it.
+_SLICE = 20_000
 
 
 class Gateway:
@@ -51,7 +50,7 @@ class Gateway:
         return outcome
 
     async def get(self, ids: Sequence[str]) -> dict[str, Record]:
-        found = await self._database.run(lambda batcher: fetch(batcher.db, ids))
+        found = await self._database.run(lambda backend: backend.fetch(ids))
         return {record.id: record for record in self._visible(list(found.values()))}
 
     async def find(
@@ -65,29 +64,22 @@ class Gateway:
         limit: int | None = None,
         deleted: bool = False,
     ) -> Page:
-        readable = self._readable(type, where or {})
-        query = queries.find_query(readable, where or {}, order, descending, after, limit, deleted)
+        query = queries.find(self._readable(type, where or {}), where or {}, order)
+        query.after, query.limit = after, limit
+        query.descending, query.deleted = descending, deleted
         return await self._page(query)
 
     async def count(self, type: str, where: Json | None = None) -> int:
-        query = queries.count_query(self._readable(type, where or {}), where or {})
-        row = await self._database.read(lambda db, _: db.execute(*query).fetchone())
-        return int(row[0])
+        query = queries.find(self._readable(type, where or {}), where or {})
+        return await self._database.read(lambda reader: reader.count(query))
 
     async def calendar(self, from_ms: int, to_ms: int, limit: int | None = None) -> Page:
-        timed, repeating = self._calendar_queries
-        return await self._page((timed, [from_ms, to_ms, limit or -1]), repeating)
-
-    @cached_property
-    def _calendar_queries(self) -> tuple[str, queries.Query]:
-        event, where = self._readable("event", {}), {"rrule": {"set": True}}
-        repeating = queries.find_query(event, where, None, False, None, None, False)
-        return queries.calendar_sql(event), repeating
+        event = self._readable("event", {})
+        repeating = queries.find(event, {"rrule": {"set": True}})
+        return await self._page(queries.Calendar(event, from_ms, to_ms, limit), repeating)
 
     async def linking_to(self, id: str) -> list[Record]:
-        sources = "SELECT source FROM links WHERE target = ?"
-        sql = f"SELECT {COLUMNS} FROM records WHERE deleted IS NULL AND id IN ({sources})"
-        return (await self._page((f"{sql} ORDER BY +seq", [id]))).records
+        return (await self._page(queries.LinkingTo(id))).records
 
     async def events(
         self,
@@ -101,9 +93,10 @@ class Gateway:
         wanted = Wanted(tuple(types), item, self._module if others_only else None)
         page = EventPage([], after)
 
-        def read(batcher: Batcher) -> EventPage:
-            room = limit - len(page.events)
-            return wanted.read(batcher.db, page.last_event, batcher.last_event, room)
+        def read(backend: Backend) -> EventPage:
+            room, end = limit - len(page.events), min(page.last_event + _SLICE, backend.last_event)
+            events = backend.events(wanted, page.last_event, end, room)
+            return EventPage(events, events[-1].id if len(events) == room else end)
 
         while len(page.events) < limit:
             recent = self._database.feed.recent(wanted, page.last_event, limit - len(page.events))
@@ -133,13 +126,8 @@ class Gateway:
         return type
 
     async def _page(self, *asked: queries.Query) -> Page:
-        def read(db: sqlite3.Connection, last_event: int) -> Page:
-            records: list[Record] = []
-            for query in asked:
-                cursor = db.execute(*query)
-                while found := cursor.fetchmany(_ROWS_AT_ONCE):
-                    records += records_of(found)
-            return Page(records, last_event)
+        def read(reader: Reader) -> Page:
+            return Page([r for query in asked for r in reader.records(query)], reader.last_event)
 
         page = await self._database.read(read)
         page.records = self._visible(page.records)

@@ -1,10 +1,9 @@
 """The event log's readers: watchers told after each commit, and pages read from a cursor."""
 
 import logging
-import sqlite3
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from kernel_stub.store.rows import Event, EventPage
 
@@ -13,12 +12,10 @@ log = logging.getLogger(__name__)
 Notice = Callable[[Sequence[Event]], None]
 
 _RECENT = 4096
-# A search of the log goes in slices, so that a commit never waits long behind it.
-_SLICE = 20_000
 
 
 @lru_cache(maxsize=256)
-def _matcher(types: tuple[str, ...]) -> tuple[frozenset[str], tuple[str, ...]]:
+def names_and_prefixes(types: tuple[str, ...]) -> tuple[frozenset[str], tuple[str, ...]]:
     return frozenset(types), tuple(type[:-1] for type in types if type.endswith("*"))
 
 
@@ -28,28 +25,11 @@ class Wanted(NamedTuple):
     not_by: str | None = None
 
     def among(self, events: Sequence[Event]) -> list[Event]:
-        exact, prefixes = _matcher(self.types)
+        exact, prefixes = names_and_prefixes(self.types)
         if self.not_by:
             events = [event for event in events if event.writer != self.not_by]
         found = [e for e in events if e.type in exact or e.type.startswith(prefixes)]
         return [e for e in found if e.payload.get("item") == self.item] if self.item else found
-
-    def read(self, db: sqlite3.Connection, after: int, head: int, limit: int) -> EventPage:
-        exact, prefixes = _matcher(self.types)
-        end = min(after + _SLICE, head)
-        kinds = ["type = ?"] * len(exact) + ["instr(type, ?) = 1"] * len(prefixes)
-        sql = f"SELECT * FROM events WHERE id > ? AND id <= ? AND ({' OR '.join(kinds) or 0})"
-        values: list[Any] = [after, end, *exact, *prefixes]
-        if self.not_by:
-            sql, values = f"{sql} AND writer != ?", [*values, self.not_by]
-        if self.item:
-            sql, values = f"{sql} AND json_extract(payload, '$.item') = ?", [*values, self.item]
-        rows = db.execute(f"{sql} ORDER BY id LIMIT ?", [*values, limit]).fetchall()
-        events = [
-            Event(id, type, at, actor, writer or None, fields.split(",") if fields else (), text)
-            for id, type, at, actor, writer, fields, text in rows
-        ]
-        return EventPage(events, events[-1].id if len(events) == limit else end)
 
 
 class Feed:

@@ -4,7 +4,8 @@ from contextlib import suppress
 
 from kernel_stub.clock import Clock, Timer
 from kernel_stub.errors import KernelError
-from kernel_stub.store.batch import Batcher
+from kernel_stub.store.backend import Backend
+from kernel_stub.store.batch import purge
 from kernel_stub.store.database import Database
 from kernel_stub.store.gateway import Gateway
 from kernel_stub.store.notes import note, read_notes
@@ -14,9 +15,8 @@ _KEPT_MS = 30 * _DAY_MS
 _AT_ONCE = 500
 
 
-def _next_due(batcher: Batcher, now: int) -> int:
-    sql = "SELECT min(deleted) FROM records WHERE deleted IS NOT NULL"
-    oldest: int | None = batcher.db.execute(sql).fetchone()[0]
+def _next_due(backend: Backend, now: int) -> int:
+    oldest = backend.first_deletion()
     return (now if oldest is None else min(oldest, now)) + _KEPT_MS
 
 
@@ -37,7 +37,7 @@ class Purger:
         gateway, now = Gateway(self._database), self._clock.now()
         with suppress(KernelError):
             seen = (await read_notes(gateway)).get("purge_seen")
-            due = await self._database.run(lambda batcher: _next_due(batcher, now))
+            due = await self._database.run(lambda backend: _next_due(backend, now))
             if seen is None or not due <= seen <= now:
                 await note(gateway, "purge_seen", now if due <= now else None)
             elif now >= seen + _DAY_MS:
@@ -62,10 +62,9 @@ class Purger:
         """Purge some of what was due by then, and give the time at which more is."""
         now = self._clock.now()
 
-        def work(batcher: Batcher) -> int:
-            due = "SELECT id FROM records WHERE deleted <= ? LIMIT ?"
-            if ids := [id for (id,) in batcher.db.execute(due, (due_by - _KEPT_MS, _AT_ONCE))]:
-                self._database.publish_from_thread(batcher.purge(ids, now))
-            return _next_due(batcher, now)
+        def work(backend: Backend) -> int:
+            if ids := backend.deleted_by(due_by - _KEPT_MS, _AT_ONCE):
+                self._database.publish_from_thread(purge(backend, ids, now))
+            return _next_due(backend, now)
 
         return await self._database.run(work)

@@ -11,7 +11,6 @@ Json = dict[str, Any]
 decode = msgspec.json.Decoder().decode
 encode = msgspec.json.encode
 
-COLUMNS = "id, type, version, created, updated, deleted, creator, seq, CAST(data AS BLOB)"
 _BASE32 = bytes(base64.b32encode(bytes([n << 3 & 255]))[0] | 32 for n in range(256))
 
 
@@ -64,3 +63,10 @@ def new_id() -> str:
 
 def records_of(rows: Sequence[Any]) -> list[Record]:
     return [Record(a, b, c, d, e, f, g, h, decode(data)) for a, b, c, d, e, f, g, h, data in rows]
+
+
+def events_of(rows: Sequence[Any]) -> list[Event]:
+    return [
+        Event(id, type, at, actor, writer or None, fields.split(",") if fields else (), text)
+        for id, type, at, actor, writer, fields, text in rows
+    ]

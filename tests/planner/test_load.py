@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from kernel_stub.store import long_reads
+from kernel_stub.store import sqlite
 from vyre_planner.runtime import pacing
 
 
@@ -23,7 +23,7 @@ async def test_a_long_read_holds_up_no_commit_and_sees_one_moment(planner, monke
         batcher.db.create_function("holds", 2, lambda *_: time.sleep(0.05) or True)
 
     await planner.kernel._space.database.run(slow_at_first)
-    monkeypatch.setattr(long_reads, "add_functions", slow_functions)
+    monkeypatch.setattr(sqlite, "add_functions", slow_functions)
     before = (await planner.log())[-1]["id"]
     search = {"type": "note", "where": {"title": {"contains": "note"}}, "limit": 2000}
     read = asyncio.ensure_future(planner.call("records.list", search))
