@@ -46,7 +46,7 @@ def run(phrases=PHRASES):
             median(mine) * 1e6,
             median(theirs) * 1e6,
             "µs",
-            ">=10",
+            "",
             "dateparser.parse",
         ),
         Figure(
