@@ -360,3 +360,42 @@ async def test_a_spared_dose_stays_spared_when_the_clock_jumps_ahead_and_back(pl
     await planner.clock.jump(400 * DAY)
     await planner.clock.jump(-400 * DAY)
     assert (await planner.upcoming())[0] == "Tue 15:00"
+
+
+async def test_a_clock_that_goes_back_over_a_new_hour_repeats_no_answered_dose(planner):
+    item = await pills(planner, "daily")
+    await planner.run_until("Mon 08:01")
+    await planner.done(item)
+    await planner.update(item, at="7:30")
+    await planner.clock.jump(-60 * MINUTE)
+    assert (await planner.upcoming())[0] == "Tue 07:30"
+
+
+async def test_a_round_that_was_reset_into_the_past_rings_if_the_clock_goes_back(planner):
+    item = await pills(planner, "daily")
+    await planner.done(item, round="today", skip=True)
+    await planner.run_until("Mon 09:00")
+    await planner.update(item, round="today", reset=True)
+    assert (await planner.upcoming())[0] == "Tue 08:00"
+    await planner.clock.jump(-120 * MINUTE)
+    assert (await planner.upcoming())[0] == "Mon 08:00"
+
+
+async def test_a_round_that_rang_before_a_split_stays_rung_if_the_clock_goes_back(planner):
+    item = await pills(planner, "daily")
+    await planner.update(item, round="friday", at="today 7am")
+    await planner.run_until("Mon 07:01")
+    await planner.done(item)
+    await planner.update(item, round="thursday", following=True, title="new pills")
+    await planner.clock.jump(-30 * MINUTE)
+    await planner.run_until("Mon 07:30")
+    assert await planner.rings() == ["Mon 07:00"]
+
+
+async def test_an_event_made_under_a_clock_that_was_ahead_can_still_ring_late(planner):
+    await planner.clock.jump(DAY)
+    item = await planner.add(kind="event", title="talk", at="friday 3pm", repeat="weekly")
+    await planner.clock.jump(-DAY)
+    await planner.update(item, round="friday", at="today 7am")
+    await planner.clock.jump(55 * MINUTE)
+    assert [ring["missed"] for ring in await planner.events("planner.fired")] == [True]

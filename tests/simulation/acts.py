@@ -4,7 +4,7 @@ from datetime import time
 from zoneinfo import ZoneInfo
 
 from tests.planner.connector import iso
-from tests.simulation.model import EVENT_LENGTH, Met, Thing
+from tests.simulation.model import EVENT_LENGTH, Met, Snooze, Thing
 from tests.simulation.rules import Every, MonthDay, NthWeekday, Once, Wall, Weekdays, local
 from tests.story import DAY, HOUR, MINUTE, SECOND, refused
 
@@ -141,7 +141,10 @@ async def _finished(w, thing):
         [successor] = new
         kept = {"title": thing.title, "zone": thing.zone, "alerts": thing.alerts}
         after = Thing(successor, "todo", thing.rule, 0, warned_to=w.model.now - 1, **kept)
-        _start_after(w, after, max(thing.own, w.model.now))
+        # A later round that rang just ahead, before the clock went back, is finished with it.
+        rang = (m.time for name, m in thing.met.items() if not isinstance(name, Snooze))
+        covered = (at for at in rang if at < w.model.now + DAY)
+        _start_after(w, after, max(thing.own, w.model.now, *covered))
         w.model.things[successor] = after
 
 

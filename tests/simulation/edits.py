@@ -111,6 +111,10 @@ async def new_hour(w):
     thing.arm_alerts(w.model.now)
     thing.looked_to = 0
     thing.silence()
+    _carry_met_to_new_hour(w, thing)
+
+
+def _carry_met_to_new_hour(w, thing):
     for name, met in list(thing.met.items()):
         if isinstance(name, Snooze | Moved):
             continue
@@ -129,9 +133,6 @@ async def change_following(w):
     day, wall, now = w.random.choice(plain[1:]), some_wall(w), w.model.now
     if instant(day, wall, thing.zone or w.model.zone) - thing.lead <= now:
         return
-    # The new item has no firings, so a clock that goes back would forget that these were used up.
-    if any(not isinstance(name, Snooze) and round_of(name) >= day for name in thing.met):
-        return
     edit = {"round": _rule_time(w, thing, day), "following": True, "wall": f"{wall:%H:%M}"}
     made = await w.call("planner.update", item=thing.id, **edit)
     assert made["id"] != thing.id, f"the earlier rounds of {thing.id} went too"
@@ -142,7 +143,14 @@ async def change_following(w):
     later.known *= thing.kind == "event"
     later.changes = {name: change for name, change in thing.changes.items() if name >= day}
     later.answered, later.looked_to = set(thing.answered), 0
-    later.met = {}
+    later.early_dues = set()
+    later.met = {
+        name: met
+        for name, met in thing.met.items()
+        if not isinstance(name, Snooze) and round_of(name) >= day
+    }
+    if wall != thing.rule.wall:
+        _carry_met_to_new_hour(w, later)
     later.silence()
     w.model.things[later.id] = later
     thing.rule = thing.rule._replace(last=day - timedelta(1))

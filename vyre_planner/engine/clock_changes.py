@@ -1,11 +1,12 @@
 """After the clock goes back: a moment that never rang is armed again, and none rings twice."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
-from vyre_planner.engine import firings, floating, occurrences
+from vyre_planner.engine import firings, floating, occurrences, rule_parts
 from vyre_planner.engine.change import Change
 from vyre_planner.model.firing import Firing
-from vyre_planner.model.item import Item
+from vyre_planner.model.item import Item, Kind
 from vyre_planner.when.wall import DAY
 from vyre_planner.when.zones import zone_of
 
@@ -17,15 +18,21 @@ def rewind(change: Change, id: str) -> None:
     # What rang in a zone further east may be up to 26 hours later in this one.
     history = change.facts.firings_around(id, (now - 2 * DAY * item.floating) // 1000)
     _arm_alerts_again(item, [firing for firing in history if firing.ends is not None], now)
-    history = [firing for firing in history if firing.ends is None]
+    history = [*(firing for firing in history if firing.ends is None), *inherited(change, item)]
     if any(firing.created > now for firing in history) or (item.progress.last_s or 0) > now // 1000:
         _arm_again(change, item, history)
+    item.progress.passed = tuple(one for one in item.progress.passed if one[1] <= now)
     if item.progress.since is not None and item.progress.since > now:
         item.progress.since = now
     if item.progress.held and item.progress.held[0] > now // 1000:
         item.progress.held = None
     for firing in change.all_ringing(item):
         _bring_back(change, item, firing)
+
+
+def inherited(change: Change, item: Item) -> list[Firing]:
+    """The firings that its rounds had before its series was split."""
+    return [firing for id in item.progress.inherited if (firing := change.facts.firing(id))]
 
 
 def _arm_alerts_again(item: Item, alerted: Sequence[Firing], now: int) -> None:
@@ -47,17 +54,36 @@ def _arm_again(change: Change, item: Item, history: Sequence[Firing]) -> None:
     item.progress.rang_on = item.progress.rang_on if kept else None
     last_s = item.progress.last_s
     undone = [f for f in lapsed.values() if last_s is None or _time_s(item, f) > last_s]
-    change.forgotten += tuple(undone)
+    own_undone = tuple(firing for firing in undone if firing.item == item.id)
+    change.forgotten += own_undone
     ahead = {second for second, firing in kept if second > now_s and not firing.snooze}
+    ahead.update(second for second in _answered_at_another_hour(item, history) if second > now_s)
     item.progress.spent_s = tuple(
         sorted(ahead | {*item.progress.spent_s} - {_time_s(item, f) for f in undone})
     )
-    for firing in undone:
+    for firing in own_undone:
         if firing.snooze and item.is_open:
             if item.snooze_until is None:
                 item.snooze_until, item.progress.snoozed_round = firing.due * 1000, firing.round
         elif item.floating and item.is_open:
             floating.follow_wall(item)  # While it was used up, no change of zone moved it.
+
+
+def _answered_at_another_hour(item: Item, history: Sequence[Firing]) -> Iterator[int]:
+    """The time that each answered day's one round has now. A new hour repeats no dose."""
+    if not item.has_rounds or item.kind is Kind.EVENT or not item.repeat:
+        return
+    if item.repeat.every in rule_parts.ELAPSED:
+        return
+    answered = {firing.round for firing in history if firing.is_answered}
+    for firing in history:
+        # A round that was moved has kept its own time, and may have rung on another day.
+        is_in_place = firing.round is not None and firing.round // 1000 == firing.due
+        if is_in_place and firing.round in answered:
+            day = rule_parts.day_of(item, _time_s(item, firing) * 1000)
+            times = list(islice(rule_parts.rounds_on(item, day), 2))
+            if len(times) == 1:
+                yield times[0] // 1000
 
 
 def _time_s(item: Item, firing: Firing) -> int:

@@ -41,6 +41,7 @@ def follow_zone(item: Item, settings: Settings, now: int) -> None:
         if progress.last_s is not None:
             progress.last_s = carried(progress.last_s * 1000) // 1000
         progress.spent_s = tuple(carried(second * 1000) // 1000 for second in progress.spent_s)
+        progress.passed = tuple((carried(s * 1000) // 1000, at) for s, at in progress.passed)
         if progress.snoozed_round is not None:
             progress.snoozed_round = carried(progress.snoozed_round)
         if progress.alert_snooze:

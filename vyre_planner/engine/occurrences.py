@@ -148,8 +148,8 @@ def floor(item: Item, settings: Settings, now: int) -> int:
 
 def is_spent(item: Item, time_ms: int, settings: Settings) -> bool:
     """Whether this single time is used up, though it is after the watermark."""
-    progress = item.progress
-    if time_ms // 1000 in progress.spent_s:
+    progress, time_s = item.progress, time_ms // 1000
+    if time_s in progress.spent_s or (progress.passed and time_s in dict(progress.passed)):
         return True
     is_dated = item.at is None and progress.rang_on is not None
     return is_dated and local_of(time_ms, settings.of(item).zone).date() == progress.rang_on
@@ -266,6 +266,11 @@ def spend(item: Item, moment: Moment, settings: Settings) -> None:
         _note_date(item, moment.time_ms, settings)
 
 
+def pass_over(item: Item, time_ms: int, now: int) -> None:
+    """Use up a time that is past. Unlike an answer, this is undone if the clock goes back."""
+    item.progress.passed += ((time_ms // 1000, now),)
+
+
 def spend_through(item: Item, settings: Settings, ms: int) -> None:
     """Use up every time up to `ms`."""
     last, progress = latest_moment(item, settings, ms), item.progress
@@ -276,6 +281,8 @@ def spend_through(item: Item, settings: Settings, ms: int) -> None:
     # Single times that the watermark leaps over are kept for one more ring. The leap may be a
     # wrong clock's, and those that have no firing could not be found again when it goes back.
     progress.spent_s = tuple([s for s in progress.spent_s if s > before_s and s != last_s])
+    if progress.passed:
+        progress.passed = tuple(one for one in progress.passed if one[0] > before_s)
     _note_date(item, last.time_ms, settings)
 
 
@@ -338,7 +345,9 @@ def late_from(item: Item, moment: Moment, settings: Settings, now: int) -> int:
 
 def known_since(event: Item, settings: Settings, now: int) -> int:
     """An event that turns up inside its lead could not have rung before this."""
-    edited = max(event.stored.updated, event.progress.edited_at or BEFORE_ALL)
+    # A stamp that is ahead was made by a clock that has since gone back, and so is the older.
+    stamps = (event.stored.updated, event.progress.edited_at)
+    edited = max((ms for ms in stamps if ms is not None and ms <= now), default=now)
     return min(max(edited, settings.of(event).event_lead_since), now)
 
 

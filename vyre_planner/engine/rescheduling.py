@@ -16,7 +16,6 @@ from vyre_planner.engine import (
 from vyre_planner.engine.change import Change
 from vyre_planner.engine.rounds import Round
 from vyre_planner.errors import bad_input, quoted
-from vyre_planner.model.firing import Action, FiringState
 from vyre_planner.model.item import Item, Kind
 from vyre_planner.model.patch import WHEN, Patch
 from vyre_planner.when.wall import local_of
@@ -79,8 +78,7 @@ def _spare_answered_rounds(change: Change, item: Item, old: Item) -> list[int]:
     answered = {
         firing.due * 1000 if firing.round is None else firing.round
         for firing in change.facts.firings_around(item.id, now // 1000)
-        if firing.state is FiringState.ACKED and firing.action is not Action.SNOOZE
-        if not firing.early
+        if firing.is_answered and not firing.early
     }
     if len(before) == 1 and any(local_of(at, item.zone).date() == today for at in answered):
         answered.add(before[0])  # Its hour may have changed once already today.

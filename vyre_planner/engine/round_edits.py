@@ -211,7 +211,8 @@ def _arm(item: Item, round: Round, settings: Settings, now: int) -> None:
     if moment is None or moment.time_ms is None:
         return
     if occurrences.floor(item, settings, now) < moment.time_ms < now:
-        occurrences.spend(item, moment, settings)
+        if not occurrences.is_spent(item, moment.time_ms, settings):
+            occurrences.pass_over(item, moment.time_ms, now)
     elif now <= moment.time_ms and moment.time_ms // 1000 <= (item.progress.last_s or 0):
         _lower_watermark(item, round, now)
 

@@ -4,7 +4,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from vyre_planner.engine import firings, occurrences, rounds, rule_parts, series
+from vyre_planner.engine import clock_changes, firings, occurrences, rounds, rule_parts, series
 from vyre_planner.engine.change import Change
 from vyre_planner.engine.rounds import BEFORE_ALL, Round
 from vyre_planner.model.item import Item, Kind, Progress
@@ -24,6 +24,8 @@ def from_round(change: Change, item: Item, round: Round) -> Item:
         since=progress.since,
         last_s=progress.last_s,
         spent_s=progress.spent_s,
+        passed=progress.passed,
+        inherited=_firings_from(change, item, round),
         alerted_to=progress.alerted_to,
     )
     later.series = item.series = item.series or item.id
@@ -38,6 +40,21 @@ def from_round(change: Change, item: Item, round: Round) -> Item:
         series.copy_subtasks(change, item, later)
     change.announce(item)
     return later
+
+
+def _firings_from(change: Change, item: Item, round: Round) -> tuple[str, ...]:
+    """Those of this round and the later ones: answered ahead, or moved to a time that has come."""
+    starts = (one.start for one in item.exceptions if one.round >= round.original)
+    earliest = min(change.now, round.original, *starts)
+    history = [
+        *change.facts.firings_around(item.id, earliest // 1000 - 1),
+        *clock_changes.inherited(change, item),
+    ]
+    return tuple(
+        firing.id
+        for firing in history
+        if firing.ends is None and firing.round is not None and firing.round >= round.original
+    )
 
 
 def _has_earlier_round(change: Change, item: Item, round: Round) -> bool:

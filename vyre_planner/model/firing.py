@@ -79,6 +79,11 @@ class Firing(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
         return self.state is FiringState.RINGING
 
     @property
+    def is_answered(self) -> bool:
+        """For good: a snooze only puts it off."""
+        return self.state is FiringState.ACKED and self.action is not Action.SNOOZE
+
+    @property
     def rings_until(self) -> int | None:
         """It does not ring again from this time on."""
         return self.start if self.ends is None else self.ends

@@ -66,6 +66,10 @@ class Progress(msgspec.Struct, omit_defaults=True, gc=False):
     """The watermark: every time up to this second is used up."""
     spent_s: tuple[int, ...] = ()
     """Later times that are used up too: answered ahead, or an event's start."""
+    passed: tuple[tuple[int, int], ...] = ()
+    """Later times that were already past when a round was put there: the second, and when."""
+    inherited: tuple[str, ...] = ()
+    """The firings that its rounds had in the item that it was split from."""
     rang_on: Date | None = None
     """A date-only todo rings once for its date, wherever the zone or `todo_wall` go."""
     held: tuple[int, int] | None = None

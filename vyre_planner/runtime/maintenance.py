@@ -76,17 +76,17 @@ class Maintenance:
             await self._each(rewind, ids)
         async for records in self._repository.pages("reminder", {"repeat": {"set": True}}):
             await self._each(rewind, [record.id for record in records])
-        await self._each(rewind, [*self._working.firings, *self._held_after(now)])
+        await self._each(rewind, [*self._working.firings, *self._held_or_passed(now)])
         rang_to = min(now, (self._entries[state.CLOCK] or {}).get("rang_to", now))
         clock = {"at": now, "rang_to": rang_to}
         await self._queue.decide(partial(_set_entry, name=state.CLOCK, data=clock))
         self._latest = now
 
-    def _held_after(self, now: int) -> list[str]:
+    def _held_or_passed(self, now: int) -> list[str]:
         return [
             id
             for id, item in self._working.items.items()
-            if item.progress.held and item.progress.held[0] * 1000 > now
+            if item.progress.passed or (item.progress.held and item.progress.held[0] * 1000 > now)
         ]
 
     async def _rung_after(self, now: int) -> AsyncIterator[set[str]]:
