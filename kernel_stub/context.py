@@ -26,6 +26,7 @@ class Context:
         self.hooks = hooks
         self.clock = space.clock
         self.passive = space.config.kernel.passive
+        self.opened_at_event = space.opened_at_event
         self.people = space.people
         self.gateway = Gateway(space.database, self._rights) if space.database else None
 
@@ -59,6 +60,9 @@ class Context:
 
     def add_health(self, problem: Callable[[], str | None]) -> None:
         self._parts.health.append(problem)
+
+    def add_metrics(self, read: Callable[[], Sequence[Any]]) -> None:
+        self._parts.metrics.append(read)
 
     def trust_agents(self, is_trusted: Callable[[Caller], bool]) -> None:
         self._parts.trusts = is_trusted

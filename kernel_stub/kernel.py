@@ -21,6 +21,7 @@ from kernel_stub.store.file import STORE
 from kernel_stub.store.purge import Purger
 from kernel_stub.store.sqlite import Sqlite
 from kernel_stub.tools import add_kernel_tools
+from kernel_stub.upkeep import Upkeep
 
 _YOUNG_OBJECTS = 100_000
 
@@ -44,6 +45,8 @@ class Kernel:
         space = Space(folder, clock or RealClock(), read_config(folder, config or {}), None)
         async with AsyncExitStack() as stack:
             _collect_less_often(stack)
+            upkeep = Upkeep(space)
+            stack.push_async_callback(upkeep.finish)
             if space.config.kernel.enabled:
                 await _open_store(space, stack)
             add_kernel_tools(space)
@@ -51,7 +54,8 @@ class Kernel:
             await Loader(space).load(modules)
             if space.database and space.database.damage:
                 raise space.database.damage
-            yield cls(space)
+            async with upkeep.running():
+                yield cls(space)
 
     async def call(self, tool: str, input: Any = None, *, caller: str = "local") -> Any:
         """Call a tool with plain JSON values. A refusal is a `KernelError`."""
@@ -84,8 +88,8 @@ class Kernel:
         return self._space.opened_at_event
 
     def problems(self) -> list[str]:
-        """Failing writes, and modules that have stalled or failed to start."""
-        return self._space.problems()
+        """Failing writes, modules that have stalled or failed to start, and a failed backup."""
+        return [*self._space.problems(), *filter(None, [self._space.backup_failure])]
 
     async def idle(self) -> None:
         """Wait for the jobs, sends and syncs that modules have under way."""

@@ -29,6 +29,7 @@ class Parts:
 
     routes: list[Callable[[], Sequence[Any]]] = field(default_factory=list)
     health: list[Callable[[], str | None]] = field(default_factory=list)
+    metrics: list[Callable[[], Sequence[Any]]] = field(default_factory=list)
     stops: list[Callable[[], Awaitable[None]]] = field(default_factory=list)
     trusts: Callable[[Caller], bool] | None = None
     shares: Callable[[Caller, Sequence[Event]], Awaitable[Sequence[Any]]] | None = None
@@ -75,6 +76,8 @@ class Space:
     failed: dict[str, str] = field(default_factory=dict)
     url: str | None = None
     opened_at_event: int = 0
+    backup_failure: str | None = None
+    """No part of its health: a Space with no backup still rings."""
 
     def caller(self, name: str) -> Caller:
         caller = caller_named(str(name), self.config.assistant)
@@ -128,6 +131,11 @@ class Space:
         return Gateway(
             self.store, self.registry.rights[caller.module] if caller and caller.module else None
         )
+
+    async def is_healthy(self) -> bool:
+        if self.database:
+            await self.database.recheck()
+        return not self.problems()
 
     def problems(self) -> list[str]:
         """What keeps this Space from doing its work now."""

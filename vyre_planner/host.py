@@ -7,7 +7,7 @@ exception from a module in the same way. Times are UTC ms. `docs/hosts.md` is th
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar, runtime_checkable
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeVar, runtime_checkable
 
 import pluggy
 
@@ -280,6 +280,31 @@ class EventRelay(Protocol):
 
     def relay_events(self, source: Callable[[], tuple[str, str] | None]) -> None:
         """While `source` gives a host's address and token, `/v1/link/events` is its stream."""
+
+
+class Metric(NamedTuple):
+    """Numbers for `/metrics`. No part of it may hold a name or anyone's words."""
+
+    name: str
+    about: str
+    kind: Literal["counter", "gauge", "max", "histogram"]
+    """A host adds up its Spaces' values, but of a `max`, which is a gauge, it shows the highest."""
+    values: Mapping[str, float]
+    """By the label's value, which is "" if there is no label. A histogram has its `sum`, and each
+    bucket's own count under its upper bound, up to `+Inf`."""
+    label: str = ""
+
+
+@runtime_checkable
+class Monitoring(Protocol):
+    """A `Context` may have this too."""
+
+    @property
+    def opened_at_event(self) -> int:
+        """The events after this one are the work of this opening of the Space."""
+
+    def add_metrics(self, read: Callable[[], Sequence[Metric]]) -> None:
+        """`read` is called at each scrape, so it only looks at memory."""
 
 
 class Person(Protocol):

@@ -11,6 +11,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from kernel_stub import metrics
 from kernel_stub.callers import Caller
 from kernel_stub.errors import KernelError, shown
 from kernel_stub.http.guard import refusal
@@ -58,6 +59,7 @@ class Api:
     def routes(self) -> list[Route]:
         return [
             Route("/healthz", self._health),
+            Route("/metrics", self._signed_in(self._metrics)),
             Route("/v1/tools/{name}", self._signed_in(self._call), methods=["POST"]),
             Route("/v1/tools", self._signed_in(self._tools)),
             Route("/v1/events/stream", self._signed_in(self._stream)),
@@ -81,10 +83,14 @@ class Api:
         return endpoint
 
     async def _health(self, _: Request) -> Response:
-        if self._space.database:
-            await self._space.database.recheck()
-        ok = not self._space.problems()
+        ok = await self._space.is_healthy()
         return _json({"ok": ok}, 200 if ok else 503)
+
+    async def _metrics(self, _: Request, caller: Caller) -> Response:
+        if not caller.is_person:
+            raise KernelError("denied", f"{caller.name} may not read metrics. Use a cli token.")
+        text = metrics.exposition([self._space] if self._space.database else [])
+        return Response(text, 200, {"Cache-Control": "no-store"}, metrics.CONTENT_TYPE)
 
     async def _unknown(self, request: Request, _: Caller) -> Response:
         asked = f"{request.method} {request.url.path}"

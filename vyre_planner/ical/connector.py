@@ -5,7 +5,7 @@ import asyncio
 from msgspec.structs import replace
 
 from vyre_planner.errors import PlannerError, bad_input, quoted
-from vyre_planner.host import Caller, Context, Gateway, Json
+from vyre_planner.host import Caller, Context, Gateway, Json, Metric, Monitoring
 from vyre_planner.ical import inputs
 from vyre_planner.ical.accounts import Accounts
 from vyre_planner.ical.event_records import Counts
@@ -36,7 +36,16 @@ class Connector:
         self._context.add_routes(self._exporter.routes)
         self._context.on_stop(self._stop)
         self._gateway.watch(["planner.schedule"], self._schedule.notice)
+        if isinstance(self._context, Monitoring):
+            self._context.add_metrics(self._metrics)
         self._schedule.catch_up()
+
+    def _metrics(self) -> list[Metric]:
+        now_ms = self._context.clock.now()
+        synced = (account.synced.done_ms for account in self._accounts.all())
+        age_s = max(now_ms - min(filter(None, synced), default=now_ms), 0) / 1000
+        about = "Since the last good sync of the stalest connected calendar. 0 if there is none."
+        return [Metric("planner_sync_age_seconds", about, "max", {"": age_s})]
 
     async def _stop(self) -> None:
         self._schedule.stop()

@@ -1,14 +1,16 @@
 """The hooks by which delivery joins a kernel."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
-from vyre_planner.host import Context, Gateway, Json, hookimpl, people_of
+from vyre_planner.host import Context, Gateway, Json, Monitoring, hookimpl, people_of
 from vyre_planner.manifest import read_manifest
-from vyre_planner.notify import health, transport
+from vyre_planner.notify import failure_log, health, transport
 from vyre_planner.notify.channels import BUILT_IN
 from vyre_planner.notify.channels.push import Push
 from vyre_planner.notify.config import Config
+from vyre_planner.notify.metrics import Counts
 from vyre_planner.notify.service import Service
 from vyre_planner.notify.tools import add_tools
 from vyre_planner.notify.tools.inputs import ModuleConfig
@@ -51,6 +53,11 @@ async def _started(context: Context, gateway: Gateway, automatic: bool) -> Servi
     context.add_routes(lambda: _routes(service))
     if not context.passive:
         gateway.watch_writes(health.StoreWarning(service).on_writes)
+    gateway.watch(failure_log.TYPES, partial(failure_log.log_failures, config))
+    if isinstance(context, Monitoring):
+        counts = Counts(gateway, context.clock, worker.count_pending)
+        context.add_metrics(counts.metrics)
+        await counts.start(context.opened_at_event)
     await worker.start()
     return service
 

@@ -148,6 +148,9 @@ class Worker:
         """Why the last turn failed, if it did."""
         return self._problem
 
+    def count_pending(self) -> int:
+        return len(self._outbox.queue.pending)
+
     def oldest_waiting(self) -> int | None:
         return min((delivery.since for delivery in self._outbox.pending()), default=None)
 

@@ -40,7 +40,6 @@ class Server:
         self._printing: threading.Thread | None = None
 
     def serve(self) -> None:
-        supervision.start_log()
         with suppress(asyncio.CancelledError):
             asyncio.run(self._until_signalled())
         if self._printing:

@@ -6,8 +6,10 @@ import os
 import signal
 import socket
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
+
+from vyre_planner.surfaces.cli.json_log import JsonFormatter, all_in_the_log
 
 STOP_S = 8
 """A daemon that has not closed this long after a signal is ended. All that it answered is saved."""
@@ -41,12 +43,16 @@ class RateLimit(logging.Filter):
         return window.lines <= _LINES
 
 
-def start_log() -> None:
+def start_log(form: str = "text") -> AbstractContextManager[None]:
+    """Run the daemon in the block that this gives, or a JSON log may hold other lines too."""
     handler = logging.StreamHandler()
     handler.addFilter(RateLimit())
+    if form == "json":
+        handler.setFormatter(JsonFormatter())
     logging.basicConfig(
         format="%(asctime)s %(levelname)s %(name)s: %(message)s", handlers=[handler]
     )
+    return all_in_the_log() if form == "json" else nullcontext()
 
 
 def on_stop_signal(stop: Callable[[], None]) -> None:

@@ -26,11 +26,19 @@ def address_flags(body: Body) -> Body:
     examples=["planner serve", "planner serve --host 0.0.0.0 --url https://planner.example.org"],
 )
 @address_flags
-def serve(session: Session, **address: Any) -> None:
+@click.option(
+    "--log-format",
+    type=click.Choice(["text", "json"], case_sensitive=False),
+    default="text",
+    help="With json, standard error has one JSON object a line.",
+)
+def serve(session: Session, log_format: str, **address: Any) -> None:
     """Keep time, print each ring, and serve the page and the API.
 
     It stops cleanly on Ctrl-C and on SIGTERM.
     """
     from vyre_planner.surfaces.cli.server import Server
+    from vyre_planner.surfaces.cli.supervision import start_log
 
-    Server(session, **address).serve()
+    with start_log(log_format):
+        Server(session, **address).serve()
