@@ -37,6 +37,10 @@ def stripping(prefix, port):
     return f"handle_path {prefix}/* {{\nreverse_proxy 127.0.0.1:{port}\n}}\n"
 
 
+def passing(prefix, port):
+    return f"handle {prefix}/* {{\nreverse_proxy 127.0.0.1:{port}\n}}\n"
+
+
 def authority_of(folder):
     return folder / "caddy/pki/authorities/local/root.crt"
 

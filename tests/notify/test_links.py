@@ -3,6 +3,7 @@
 import httpx
 import pytest
 
+from tests.proxies import mounted_at, spare_port
 from tests.story import DAY, MINUTE
 
 
@@ -58,3 +59,18 @@ async def test_an_altered_or_expired_link_is_refused(ward, hook, web):
     expired = await web.post(f"{root}/{token}")
     assert (expired.status_code, "expired" in expired.text) == (403, True)
     assert await ward.events("planner.acked") == []
+
+
+async def test_a_link_works_in_a_space_that_is_mounted_under_a_path(ward, hook):
+    port = spare_port()
+    url = f"http://127.0.0.1:{port}/s/home"
+    async with (
+        ward.kernel.serve(port=port, url=url, routes=[mounted_at("/s/home")]),
+        httpx.AsyncClient(trust_env=False, timeout=60) as web,
+    ):
+        [item] = await ward.ring("pills")
+        link = hook.rings[0]["link"]
+        assert link.startswith(f"{url}/ring/")
+        assert '<form method="post">' in (await web.get(link)).text
+        await web.post(link, data={"action": "done"})
+    assert (await ward.get(item))["state"] == "done"

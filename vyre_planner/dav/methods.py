@@ -62,7 +62,7 @@ class Methods:
         return Response(None, 204)
 
     async def move(self) -> Response:
-        target = read_path(self._headers.get("destination", ""), self._path.person)
+        target = read_path(self._headers.get("destination", ""), self._path.base, self._path.person)
         if not (self._path.level is target.level is Level.RESOURCE) or target == self._path:
             raise DavError(403, "Only a todo or an event can be moved. Give it a new Destination.")
         source, collection = self._resource(), self._parent_of(target)
@@ -110,29 +110,29 @@ class Methods:
         if body is None:
             raise DavError(400, "A REPORT needs a body. Send the report's XML.")
         if self._path.level not in (Level.COLLECTION, Level.RESOURCE):
-            return principal_report(self._account, body)
+            return principal_report(self._account, self._path, body)
         only = self._resource() if self._path.level is Level.RESOURCE else None
         zone, now = self._mirror.zone, self._mirror.planner.now()
-        report = Report(self._account, self._collection(), body, zone, now)
+        report = Report(self._account, self._path, self._collection(), body, zone, now)
         return await asyncio.to_thread(report.answer, only)
 
     def _described(self, wanted: Wanted) -> Iterator[str]:
         account, path = self._account, self._path
         has_members = self._headers.get("depth", "1").strip() != "0"
         if path.level is Level.RESOURCE:
-            yield ResourceResponses(path.person, self._collection(), wanted).of(self._resource())
+            yield ResourceResponses(path, self._collection(), wanted).of(self._resource())
         elif path.level is Level.COLLECTION:
             collection = self._collection()
-            yield properties.collection_response(account, collection, wanted)
+            yield properties.collection_response(account, path, collection, wanted)
             if has_members:
-                responses = ResourceResponses(path.person, collection, wanted)
+                responses = ResourceResponses(path, collection, wanted)
                 yield from responses.of_each(account.resources(collection))
         else:
             yield properties.folder_response(account, path, wanted)
             if has_members and path.level is Level.HOME:
                 for collection in account.collections.values():
                     if collection.role is not Role.HOME:
-                        yield properties.collection_response(account, collection, wanted)
+                        yield properties.collection_response(account, path, collection, wanted)
 
     def _has_moved(self) -> bool:
         """Whether a DELETE is the second half of a move that we have already finished."""
@@ -159,7 +159,7 @@ class Methods:
         rivals = [one for one in same_uid if one.collection == collection.id and one.name != name]
         rivals += [current] if current and current.uid != upload.uid else []
         if rival := next((one for one in rivals if one != source), None):
-            path = Path(Level.RESOURCE, self._path.person, collection.path, rival.name)
+            path = self._path.to(Level.RESOURCE, collection.path, rival.name)
             condition = element(f"{CALDAV}no-uid-conflict", webdav.href(path.href))
             message = f"{path.href} has the UID {quoted(rival.uid)}. Keep each UID to one name."
             raise DavError(409, message, condition)
@@ -167,7 +167,7 @@ class Methods:
     def _collection(self) -> Collection:
         if collection := self._account.collection_at(self._path.collection):
             return collection
-        raise no_such_path(self._path.href)
+        raise no_such_path(self._path.href, self._path.base)
 
     def _parent_of(self, path: Path) -> Collection:
         if collection := self._account.collection_at(path.collection):
@@ -177,7 +177,7 @@ class Methods:
     def _resource(self) -> Resource:
         if resource := self._account.at(self._collection(), self._path.resource):
             return resource
-        raise no_such_path(self._path.href)
+        raise no_such_path(self._path.href, self._path.base)
 
     async def _xml(self) -> Element | None:
         return await asyncio.to_thread(webdav.parse, self._body)

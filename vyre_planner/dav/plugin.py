@@ -14,6 +14,8 @@ from vyre_planner.host import Caller, Context, Gateway, Json, hookimpl, open_to_
 from vyre_planner.manifest import read_manifest
 
 if TYPE_CHECKING:
+    from starlette.requests import Request
+    from starlette.responses import Response
     from starlette.routing import BaseRoute
     from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -48,20 +50,25 @@ async def _off(given: passwords.Input, caller: Caller) -> Json:
 
 class _LazyServer:
     def __init__(self, context: Context, gateway: Gateway, known: Passwords) -> None:
-        self._arguments = context, gateway, known
+        self._context, self._gateway, self._known = context, gateway, known
         self._server: ASGIApp | None = None
 
     def routes(self) -> "Sequence[BaseRoute]":
-        from starlette.responses import RedirectResponse
         from starlette.routing import Route
 
-        redirect = RedirectResponse(passwords.ROOT, 301)
         return [
-            Route("/.well-known/caldav", redirect, methods=["GET", "OPTIONS", "PROPFIND"]),
-            Route("/", redirect, methods=["PROPFIND"]),
+            Route("/.well-known/caldav", self._redirect, methods=["GET", "OPTIONS", "PROPFIND"]),
+            Route("/", self._redirect, methods=["PROPFIND"]),
             Route("/dav", self, methods=["GET", "OPTIONS", "PROPFIND", "REPORT"]),
             Route("/dav/{path:path}", self),
         ]
+
+    async def _redirect(self, request: "Request") -> "Response":
+        from starlette.responses import RedirectResponse
+
+        from vyre_planner.dav.base_path import base_path
+
+        return RedirectResponse(base_path(request.scope, self._context.url) + passwords.ROOT, 301)
 
     async def __call__(self, scope: "Scope", receive: "Receive", send: "Send") -> None:
         from starlette.responses import PlainTextResponse
@@ -74,5 +81,5 @@ class _LazyServer:
                 return
             # The import takes long enough to delay a ring.
             module = await asyncio.to_thread(import_module, "vyre_planner.dav.server")
-            self._server = self._server or module.Server(*self._arguments)
+            self._server = self._server or module.Server(self._context, self._gateway, self._known)
         await self._server(scope, receive, send)

@@ -60,13 +60,13 @@ def token_of(collection: Collection, change: int) -> str:
 
 def folder_response(account: Account, path: Path, wanted: Wanted) -> str:
     """Of the root, the principal or the home."""
-    home = Path(Level.HOME, path.person)
+    home = path.to(Level.HOME)
     kinds = ["collection", *(["principal"] if path.level is Level.PRINCIPAL else [])]
     values = {
         f"{DAV}resourcetype": "".join(element(f"{DAV}{kind}") for kind in kinds),
         DISPLAY_NAME: text("Vyre Planner" if path.level is Level.ROOT else path.person),
         f"{DAV}principal-URL": _principal(path),
-        f"{DAV}principal-collection-set": href(Path(Level.ROOT, path.person).href),
+        f"{DAV}principal-collection-set": href(path.to(Level.ROOT).href),
         f"{DAV}supported-report-set": _reports(_PRINCIPAL_REPORTS),
         f"{CALDAV}calendar-home-set": href(home.href),
         f"{CALDAV}calendar-user-address-set": _principal(path),
@@ -75,8 +75,10 @@ def folder_response(account: Account, path: Path, wanted: Wanted) -> str:
     return _response(path.href, kept | _elements(values | _common(path)), wanted)
 
 
-def collection_response(account: Account, collection: Collection, wanted: Wanted) -> str:
-    path = Path(Level.COLLECTION, account.person, collection.path)
+def collection_response(
+    account: Account, asked: Path, collection: Collection, wanted: Wanted
+) -> str:
+    path = asked.to(Level.COLLECTION, collection.path)
     token = token_of(collection, account.last_change(collection))
     values = {
         f"{DAV}resourcetype": element(f"{DAV}collection") + element(f"{CALDAV}calendar"),
@@ -93,8 +95,8 @@ def collection_response(account: Account, collection: Collection, wanted: Wanted
 class ResourceResponses:
     """Made once for a request, since it may answer for thousands of resources."""
 
-    def __init__(self, person: str, collection: Collection, wanted: Wanted) -> None:
-        path = Path(Level.COLLECTION, person, collection.path)
+    def __init__(self, asked: Path, collection: Collection, wanted: Wanted) -> None:
+        path = asked.to(Level.COLLECTION, collection.path)
         self._folder, self._wanted = path.href, wanted
         shared = {f"{DAV}resourcetype": "", f"{DAV}getcontenttype": CONTENT_TYPE} | _common(path)
         self._shared = _elements(shared)
@@ -151,7 +153,7 @@ def _common(path: Path) -> dict[str, str]:
 
 
 def _principal(path: Path) -> str:
-    return href(Path(Level.PRINCIPAL, path.person).href)
+    return href(path.to(Level.PRINCIPAL).href)
 
 
 def _reports(names: tuple[str, ...]) -> str:

@@ -36,7 +36,7 @@ MAX_INSTANCES = 10_000
 _TOO_MANY = element(f"{DAV}number-of-matches-within-limits")
 
 
-def principal_report(account: Account, body: Element) -> Response:
+def principal_report(account: Account, asked: Path, body: Element) -> Response:
     """A person finds no one but themselves."""
     if body.tag == f"{DAV}principal-search-property-set":
         searchable = element(f"{DAV}prop", element(DISPLAY_NAME))
@@ -47,7 +47,7 @@ def principal_report(account: Account, body: Element) -> Response:
     words = [(match.text or "").casefold() for match in body.iter(f"{DAV}match")]
     if not all(word in account.person.casefold() for word in words):
         return webdav.multistatus([])
-    principal = Path(Level.PRINCIPAL, account.person)
+    principal = asked.to(Level.PRINCIPAL)
     # python-caldav lists the properties that it wants beside an empty DAV:prop.
     wanted = Wanted(wanted_in(body).names or None)
     return webdav.multistatus([folder_response(account, principal, wanted)])
@@ -57,11 +57,17 @@ class Report:
     """One report on a collection, or on one resource in it."""
 
     def __init__(
-        self, account: Account, collection: Collection, body: Element, zone: str, now: int
+        self,
+        account: Account,
+        asked: Path,
+        collection: Collection,
+        body: Element,
+        zone: str,
+        now: int,
     ) -> None:
         self._account, self._collection, self._body = account, collection, body
-        self._zone, self._now = zone, now
-        self._responses = ResourceResponses(account.person, collection, wanted_in(body))
+        self._asked, self._zone, self._now = asked, zone, now
+        self._responses = ResourceResponses(asked, collection, wanted_in(body))
         expand = body.find(f"{DAV}prop/{CALENDAR_DATA}/{CALDAV}expand")
         self._expand = None if expand is None else span_of(expand)
         self._room = MAX_INSTANCES
@@ -88,7 +94,7 @@ class Report:
         if limit is not None and len(resources) > limit:
             resources = resources[:limit]
             last = resources[-1].changed
-            path = Path(Level.COLLECTION, account.person, collection.path)
+            path = self._asked.to(Level.COLLECTION, collection.path)
             reason = element(f"{DAV}error", _TOO_MANY)
             yield webdav.response(path.href, webdav.status(507) + reason)
         yield from self._responses.of_each(resources)
@@ -124,7 +130,7 @@ class Report:
 
     def _resource_at(self, url: str) -> Resource | None:
         with suppress(DavError):
-            path = read_path(url, self._account.person)
+            path = read_path(url, self._asked.base, self._account.person)
             if path.collection == self._collection.path:
                 return self._account.at(self._collection, path.resource)
         return None

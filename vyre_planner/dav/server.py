@@ -5,13 +5,13 @@ from collections import defaultdict
 from contextlib import suppress
 from itertools import takewhile
 from typing import NamedTuple
-from urllib.parse import quote
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from vyre_planner.dav.account import Account
+from vyre_planner.dav.base_path import base_path, own_path
 from vyre_planner.dav.methods import ALLOW, METHODS, Methods
 from vyre_planner.dav.mirror import Mirror
 from vyre_planner.dav.passwords import Login, Passwords
@@ -68,8 +68,8 @@ class Server:
             return Response(None, 200, ALLOW)
         if request.method not in METHODS:
             raise DavError(405, f"{quoted(request.method)} is not supported.", headers=ALLOW)
-        raw_path = request.scope.get("raw_path") or request.scope["path"]
-        path = read_path(quote(raw_path, safe="/%"), login.person)
+        base = base_path(request.scope, self._context.url)
+        path = read_path(base + own_path(request.scope), base, login.person)
         body = await _body_of(request)
         async with self._locks[login.person]:
             for tries_left in reversed(range(_TRIES)):

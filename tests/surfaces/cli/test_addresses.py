@@ -3,16 +3,15 @@
 import asyncio
 
 from kernel_stub import Kernel
-from tests.proxies import authority_of, caddy, mounted_at, spare_port, stripping
+from tests.proxies import authority_of, caddy, mounted_at, passing, spare_port, stripping
 
 
 async def test_commands_reach_a_space_under_a_path_over_https(home, tmp_path, monkeypatch):
     port, origin = spare_port(), f"https://127.0.0.1:{spare_port()}"
-    mounted = f"handle /s/mounted/* {{\nreverse_proxy 127.0.0.1:{port}\n}}\n"
     async with (
         Kernel.open(tmp_path / "box") as kernel,
         kernel.serve(port=port, routes=[mounted_at("/s/mounted")]),
-        caddy(tmp_path, origin, stripping("/s/stripped", port), mounted),
+        caddy(tmp_path, origin, stripping("/s/stripped", port), passing("/s/mounted", port)),
     ):
         token = await kernel.call("tokens.create", {"caller": "cli"})
         monkeypatch.setenv("PLANNER_TOKEN", token["token"])
