@@ -16,6 +16,10 @@ _RETRY_S = 1
 _TIMEOUT = httpx.Timeout(45, connect=10)
 
 
+class _CursorExpired(Exception):
+    """The log has been pruned past the cursor."""
+
+
 class EventStream:
     """`locate` is asked before each connection: a restarted daemon has a new port and token."""
 
@@ -30,14 +34,27 @@ class EventStream:
         self._is_lost = False
         self.stopped = threading.Event()
 
-    def events(self, types: Sequence[str], after: int | None) -> Iterator[list[Json]]:
-        """Events as they come, in order, until `stopped` is set."""
+    def events(
+        self,
+        types: Sequence[str],
+        after: int | None,
+        read_afresh: Callable[[], int | None] = lambda: None,
+    ) -> Iterator[list[Json]]:
+        """Events as they come, in order, until `stopped` is set.
+
+        If the log is pruned past the cursor, it goes on from the one that `read_afresh` gives.
+        """
         while not self.stopped.is_set():
             query = {"type": ",".join(types), "after": "" if after is None else str(after)}
-            with suppress(httpx.HTTPError):
-                for events in self._connected(query):
-                    after = events[-1]["id"]
-                    yield events
+            try:
+                with suppress(httpx.HTTPError):
+                    for events in self._connected(query):
+                        after = events[-1]["id"]
+                        yield events
+            except _CursorExpired:
+                self._tell("Events were missed: the log has been pruned. Following from now.")
+                after = read_afresh()
+                continue
             if not self.stopped.wait(_RETRY_S):
                 self._report_link(True)
 
@@ -64,6 +81,9 @@ class EventStream:
                 raise PlannerError(
                     "denied", f"{daemon.url} refuses the token. Make a new one there."
                 )
+            if response.status_code == httpx.codes.GONE:
+                self._report_link(False)
+                raise _CursorExpired
             response.raise_for_status()
             self._report_link(False)
             unfinished = b""

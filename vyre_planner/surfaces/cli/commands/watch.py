@@ -41,7 +41,13 @@ def watch(session: Session) -> None:
             session.note,
             is_box=bool(box),
         )
-        for events in stream.events(TYPES, now["last_event"]):
+
+        def read_afresh() -> int:
+            now = _ringing(session)
+            printer.rings(now["ringing"])
+            return int(now["last_event"])
+
+        for events in stream.events(TYPES, now["last_event"], read_afresh):
             printer.events(events)
 
 
