@@ -23,6 +23,7 @@ from vyre_planner.notify.text import folded
 
 _ACTIONS = {"done": "Done", "snooze": "Snoozed"}
 _OVER = "This ring has already been answered, or has ended."
+_UNSURE = "The planner cannot take an answer now, or confirm one. Answering twice does no harm."
 _STATUS = {"bad_input": 400, "denied": 403, "not_found": 404}
 _BODY_BYTES = 1000
 _HEADERS = {
@@ -71,8 +72,9 @@ def routes(service: Service) -> list[Route]:
         except Exception as error:
             if not (code := code_of(error)):
                 raise
-            words = str(error) if code in _STATUS else "The planner cannot answer now. Try again."
-            return _page("Not answered", words, status=_STATUS.get(code, 503))
+            if code in _STATUS:
+                return _page("Not answered", str(error), status=_STATUS[code])
+            return _page("Try again", _UNSURE, status=503)
 
     return [Route(f"{links.PATH}/{{token}}", endpoint, methods=["GET", "POST"])]
 

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 import httpx
 from playwright.async_api import async_playwright, expect
 
+from tests.proxies import mounted_at
 from tests.story import Story
 from vyre_planner.surfaces.deck import mount
 
@@ -58,16 +59,19 @@ async def chromium():
 class Box(Story):
     """A Space that also serves the Deck, at the same address after a restart."""
 
-    def __init__(self, browser, home, **arguments):
+    def __init__(self, browser, home, outside=None, **arguments):
+        """`outside` is its address behind a proxy. Under /s/mounted it is mounted."""
         super().__init__(home, **arguments)
+        self.outside = outside
         self.browser, self.port, self.faults = browser, 0, []
         self._devices = AsyncExitStack()
 
     async def start(self, **kernel):
         await super().start(**kernel)
-        serving = self.kernel.serve(port=self.port, routes=mount(self.kernel))
+        routes = [*mount(self.kernel), mounted_at("/s/mounted")]
+        serving = self.kernel.serve(port=self.port, url=self.outside, routes=routes)
         self.url = await self._open.enter_async_context(serving)
-        self.port = urlsplit(self.url).port
+        self.port = urlsplit(json.loads((self.home / "daemon.json").read_text())["url"]).port
         return self
 
     async def close(self):

@@ -71,7 +71,7 @@ async def test_a_rings_link_opens_it_and_later_says_what_became_of_it(box):
     await expect(page.locator(".banner strong")).to_have_text(["stretch", "drink water"])
 
     await page.keyboard.press("s")
-    await expect(page.locator(".notice")).to_contain_text("stretch Snoozed by deck")
+    await expect(page.locator(".notice")).to_contain_text("stretch Snoozed by the Deck")
     assert box.text((await box.get(first))["snooze_until"]) == "Mon 06:20"
     await page.get_by_label("Snooze for").select_option(label="1 hour")
     await expect(page.locator(".toast")).to_contain_text("7:11: drink water")

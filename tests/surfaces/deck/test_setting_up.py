@@ -95,7 +95,7 @@ async def test_a_member_is_invited_and_a_shared_list_updates_live(box):
     await press(owner, "milk")
     await owner.get_by_label("Assigned to").select_option("ann")
     await press(owner, "Save")
-    await expect(ann.locator(".lists .for")).to_have_text("for ann")
+    await expect(ann.locator(".lists .for")).to_have_text("for you")
     await ann.get_by_label("Done: milk").tap()
     await expect(owner.locator(".lists .title")).to_have_text(["a private matter"])
 

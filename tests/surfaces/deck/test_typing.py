@@ -142,5 +142,5 @@ async def test_an_add_whose_reply_is_lost_is_made_once(box):
     await press(page, "buy flour")
     await page.get_by_label("Title").fill("buy rye flour")
     await page.keyboard.press("Enter")
-    await expect(page.locator(".editor .problem")).to_contain_text("Not saved.")
+    await expect(page.locator(".editor .problem")).to_contain_text("may not be saved")
     await expect(page.get_by_label("Title")).to_have_value("buy rye flour")

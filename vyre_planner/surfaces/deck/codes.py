@@ -15,7 +15,7 @@ MAX_OPEN = 32
 _LETTERS = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 _LENGTH = 8
 _AS_MEANT = str.maketrans("OIL", "011")
-_NEW_ONE = 'Run "planner token" for a new one.'
+_NEW_ONE = 'Get a new one from "planner token", or from Settings on a device that is signed in.'
 
 
 class Grant(msgspec.Struct, frozen=True):
@@ -70,6 +70,7 @@ class Codes:
 
     def _take(self, grant: Grant | None, what: str, now_ms: int) -> Grant:
         if grant is None or now_ms >= grant.expires_at_ms:
-            raise PlannerError("denied", f"That {what} is wrong, used or out of date. {_NEW_ONE}")
+            why = "is wrong, used or out of date, or the planner has restarted since it was made"
+            raise PlannerError("denied", f"That {what} {why}. {_NEW_ONE}")
         self._open.remove(grant)
         return grant

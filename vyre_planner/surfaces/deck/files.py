@@ -3,8 +3,11 @@
 import hashlib
 import json
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path, PurePath
+from typing import NamedTuple
 
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -38,18 +41,41 @@ _TYPES = {
 }
 
 
-def routes() -> list[Route]:
+class _File(NamedTuple):
+    body: bytes
+    suffix: str
+    etag: str
+
+    async def endpoint(self, request: Request) -> Response:
+        headers = {**_HEADERS, "ETag": f'"{self.etag}"'}
+        if request.headers.get("if-none-match") == headers["ETag"]:
+            return Response(status_code=304, headers=headers)
+        return Response(self.body, headers=headers, media_type=_TYPES[self.suffix])
+
+
+@cache
+def routes() -> tuple[Route, ...]:
+    """Made once in a process, and shared by all its Spaces."""
     paths = sorted(path for path in STATIC.rglob("*") if path.suffix in _TYPES)
     files = {f"/deck/{path.relative_to(STATIC).as_posix()}": path.read_bytes() for path in paths}
     page = _with_preloads(files.pop("/deck/index.html"), files)
     # The page names its files relative to itself, so that it works under any path.
     ring_page = page.replace(b'"./deck/', b'"../deck/')
     files["/deck/worker/shell.js"] = _shell({"/": page, "/planner/ring": ring_page, **files})
-    return [
-        _served("/", page, ".html"),
-        _served("/planner/{firing}", ring_page, ".html", made_from=page),
-        *(_served(path, body, PurePath(path).suffix) for path, body in files.items()),
-    ]
+    served = {
+        path: _File(body, PurePath(path).suffix, _digest(body)) for path, body in files.items()
+    }
+
+    async def named_file(request: Request) -> Response:
+        if file := served.get(f"/deck/{request.path_params['name']}"):
+            return await file.endpoint(request)
+        raise HTTPException(404)
+
+    return (
+        Route("/", _File(page, ".html", _digest(page)).endpoint),
+        Route("/planner/{firing}", _File(ring_page, ".html", _digest(page)).endpoint),
+        Route("/deck/{name:path}", named_file),
+    )
 
 
 def _with_preloads(page: bytes, files: Mapping[str, bytes]) -> bytes:
@@ -67,14 +93,3 @@ def _shell(files: Mapping[str, bytes]) -> bytes:
 
 def _digest(body: bytes) -> str:
     return hashlib.sha256(body).hexdigest()[:16]
-
-
-def _served(path: str, body: bytes, suffix: str, made_from: bytes = b"") -> Route:
-    headers = {**_HEADERS, "ETag": f'"{_digest(made_from or body)}"'}
-
-    async def endpoint(request: Request) -> Response:
-        if request.headers.get("if-none-match") == headers["ETag"]:
-            return Response(status_code=304, headers=headers)
-        return Response(body, headers=headers, media_type=_TYPES[suffix])
-
-    return Route(path, endpoint)

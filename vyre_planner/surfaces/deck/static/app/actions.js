@@ -1,10 +1,12 @@
 // What the buttons do: call a tool, say what happened, and offer to undo it.
 
-import { call } from "../box/api.js";
+import { call, UNREACHABLE } from "../box/api.js";
 import { forgetTick } from "./changes.js";
 import { state, update } from "./state.js";
 import { refreshView } from "./sync.js";
 import { complain, forgetUndo, say } from "./toast.js";
+
+const UNSURE = "The planner is out of reach, so this may or may not be done. Look when it is back.";
 
 /** Do `work`, show a refusal if there is one, and read the view again. */
 export async function attempt(work) {
@@ -12,7 +14,7 @@ export async function attempt(work) {
   try {
     await work();
   } catch (error) {
-    complain(error);
+    complain(error.code === UNREACHABLE ? { message: UNSURE } : error);
   }
   await refreshView();
 }

@@ -2,7 +2,8 @@
 //
 // `base` is what each field held when the item was read, and `values` what it holds now. Only the
 // difference is sent, with the item's revision, and it is kept as a draft until then. If the item
-// has changed meanwhile, `rebase` carries the difference over, and notes each clash.
+// has changed meanwhile, `rebase` carries the difference over, and notes each clash. `tried` holds
+// the values of saves that got no answer, so that one which was taken is not merged in twice.
 
 import { call } from "../box/api.js";
 import { savedText } from "../text/items.js";
@@ -24,9 +25,10 @@ const draftName = (id, round) => `edit ${id} ${round ?? ""}`;
 
 export const hasDraft = (id, round) => readDraft(draftName(id, round)) !== null;
 
-function editsOf({ base, values }) {
-  const changed = Object.keys(values).filter((name) => values[name] !== base[name]);
-  return Object.fromEntries(changed.map((name) => [name, { from: base[name], to: values[name] }]));
+function editsOf({ base, values, tried }) {
+  const changed = Object.keys(values).filter((name) => values[name] !== base[name] || tried[name]);
+  const editOf = (name) => ({ from: base[name], to: values[name], tried: tried[name] });
+  return Object.fromEntries(changed.map((name) => [name, editOf(name)]));
 }
 
 function keepDraft(editor) {
@@ -41,11 +43,12 @@ function keepDraft(editor) {
 
 function rebase(editor, { item, record }, edits) {
   const base = valuesOf(item, editor.entry);
-  Object.assign(editor, { item, record, base, values: { ...base }, clashes: {} });
-  for (const [name, { from, to }] of Object.entries(edits)) {
+  Object.assign(editor, { item, record, base, values: { ...base }, clashes: {}, tried: {} });
+  for (const [name, { from, to, tried }] of Object.entries(edits)) {
     if (!(name in base)) continue;
     const theirs = base[name];
-    const agreed = theirs === from || theirs === to
+    if (tried && theirs === from) editor.tried[name] = tried;
+    const agreed = theirs === from || theirs === to || tried?.includes(theirs)
       ? to
       : name === "body"
       ? merged(from, theirs, to)
@@ -143,11 +146,19 @@ export function addSubtask(editor) {
   return add({ typed, kind: "todo", parent: item.id, list: item.list ?? undefined });
 }
 
+function noteUnanswered(editor, edits) {
+  for (const [name, { to, tried = [] }] of Object.entries(edits)) {
+    editor.tried[name] = [...new Set([...tried, to])];
+  }
+  keepDraft(editor);
+}
+
 /** Gives the saved item, or null if a clash needs the person first. */
 async function send(editor, scope) {
   for (let conflicts = 0;; conflicts++) {
     const sent = { ...editor.values };
     const { subtask: _, ...edits } = editsOf(editor);
+    if (!Object.keys(edits).length) return editor.item;
     const isSeries = editor.item.repeat && scope.round === undefined && !scope.once;
     const fields = inputOf(editor.item, edits);
     const input = { item: editor.item.id, revision: editor.item.revision, ...scope };
@@ -157,9 +168,10 @@ async function send(editor, scope) {
         ...(isSeries ? wallOnly(fields, edits, sent) : fields),
       });
       for (const name of Object.keys(edits)) editor.base[name] = sent[name];
-      editor.clashes = {};
+      Object.assign(editor, { clashes: {}, tried: {} });
       return saved;
     } catch (error) {
+      if (error.unsure) noteUnanswered(editor, edits);
       if (error.code !== "version_conflict" || conflicts === MAX_CONFLICTS) throw error;
     }
     const read = await call("planner.get", { item: editor.item.id });
@@ -188,7 +200,8 @@ export async function save(editor) {
       await refreshView();
     }
   } catch (error) {
-    editor.problem = `Not saved. ${plainly(error.message)}`;
+    const outcome = error.unsure ? "This may not be saved, so it is kept here." : "Not saved.";
+    editor.problem = `${outcome} ${plainly(error.message)}`;
     if (state.editor !== editor) complain(error);
     return update();
   }

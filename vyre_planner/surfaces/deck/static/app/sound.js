@@ -1,5 +1,6 @@
 // The two sounds, made on the spot: one chime, and an alarm that repeats.
 
+import { ownName } from "../box/address.js";
 import { update } from "./state.js";
 
 const CHIME = [[784, 0], [1175, 0.18]];
@@ -17,10 +18,10 @@ for (const type of ["click", "keydown"]) addEventListener(type, () => audio.resu
 
 export const sound = {
   get wanted() {
-    return localStorage.getItem("sound") !== "off";
+    return localStorage.getItem(ownName("sound")) !== "off";
   },
   set wanted(on) {
-    localStorage.setItem("sound", on ? "on" : "off");
+    localStorage.setItem(ownName("sound"), on ? "on" : "off");
     update();
   },
   get blocked() {

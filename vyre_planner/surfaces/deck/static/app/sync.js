@@ -26,6 +26,10 @@ const EAGER_MS = SECOND;
 // The views that this device last read, for when it is out of reach.
 let keptViews = {};
 
+// Aborted when a read fails, so that it is made again. The stream may be well, or may hang on a
+// daemon that has frozen, and neither would lead to another read.
+let connection = new AbortController();
+
 /** Resolves after `ms`, or as soon as the network or the page comes back. */
 function pause(ms) {
   const over = new AbortController();
@@ -50,7 +54,8 @@ function coalesced(work, restMs) {
 
 function failed(error) {
   if (error.code === SIGNED_OUT) signedOut(error.message);
-  else if (!error.passing) complain(error);
+  else if (error.passing) connection.abort();
+  else complain(error);
 }
 
 async function remember() {
@@ -154,16 +159,18 @@ export async function stayCurrent() {
   update({ waiting: await answers.all(), changes: await savedChanges() });
   renewPush().catch(() => {}); // It is tried again at the next opening.
   for (let cursor = Infinity, misses = 0; state.session === session; misses++) {
+    const { signal } = (connection = new AbortController());
     await refresh();
     if (state.online) {
-      // Less than our cursor only if the box was put back from a backup.
+      // Less than our cursor if we have none, or if the box was put back from a backup.
       if (state.ringing.lastEvent < cursor) update({ ringEvents: [] });
       cursor = Math.min(cursor, state.ringing.lastEvent);
-      await follow(cursor, FOLLOWED, (event) => {
+      const isPruned = await follow(cursor, FOLLOWED, (event) => {
         cursor = event.id;
         heard(event);
-      });
-      misses = 0;
+      }, signal);
+      if (isPruned) cursor = Infinity;
+      if (!signal.aborted) misses = 0;
     }
     await pause(Math.min(250 * 2 ** misses, isBehind() ? EAGER_MS : 5 * SECOND));
   }

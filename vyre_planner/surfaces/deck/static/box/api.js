@@ -6,6 +6,8 @@ import { device } from "./storage.js";
 export const UNREACHABLE = "box_unreachable";
 export const SIGNED_OUT = "signed_out";
 
+const OUT_OF_REACH = "The planner is out of reach. Try again when it is back.";
+
 export class Refusal extends Error {
   constructor(code, message) {
     super(message);
@@ -15,6 +17,11 @@ export class Refusal extends Error {
   /** Whether the same call may work later. */
   get passing() {
     return [UNREACHABLE, SIGNED_OUT, "unavailable", "busy"].includes(this.code);
+  }
+
+  /** Whether a write may have been saved all the same. */
+  get unsure() {
+    return [UNREACHABLE, "unavailable"].includes(this.code);
   }
 }
 
@@ -32,11 +39,11 @@ export async function post(path, input = {}, timeoutMs = 30_000) {
     body = await (reply.ok && reply.headers.has("Content-Disposition") ? reply.blob() : reply.json());
   } catch {
     // Also a proxy's own error page, which is not JSON.
-    throw new Refusal(UNREACHABLE, "The planner is out of reach. Try again when it is back.");
+    throw new Refusal(UNREACHABLE, OUT_OF_REACH);
   }
   if (reply.ok) return body;
   if (reply.status === 401) throw new Refusal(SIGNED_OUT, "This device has been signed out.");
-  throw new Refusal(body.error?.code ?? UNREACHABLE, body.error?.message ?? reply.statusText);
+  throw new Refusal(body.error?.code ?? UNREACHABLE, body.error?.message ?? OUT_OF_REACH);
 }
 
 export async function call(tool, input, timeoutMs) {

@@ -3,7 +3,7 @@
 //
 // A change is `{key, at, title}` with `add: {typed, kind, hint, parent, list, typedAt}` or
 // `tick: {item, done}`. One that the box refuses stays, with its `refusal`, until the person has
-// seen it.
+// seen it. An add is `tried` once it has left, after which the box may have it, answered or not.
 
 import { call } from "./api.js";
 import { partsOf, understand } from "./reading.js";
@@ -18,10 +18,22 @@ export async function savedChanges() {
   return (await changes.all()).sort((a, b) => a.at - b.at);
 }
 
+/**
+ * Add `fields` to a saved change or, with none, remove it. Gives false if it has gone meanwhile:
+ * discarded, sent by another tab, or replaced by a later tick of the same item.
+ */
+async function amend({ key, at }, fields) {
+  const saved = await changes.get(key);
+  if (saved?.at !== at) return false;
+  await (fields ? changes.put(key, { ...saved, ...fields }) : changes.remove(key));
+  return true;
+}
+
 async function sendAdd({ key, at, waited, add }) {
   const typedAt = waited || Date.now() - at > PROMPT_MS ? add.typedAt : undefined;
   const { hint, list, asTyped } = await understand(add, typedAt);
   const { text, body } = partsOf(add.typed);
+  if (!(await amend({ key, at }, { tried: true }))) return null;
   return call("planner.add", {
     [asTyped ? "title" : "text"]: text,
     body,
@@ -45,13 +57,9 @@ async function sendAll() {
     if (change.refusal) continue;
     const outcome = await send(change).then((result) => ({ result }), (error) => ({ error }));
     const { error } = outcome;
-    // While it was on its way, a later tick of the same item may have taken its place.
-    if ((await changes.get(change.key))?.at === change.at) {
-      const mark = error?.passing ? { waited: true } : { refusal: error?.message };
-      await (error ? changes.put(change.key, { ...change, ...mark }) : changes.remove(change.key));
-    }
+    await amend(change, error && (error.passing ? { waited: true } : { refusal: error.message }));
     if (error?.passing) break;
-    outcomes.push({ change, ...outcome });
+    if (outcome.result !== null) outcomes.push({ change, ...outcome });
   }
   return outcomes;
 }

@@ -5,17 +5,22 @@ import { authorization } from "./api.js";
 
 // The box pings every 15 s. A longer silence is a connection that died without saying so.
 const SILENCE_MS = 40_000;
+const GONE = 410;
 
-/** Hand each event after the cursor to `heard`. Returns when the stream ends, for any reason. */
-export async function follow(after, types, heard) {
+/**
+ * Hand each event after the cursor to `heard`. Returns when the stream ends, for any reason, and
+ * gives true if that is because the log has been pruned past the cursor.
+ */
+export async function follow(after, types, heard, signal) {
   const stop = new AbortController();
   const hangUp = () => stop.abort();
   let watchdog = setTimeout(hangUp, SILENCE_MS);
   addEventListener("offline", hangUp, { signal: stop.signal });
   try {
     const path = `/v1/events/stream?after=${after}&type=${types.join(",")}`;
-    const options = { headers: await authorization(), signal: stop.signal, cache: "no-store" };
+    const options = { headers: await authorization(), signal: AbortSignal.any([stop.signal, signal]), cache: "no-store" };
     const reply = await fetch(outside(path), options);
+    if (reply.status === GONE) return true;
     const reader = reply.body.pipeThrough(new TextDecoderStream()).getReader();
     for (let rest = "", chunk; reply.ok && !(chunk = await reader.read()).done; ) {
       clearTimeout(watchdog);
@@ -30,4 +35,5 @@ export async function follow(after, types, heard) {
     clearTimeout(watchdog);
     hangUp();
   }
+  return false;
 }

@@ -1,5 +1,7 @@
 // The planner's inner names, as a person is shown them.
 
+import { state } from "../app/state.js";
+
 export const SETTING_NAMES = {
   timezone: "Time zone",
   quiet: "Quiet hours",
@@ -30,6 +32,8 @@ const FIELD_NAMES = {
 
 const CALLERS = {
   cli: "the command line",
+  deck: "the Deck",
+  "person:owner": "the owner",
   local: "this machine",
   mcp: "the assistant",
   "module:notify": "delivery",
@@ -47,8 +51,11 @@ export function fieldName(name) {
   return FIELD_NAMES[name] ?? name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
 }
 
+/** A caller or a person. Whoever is signed in here is "you". */
 export function callerName(caller) {
-  return CALLERS[caller] ?? caller?.replace(/^(\w+:)+/, "");
+  const [, person] = caller?.match(/^(?:person:)?([^:]+)$/) ?? [];
+  if (person?.toLowerCase() === (state.session?.person ?? "owner").toLowerCase()) return "you";
+  return CALLERS[caller] ?? CALLERS[`person:${person}`] ?? caller?.replace(/^(\w+:)+/, "");
 }
 
 /** A refusal from the box, with our labels for its field names. What it quotes stays as it is. */

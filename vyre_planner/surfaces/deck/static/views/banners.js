@@ -3,6 +3,7 @@
 import { answer, othersOf, ringing } from "../app/rings.js";
 import { state } from "../app/state.js";
 import { SNOOZE_MIN } from "../box/outbox.js";
+import { callerName } from "../text/names.js";
 import { dayOf, dayText, fromNowText, nearText } from "../text/times.js";
 import { counted, KINDS } from "../text/words.js";
 import { button, menu, quiet } from "./controls.js";
@@ -30,7 +31,7 @@ function banner(ring) {
         start && h("span", all_day ? dayText(dayOf(start)) : `${nearText(start)}, ${fromNowText(start)}`),
         !start && h("span", nearText(due)),
         !own && ring.ring > 1 && h("span", `rung ${ring.ring} times`),
-        othersOf(ring) && h("span", `for ${othersOf(ring).join(", ")}`),
+        othersOf(ring) && h("span", `for ${othersOf(ring).map(callerName).join(", ")}`),
         missed && h("span", "missed"),
         role && h("span", `passed to ${role}`),
         own && h("span", "rung by this device"),

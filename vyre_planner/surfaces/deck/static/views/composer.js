@@ -109,15 +109,18 @@ function onkeydown(event) {
 /** Adds that the planner does not have, and anything that it refused. */
 function outbox() {
   const line = (change) => {
-    const { key, title, refusal } = change;
-    const status = refusal ? h("span.problem", `Not saved. ${plainly(refusal)}`) : h("span", "waits to be sent");
-    const canEdit = change.add && !change.add.parent && !box.value && (refusal || !state.online);
+    const { key, title, refusal, tried } = change;
+    const waits = tried ? "sent, and waits for the planner's answer" : "waits to be sent";
+    const status = refusal ? h("span.problem", `Not saved. ${plainly(refusal)}`) : h("span", waits);
+    // One that the planner may have cannot be taken back: its edit would be a second item.
+    const canTakeBack = refusal || !(state.online || tried);
+    const canEdit = change.add && !change.add.parent && !box.value && canTakeBack;
     return h(
       "li.row",
       { key },
       h("div.words", title, h("div.details", status)),
       canEdit && button("Edit", () => takeBack(change), ".plain"),
-      (refusal || !state.online) && button("Discard", () => discard(change), ".plain"),
+      canTakeBack && button("Discard", () => discard(change), ".plain"),
     );
   };
   const shown = state.changes.filter((change) => change.refusal || change.add);

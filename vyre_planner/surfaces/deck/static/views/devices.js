@@ -65,7 +65,7 @@ function device({ id, created, name }) {
 export function invitation(person) {
   const grant = state.invitation;
   if (!grant || grant.person !== person) return null;
-  if (grant.over || grant.expires_at <= now()) return quiet("That code has been used, or is out of date.");
+  if (grant.over || grant.expires_at <= now()) return quiet("That code has been used, or is out of date. A restart of the planner also ends it.");
   const code = h("code.code", grant.code);
   const works = quiet(`It works once, until ${timeText(grant.expires_at)}.`);
   if (!grant.address) {
