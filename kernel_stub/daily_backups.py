@@ -53,17 +53,17 @@ class DailyBackups:
                 await asyncio.wrap_future(_thread.submit(self._make, today))
         except filelock.Timeout:
             return False  # An earlier cron run is still at it, and will report.
-        except (KernelError, OSError) as error:
+        except Exception as error:
             self._report(f"The daily backup failed. {self._explained(error)}")
             return False
         self._done_for = today
         self._report(None)
         return True
 
-    def _explained(self, error: KernelError | OSError) -> str:
+    def _explained(self, error: Exception) -> str:
         if isinstance(error, KernelError):
             return error.message
-        cause = error.strerror or "it does not answer"
+        cause = getattr(error, "strerror", None) or type(error).__name__
         return f"{self._folder} cannot be used: {cause}. Check kernel.backup_dir and the disk."
 
     def _report(self, failure: str | None) -> None:
