@@ -201,3 +201,10 @@ async def test_upcoming_stops_at_ten_thousand_entries(planner):
         await planner.add(title=title, repeat={"every": "minute"})
     found = await planner.call("planner.upcoming", hours=72)
     assert (len(found["entries"]), found["truncated"]) == (10_000, True)
+
+
+async def test_an_event_that_has_yet_to_start_rings_however_late(planner):
+    await planner.call("planner.settings", event_lead=90, stale_after=30)
+    await planner.add(kind="event", title="talk", at="today 9am")
+    await planner.jump_to("Mon 08:30")
+    assert await planner.rings() == ["Mon 08:30"]

@@ -298,7 +298,8 @@ class Model:
         if thing.held and thing.held[0] == latest:
             soonest = min(thing.held[1], now)
         start = latest + thing.lead if thing.kind == "event" else float("inf")
-        stale = now - soonest >= self.settings.stale or start < now - MINUTE
+        is_old = thing.kind != "event" and now - soonest >= self.settings.stale
+        stale = is_old or start < now - MINUTE
         if not stale and (until := self.release(thing, now)) > now:
             thing.held = latest, until
             return
