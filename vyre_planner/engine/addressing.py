@@ -37,6 +37,8 @@ def named(household: Household, actor: Actor, field: str, names: tuple[str, ...]
 def sole_recipient(patch: Patch) -> str | None:
     """The one person that a patch has an item ring, if it names just one."""
     given = patch.values
+    if given.keys().isdisjoint(("assignee", "rotate", "to")):
+        return None
     if (assignee := given.get("assignee") or "").startswith(PREFIX):
         return assignee.removeprefix(PREFIX)
     names: tuple[str, ...] = (given.get("rotate") or ())[:1] or given.get("to") or ()

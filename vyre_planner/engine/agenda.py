@@ -41,7 +41,8 @@ def in_span(
     if resumes > now:  # The rounds of a pause are leapt over, however many they are.
         past = takewhile(lambda one: one.start <= now, found)
         found = chain(past, rounds.after(item, max(after, resumes - 1)))
-    for at, original in found:
+    for round in found:
+        at, original = round.start, round.original
         start, end = at, None
         if item.end is not None:
             end = min(at + rounds.length_ms(item, original), MAX_MS + 1)

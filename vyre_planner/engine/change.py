@@ -81,8 +81,8 @@ class Change:
         self.entries: dict[str, Json] = {}
         self.jobs: tuple[Firing, ...] = ()
         """Firings whose jobs are run once they are saved."""
-        self.announced: tuple[str, ...] = ()
-        self.as_planner: tuple[str, ...] = ()
+        self.announced: set[str] = set()
+        self.as_planner: set[str] = set()
         """Items that are written in the planner's name, whoever set the change off."""
         self.keeps_stamps = False
         """New items keep the timestamps that they came with, as an import's do."""
@@ -172,11 +172,11 @@ class Change:
 
     def announce(self, item: Item) -> None:
         """Emit an event for whatever this change does to the item. A new one always gets one."""
-        self.announced += (item.id,)
+        self.announced.add(item.id)
 
     def close(self) -> None:
         """Work out, once for each item, what differs and when it next needs the engine."""
-        settings, now, announced = self.settings, self.now, set(self.announced)
+        settings, now, announced = self.settings, self.now, self.announced
         ringing: dict[str, list[Firing]] = {}
         for firing in self.firings.values():
             firing.next_ring = None

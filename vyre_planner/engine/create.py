@@ -67,11 +67,12 @@ def _new_item(change: Change, actor: Actor, patch: Patch, stamps: Stamps) -> Ite
         actor.check_human("add an event; an invite goes through planner.calendar.create")
     if kind is Kind.JOB and actor.is_member:
         actor.check_person("add a job")
+    own = _speaking(change, actor, patch)
     item = Item(
         id=change.facts.new_id(),
         kind=kind,
         title=patch.title or _default_title(kind, patch),
-        tz=_speaking(change, actor, patch).timezone,
+        tz=own.timezone,
         floating=kind in FLOATING_KINDS,
         source=actor.source,
         added_by=actor.label,
@@ -81,8 +82,7 @@ def _new_item(change: Change, actor: Actor, patch: Patch, stamps: Stamps) -> Ite
     change.add(item)
     update.set_fields(change, actor, item, patch, but="title")
     addressing.follow_parent(change, item)
-    said_at = stamps.said_at(change.now)
-    schedule.set_times(item, patch, change.settings, said_at, locale=change.own_settings.locale)
+    schedule.set_times(item, patch, change.settings, stamps.said_at(change.now), locale=own.locale)
     if item.waits_on:
         waiting.check(change, item, patch)
     elif item.at is None and kind not in _TIMELESS_KINDS:

@@ -5,7 +5,7 @@ row of `TRANSITIONS`, which also says what is announced. No step leads out of an
 """
 
 from collections.abc import Callable
-from enum import Enum, auto
+from enum import StrEnum, auto
 
 from vyre_planner.engine import alerts, floating, occurrences, rounds
 from vyre_planner.engine.alerts import Alert
@@ -20,7 +20,7 @@ from vyre_planner.model.quiet import release
 _MOST_SPENT = 100
 
 
-class Step(Enum):
+class Step(StrEnum):
     RING = auto()
     RUN = auto()
     """A job is run, in place of a ring."""
@@ -114,14 +114,14 @@ def wake(change: Change, id: str) -> None:
     if item is None:
         return
     # An alert gives way to an own ring, so it is chosen while that is still to come.
-    alert = alerts.take_due(item, change.settings, change.now)
+    alert = alerts.take_due(item, change.settings, change.now) if item.alerts else None
     if moment := occurrences.due_now(item, change.settings, change.now):
         _fire(change, item, moment)
     # A new zone, or a clock that went back, can bring round an alert that has rung.
     if alert and change.facts.firing_at(item.id, alert.due_s) is None:
         _fire_alert(change, item, alert)
-    for firing in change.all_ringing(item):
-        if firing.version:
+    for saved in change.facts.ringing(id):
+        if (firing := change.edit_firing(saved)).is_ringing:
             _escalate(change, item, firing)
 
 
@@ -171,13 +171,19 @@ def _fire(change: Change, item: Item, moment: Moment) -> None:
         end(change, firing, Step.RUN, Action.DONE, "planner")
         change.jobs += (firing,)
         return
+    if change.facts.ringing(item.id):
+        _replace_earlier(change, item, firing)
+    firing.ring = 1
+    _take(change, firing, Step.RING)
+
+
+def _replace_earlier(change: Change, item: Item, firing: Firing) -> None:
+    """A new ring ends the one before it, and the warning of its round."""
     if earlier := change.ringing(item):
         _take_over_ladder(change, item, earlier, firing)
         _supersede(change, earlier)
-    if moment.round is not None:
-        end_warnings(change, item, moment.round)
-    firing.ring = 1
-    _take(change, firing, Step.RING)
+    if firing.round is not None:
+        end_warnings(change, item, firing.round)
 
 
 def _has_fired_before(change: Change, item: Item, moment: Moment) -> bool:
@@ -233,7 +239,7 @@ def _firing_for(change: Change, item: Item, moment: Moment | Alert) -> Firing:
         firing.ends = alerts.ends_at(item, moment, settings)
         return firing
     firing.round, firing.snooze = moment.round, moment.time_ms is None
-    if item.recurs and floating.follows_the_wall(item):
+    if item.floating and item.recurs and floating.follows_the_wall(item):
         firing.tz = item.tz
     if item.kind is Kind.EVENT:
         firing.start = _start_still_ahead(change, item) if firing.snooze else moment.time_ms

@@ -44,7 +44,8 @@ def delete(change: Change, item: Item) -> None:
     for part in [item, *subtasks.below(change, item)]:
         if not change.may_see(part):  # Another's own subtask stays theirs, and stands alone.
             if part.parent and change.may_see(change.items[part.parent]):
-                part.parent, change.as_planner = None, (*change.as_planner, part.id)
+                part.parent = None
+                change.as_planner.add(part.id)
         elif part.deleted_at is None:
             if change.actor:
                 change.actor.check_owns(part)

@@ -166,11 +166,19 @@ def first_pending(item: Item, settings: Settings, now: int) -> Moment | None:
     """The first of `pending`. With one round there is nothing to walk."""
     if item.repeat:
         return next(pending(item, settings, now), None)
+    if _is_past_its_time(item):
+        return None
     round = rounds.own_round(item)
-    moment = round and moment_of(item, round, settings)
+    moment = moment_of(item, round, settings) if round else None
     if moment is None or moment.time_ms is None or moment.time_ms <= floor(item, settings, now):
         return None
     return None if is_spent(item, moment.time_ms, settings) else moment
+
+
+def _is_past_its_time(item: Item) -> bool:
+    """Whether the watermark covers a one-off's time."""
+    at, last_s = item.at, item.progress.last_s
+    return at is not None and last_s is not None and at // 1000 <= last_s
 
 
 def _pending_due_after(item: Item, settings: Settings, now: int, ms: int) -> Iterator[Moment]:
@@ -280,7 +288,8 @@ def spend_through(item: Item, settings: Settings, ms: int) -> None:
     progress.last_s = last_s = max(last.time_ms // 1000, before_s)
     # Single times that the watermark leaps over are kept for one more ring. The leap may be a
     # wrong clock's, and those that have no firing could not be found again when it goes back.
-    progress.spent_s = tuple([s for s in progress.spent_s if s > before_s and s != last_s])
+    if progress.spent_s:
+        progress.spent_s = tuple(s for s in progress.spent_s if s > before_s and s != last_s)
     if progress.passed:
         progress.passed = tuple(one for one in progress.passed if one[0] > before_s)
     _note_date(item, last.time_ms, settings)
@@ -325,9 +334,15 @@ def stale_ms(item: Item, settings: Settings) -> int:
     return (item.stale_after or settings.of(item).stale_after) * MINUTE
 
 
+def _escalations(item: Item, own: Settings) -> tuple[int, int]:
+    """How many times a firing rings again, and the ms between two of its rings."""
+    most = own.escalate_max if item.escalate_max is None else item.escalate_max
+    return most, (item.escalate_after or own.escalate_after) * MINUTE
+
+
 def gap_ms(item: Item, settings: Settings) -> int:
     """The time between two rings of one firing."""
-    return (item.escalate_after or settings.of(item).escalate_after) * MINUTE
+    return _escalations(item, settings.of(item))[1]
 
 
 def late_from(item: Item, moment: Moment, settings: Settings, now: int) -> int:
@@ -364,17 +379,17 @@ def ladder(item: Item, firing: Firing) -> tuple[str, ...]:
 
 def release_again(item: Item, firing: Firing, settings: Settings, ms: int) -> int:
     """The soonest that it may ring again. Up a ladder, delivery holds each person's own copy."""
-    is_anothers = settings.household.has_members and ladder(item, firing)
+    is_anothers = item.escalate_to and not firing.early and settings.household.has_members
     return ms if is_anothers and not item.quiet else release(item, settings, ms)
 
 
 def next_ring(item: Item, firing: Firing, settings: Settings) -> int | None:
     """When an unanswered firing rings again."""
-    most = settings.of(item).escalate_max if item.escalate_max is None else item.escalate_max
+    most, gap = _escalations(item, settings.of(item))
     if firing.ring > most and firing.step >= len(ladder(item, firing)):
         return None
-    at = release_again(item, firing, settings, firing.last_ring + gap_ms(item, settings))
-    return None if firing.rings_until is not None and at >= firing.rings_until else at
+    at, until = release_again(item, firing, settings, firing.last_ring + gap), firing.rings_until
+    return None if until is not None and at >= until else at
 
 
 def missed_at(item: Item, firing: Firing, settings: Settings) -> int:
@@ -385,15 +400,12 @@ def missed_at(item: Item, firing: Firing, settings: Settings) -> int:
     if firing.start is not None:
         return max(firing.start + rounds.length_ms(item, firing.round), first_ring + MINUTE)
     since = firing.due * 1000 if firing.late_from is None else firing.late_from
-    return since + max(stale_ms(item, settings), _nag_ms(item, settings))
+    return since + _lasts_ms(item, settings.of(item))
 
 
-def _nag_ms(item: Item, settings: Settings) -> int:
-    """How long a firing must last to make all its rings, if they are set to go on past a day.
-
-    `stale_after` is a day unless it is set, and that default must not cut such a nag short.
-    """
-    if item.stale_after is not None or settings.of(item).stale_after != _DAY_MIN:
-        return 0
-    most = settings.of(item).escalate_max if item.escalate_max is None else item.escalate_max
-    return (most + 1) * gap_ms(item, settings)
+def _lasts_ms(item: Item, own: Settings) -> int:
+    """Until `stale_after`. Its default, a day, does not cut short rings that are set to go on."""
+    if item.stale_after is not None or own.stale_after != _DAY_MIN:
+        return stale_ms(item, own)
+    most, gap = _escalations(item, own)
+    return max(DAY, (most + 1) * gap)

@@ -8,8 +8,8 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from heapq import merge
 from operator import attrgetter
-from typing import NamedTuple
 
+import msgspec
 from msgspec.structs import replace
 
 from vyre_planner.errors import PlannerError
@@ -22,7 +22,7 @@ from vyre_planner.when.wall import MIN_MS, instant_of, local_of
 BEFORE_ALL = MIN_MS - 1
 
 
-class Round(NamedTuple):
+class Round(msgspec.Struct, frozen=True, order=True, gc=False):
     start: int
     original: int
     """The rule's time for it, which names it wherever it is moved."""

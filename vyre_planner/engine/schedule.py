@@ -44,7 +44,7 @@ def set_times(
         _set_end(item, old, patch, now, locale)
     elif "duration_ms" in patch:
         item.duration_ms = patch.duration_ms
-    if not all(ms is None or MIN_MS <= ms <= MAX_MS for ms in (item.at, item.end)):
+    if not (MIN_MS <= (item.at or 0) <= MAX_MS and MIN_MS <= (item.end or 0) <= MAX_MS):
         raise bad_input("It would start or end out of range. Keep it in the years 1000 to 9998.")
     carry_over.keep_rounds(item, old, settings, now)
     if not past and item.at != old.at and not item.has_rounds:

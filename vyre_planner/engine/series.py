@@ -132,7 +132,7 @@ def _copy(change: Change, item: Item, id: str, parent: str | None) -> Item:
     copy = replace(item, id=id, parent=parent, state=State.OPEN, progress=Progress(fresh=True))
     copy.done_at = copy.snooze_until = None
     change.add(copy)
-    change.as_planner += (copy.id,)
+    change.as_planner.add(copy.id)
     return copy
 
 
@@ -180,5 +180,5 @@ def take_back(change: Change, item: Item) -> None:
 
 
 def _in_our_name(change: Change, item: Item) -> None:
-    change.as_planner += (item.id,)
+    change.as_planner.add(item.id)
     change.announce(item)

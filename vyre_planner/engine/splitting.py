@@ -31,7 +31,7 @@ def from_round(change: Change, item: Item, round: Round) -> Item:
     later.series = item.series = item.series or item.id
     _begin_at(later, round)
     change.add(later)
-    change.as_planner += (later.id,)
+    change.as_planner.add(later.id)
     _end_before(change, item, round)
     if item.kind is Kind.TODO:
         # Only one todo of a series is to be seen at a time.

@@ -165,7 +165,7 @@ def _offset(name: str, count: int, unit: str, zone: ZoneInfo, now: int) -> TimeS
 def own_time(item: Item) -> TimeSpec:
     """The date and the time of day that the item has."""
     if item.at is None or item.all_day:
-        return TimeSpec(day=item.date)
+        return NOTHING if item.date is None else TimeSpec(day=item.date)
     shown = at_instant(item.at, item.zone)
     return TimeSpec(day=shown.day, wall=item.wall if item.wall and not item.repeat else shown.wall)
 

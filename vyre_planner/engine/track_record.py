@@ -69,7 +69,7 @@ def of_todos(series: Sequence[Item], settings: Settings, now: int) -> Json:
         if (own := rounds.own_round(todo)) and not todo.paused:
             end = now if todo.done_at is None else todo.done_at
             end = end if todo.wall else day_ms(local_of(end, settings.of(todo).zone).date())
-            room -= (missed := _rounds_between(todo, max(own), end, room))
+            room -= (missed := _rounds_between(todo, max(own.start, own.original), end, room))
             outcomes += [_Outcome.MISSED] * missed
         if todo.state is State.DONE:
             outcomes.append(_Outcome.DONE)

@@ -7,6 +7,7 @@ from vyre_planner.engine import alerts, occurrences, rounds
 from vyre_planner.engine.alerts import Alert
 from vyre_planner.engine.occurrences import Moment
 from vyre_planner.engine.rounds import BEFORE_ALL
+from vyre_planner.engine.wakes import Dues
 from vyre_planner.model.fields import Json
 from vyre_planner.model.firing import key_of
 from vyre_planner.model.item import Item, Kind
@@ -18,11 +19,27 @@ Expected = tuple[int, Moment | Alert, Item]
 """When it will ring, and for what."""
 
 _LOUD_KINDS = frozenset({Kind.ALARM, Kind.TIMER})
+_RUNG_AS_DUE = _LOUD_KINDS | {Kind.REMINDER, Kind.TODO}
 
 
 def order(ring: Expected) -> tuple[int, bool]:
     at, _, item = ring
-    return at, item.recurs
+    return at, item.repeat is not None and item.recurs
+
+
+def split(
+    waking: Iterable[tuple[Item, Dues]], settings: Settings, now: int, to: int
+) -> tuple[list[Expected], list[Item]]:
+    """The rings of the items that have just one to come, and the items that need `streams`."""
+    rings: list[Expected] = []
+    others: list[Item] = []
+    for item, dues in waking:
+        due, has_more = dues.own, item.repeat or item.alerts or item.snooze_until is not None
+        if has_more or item.paused or item.kind not in _RUNG_AS_DUE or due is None or due <= now:
+            others.append(item)
+        elif (at := release(item, settings, due)) <= to:
+            rings.append((at, Moment(due, due), item))
+    return rings, others
 
 
 def streams(
@@ -41,15 +58,6 @@ def _alerts(item: Item, settings: Settings, now: int, to: int) -> Iterator[Expec
 
 
 def _own_rings(item: Item, settings: Settings, now: int, to: int) -> Iterator[Expected]:
-    if not (item.repeat or item.paused or item.snooze_until is not None):
-        # One moment at most, so none can take another's place.
-        only = occurrences.first_pending(item, settings, now)
-        if only is None:
-            return
-        if only.due_ms > now and item.kind is not Kind.EVENT:
-            if (at := release(item, settings, only.due_ms)) <= to:
-                yield at, only, item
-            return
     soonest = max(now, occurrences.resumes_at(item))
     coming = occurrences.coming(item, settings, now, BEFORE_ALL if soonest > now else now)
     if due := occurrences.due_now(item, settings, now):
@@ -76,8 +84,9 @@ def _is_stale_by(item: Item, moment: Moment, settings: Settings, ms: int) -> boo
     return occurrences.is_too_late(item, moment, late_from, settings, ms)
 
 
-def entry(at: int, ring: Moment | Alert, item: Item, settings: Settings) -> Json:
-    due = ring.due_s
+def entry(expected: Expected, settings: Settings) -> Json:
+    at, ring, item = expected
+    due = ring.due_ms // 1000
     original = ring.round.original if isinstance(ring, Alert) else ring.round
     found = {
         "key": key_of(item.id, due),

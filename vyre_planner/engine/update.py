@@ -34,6 +34,7 @@ from vyre_planner.model.patch import SCHEDULING, Patch, TimeText
 from vyre_planner.when.wall import local_of, wall_text
 
 _PLAIN = frozenset(FIELDS.where(lambda field: field.set_by is SetBy.CALLER))
+_ONLY_FOR = {name: one.kinds for name, one in FIELDS.items() if one.kinds} | {"due": (Kind.TODO,)}
 _INTERCHANGEABLE = {Kind.ALARM, Kind.REMINDER}
 
 
@@ -171,9 +172,10 @@ def _update_whole(change: Change, actor: Actor, item: Item, patch: Patch, option
 
 def finish_times(change: Change, item: Item, patch: Patch) -> None:
     """What can be done only once an added or changed item has its times."""
-    had = change.before.get(item.id, item).exceptions
-    if "exceptions" in patch and (patch.exceptions != had or not item.stored.version):
-        round_edits.replace_all(change, item, patch.exceptions or ())
+    if "exceptions" in patch:
+        had = change.before.get(item.id, item).exceptions
+        if patch.exceptions != had or not item.stored.version:
+            round_edits.replace_all(change, item, patch.exceptions or ())
     timers.freeze(item, change.now)
     addressing.start_rotation(item, patch)
     alerts.check(item)
@@ -228,14 +230,15 @@ def _set_kind(item: Item, kind: Kind | None) -> None:
 def set_fields(change: Change, actor: Actor, item: Item, patch: Patch, but: str = "") -> None:
     """Check that the item's kind has each field, and set those that are stored as given."""
     for name, value in patch.values.items():
-        if value or (name == "alerts" and value is not None):  # An empty list is stored too.
+        # An empty list of alerts is stored too.
+        if name in _ONLY_FOR and (value or (name == "alerts" and value is not None)):
             _check_kind_has(item.kind, name)
         if name in _PLAIN and name != but and value != getattr(item, name):
             _set(change, actor, item, name, FIELDS.defaults[name] if value is None else value)
 
 
 def _check_kind_has(kind: Kind, name: str) -> None:
-    kinds = (Kind.TODO,) if name == "due" else FIELDS[name].kinds if name in FIELDS else ()
+    kinds = _ONLY_FOR.get(name)
     if kinds and kind not in kinds:
         instead = "Give at instead." if name == "due" else "Leave it out."
         raise bad_input(f"{name} is for kind {' or '.join(kinds)}, not {kind}. {instead}")

@@ -37,7 +37,8 @@ def dues_of(item: Item, settings: Settings, now: int) -> Dues:
 
 def refresh(item: Item, settings: Settings, now: int) -> Dues:
     """Bring up to date what a changed item stores about its next rings."""
-    occurrences.show_next_round(item, settings, now)
+    if item.repeat:
+        occurrences.show_next_round(item, settings, now)
     dues = dues_of(item, settings, now)
     is_loaded_anyway = item.kind is Kind.EVENT and (
         item.repeat or not item.alerts or item.alerts[0] <= _NEAR_LEAD_MIN
@@ -59,7 +60,8 @@ def wake_at(
     for firing in ringing:
         wake = _soonest(wake, occurrences.missed_at(item, firing, settings))
         if (again := occurrences.next_ring(item, firing, settings)) is not None:
-            again = occurrences.release_again(item, firing, settings, max(again, now))
+            if again < now:
+                again = occurrences.release_again(item, firing, settings, now)
             wake = _soonest(wake, again)
     return wake
 

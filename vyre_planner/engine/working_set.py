@@ -22,16 +22,21 @@ class Horizon:
         self.beyond = MIN_MS
 
     @property
-    def slides_at(self) -> int:
+    def beyond(self) -> int:
+        return self._beyond
+
+    @beyond.setter
+    def beyond(self, ms: int) -> None:
+        self._beyond = ms
+        self.slides_at = ms - self.reach_ms + DAY
         """When the first item that waits must be loaded."""
-        return self.beyond - self.reach_ms + DAY
 
 
 class WorkingSet:
     """It holds only what is saved.
 
-    Each item in `items` has one live wake in the heap, unless `take_due` has handed it out. Each
-    firing in `firings` is ringing, and its item is in `items`.
+    Each item in `items` has its `_dues`, and one live wake in the heap unless `take_due` has
+    handed it out. Each firing in `firings` is ringing, and its item is in `items`.
     """
 
     def __init__(self, settings: Settings) -> None:
@@ -44,6 +49,7 @@ class WorkingSet:
         self.calendar = Horizon(CALENDAR_AHEAD_MS)
         self.alerts = Horizon(5 * DAY)
         """For items that are beyond the other two, but have an alert that is not."""
+        self._dues: dict[str, wakes.Dues] = {}
         self._wakes: dict[str, int] = {}
         self._heap: list[tuple[int, int, str]] = []
         self._order = count()
@@ -51,7 +57,7 @@ class WorkingSet:
 
     def reset(self, ringing: Iterable[Firing]) -> None:
         """Drop it all, to be loaded again."""
-        self.items, self.firings = {}, {}
+        self.items, self.firings, self._dues = {}, {}, {}
         self._wakes, self._heap = {}, []
         self.horizon.beyond = self.calendar.beyond = self.alerts.beyond = MIN_MS
         for firing in ringing:
@@ -70,7 +76,8 @@ class WorkingSet:
         return chain.from_iterable(self.firings.values())
 
     def put_firing(self, firing: Firing) -> None:
-        others = tuple(one for one in self.firings.pop(firing.item, ()) if one.id != firing.id)
+        others = self.firings.pop(firing.item, ())
+        others = others and tuple(one for one in others if one.id != firing.id)
         if ringing := (*others, firing) if firing.is_ringing else others:
             self.firings[firing.item] = ringing
 
@@ -80,16 +87,18 @@ class WorkingSet:
             dues = wakes.dues_of(item, self.settings, now)
             wake = wakes.wake_at(item, dues, self.firings.get(item.id, ()), self.settings, now)
         except (ValueError, OverflowError):
-            wake = now  # The wake fails in the same way, and so sets the item aside.
-        self.put(item, wake, now)
+            # The wake fails in the same way, and so sets the item aside.
+            dues, wake = wakes.Dues(None, None), now
+        self.put(item, dues, wake, now)
 
-    def put(self, item: Item, wake: int | None, now: int) -> None:
+    def put(self, item: Item, dues: wakes.Dues, wake: int | None, now: int) -> None:
         """Keep a saved item if it needs the engine soon, and else drop it."""
         if wake is None or (item.id not in self.firings and self._is_far(item, now)):
-            self.items.pop(item.id, None)
+            if self.items.pop(item.id, None):
+                del self._dues[item.id]
             self._wakes.pop(item.id, None)
         else:
-            self.items[item.id] = item
+            self.items[item.id], self._dues[item.id] = item, dues
             self.wake(item.id, wake)
 
     def _is_far(self, item: Item, now: int) -> bool:
@@ -104,7 +113,8 @@ class WorkingSet:
             if alert_at <= now + self.alerts.reach_ms:
                 return False
             self.alerts.beyond = min(self.alerts.beyond, alert_at)
-        horizon.beyond = min(horizon.beyond, at)
+        if at < horizon.beyond:
+            horizon.beyond = at
         return True
 
     def delay(self, due_by: int, until: int) -> None:
@@ -141,6 +151,6 @@ class WorkingSet:
             del self._wakes[due[-1]]
         return due
 
-    def waking_by(self, ms: int) -> Iterator[Item]:
-        wakes = self._wakes
-        return (item for id, item in self.items.items() if wakes.get(id, ms) <= ms)
+    def waking_by(self, ms: int) -> list[tuple[Item, wakes.Dues]]:
+        wake_of, dues = self._wakes.get, self._dues
+        return [(item, dues[id]) for id, item in self.items.items() if wake_of(id, ms) <= ms]

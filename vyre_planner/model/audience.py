@@ -33,7 +33,9 @@ def list_of(item: Item) -> ListKey | None:
 def audience_of(item: Item) -> Audience:
     if item.kind is Kind.JOB:
         return _OWNER_ALONE
-    rung = (*item.recipients, *(item.to or ()), *(item.escalate_to or ()), *(item.rotate or ()))
+    rung: tuple[str, ...] = ()
+    if item.assignee or item.to or item.escalate_to or item.rotate:
+        rung = (*item.recipients, *(item.to or ()), *(item.escalate_to or ()), *(item.rotate or ()))
     return _audience(item.maker, list_of(item), rung)
 
 

@@ -17,7 +17,8 @@ def release(item: Item, settings: Settings, ms: int) -> int:
     """The soonest that the item may ring, from `ms` on."""
     if item.quiet:
         return ms if item.quiet == "off" else _window(item.quiet).release(ms, item.zone)
-    return release_for(item, settings.of(item), ms)
+    own = settings.of(item)
+    return release_for(item, own, ms) if own.quiet else ms
 
 
 def release_for(item: Item, own: Settings, ms: int) -> int:

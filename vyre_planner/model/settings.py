@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from vyre_planner.model import values
 from vyre_planner.model.fields import Field, Json, SetBy, Table
-from vyre_planner.model.people import OWNER, Household
+from vyre_planner.model.people import OWNER, PREFIX, Household
 from vyre_planner.when.locale import Locale, read_clock, read_date_order, read_week_start
 from vyre_planner.when.zones import zone_of
 
@@ -45,6 +45,10 @@ _CLOCK = _read_by(read_clock, int | str)
 
 
 class Addressed(Protocol):
+    source: str
+    to: tuple[str, ...] | None
+    assignee: str | None
+
     @property
     def maker(self) -> str: ...
 
@@ -90,9 +94,9 @@ class Settings(msgspec.Struct, frozen=True):
         With several, or one who is no member, the maker's apply, but no quiet hours. Delivery
         holds each copy for its own recipient's.
         """
+        if not (item.to or item.assignee or item.source.startswith(PREFIX)):
+            return self.space or self  # No member made it, and it names no one.
         names = item.recipients
-        if names == (OWNER,):
-            return self.space or self
         if len(names) == 1 and self.household.spelling(names[0]):
             return self.of_person(names[0])
         return replace(self.of_person(item.maker), quiet=None, space=self.space or self)

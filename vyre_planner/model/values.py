@@ -83,7 +83,7 @@ def one_of(*choices: str) -> Value:
     by_word = {str(choice): choice for choice in choices}
 
     def parse(name: str, value: Any) -> str:
-        choice = by_word.get(str(value).strip().lower())
+        choice = by_word.get(word := str(value)) or by_word.get(word.strip().lower())
         if choice is None:
             raise bad_input(f"{name} cannot be {quoted(value)}. Give one of {', '.join(choices)}.")
         return choice

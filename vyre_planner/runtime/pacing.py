@@ -1,7 +1,7 @@
 """Long work in a tool call, done in slices between which whatever is due rings."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
 from heapq import heappop, heappush, heapreplace
 from itertools import islice
 from time import perf_counter
@@ -12,6 +12,7 @@ from vyre_planner.runtime.scheduler import Scheduler
 T = TypeVar("T")
 
 SLICE_S = 0.01
+_VALUES_A_SLICE = 500
 
 
 class Pace:
@@ -38,6 +39,12 @@ class Pace:
             if perf_counter() >= self._slice_ends:
                 await self.give_way()
         return found
+
+    async def slices(self, values: Sequence[T]) -> AsyncIterator[Sequence[T]]:
+        """For work that costs little for each value, and may keep none of them."""
+        for start in range(0, len(values), _VALUES_A_SLICE):
+            yield values[start : start + _VALUES_A_SLICE]
+            await self.give_way()
 
     async def merge(
         self, streams: Iterable[Iterator[T]], key: Callable[[T], Any], most: int

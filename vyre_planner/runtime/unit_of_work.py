@@ -138,7 +138,7 @@ class UnitOfWork:
             side = records.get(state.side_id(item.id)) if item.kind is Kind.EVENT else None
             codec.take_stamps(item, records.get(item.id), side)
             if item.state is state_meant:
-                working.put(item, outcome.wake_at, now)
+                working.put(item, outcome.dues, outcome.wake_at, now)
             else:  # The host had the last word, as on a Task that waits for its checker.
                 working.load(item, now)
 

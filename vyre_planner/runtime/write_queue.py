@@ -152,8 +152,9 @@ class WriteQueue:
 
     def is_behind(self, now: int) -> bool:
         """Whether `caught_up` would have anything to wait for."""
-        is_ringing = self._rings_taken_at is not None
-        return is_ringing or self._follower.is_behind or self.next_work(now) <= now
+        if self._rings_taken_at is not None or self._follower.is_behind:
+            return True
+        return self._working.next_wake() <= now and self.rings
 
     def waiting_since(self) -> int:
         """Since when the oldest wake that is not yet saved has been due. It may be ahead."""
@@ -231,7 +232,7 @@ class WriteQueue:
         failure = self._failing.get(id)
         if failure and failure.strikes >= _STRIKES:
             return partial(firings.set_aside, id=id, cause="its times cannot be worked out")
-        return partial(firings.wake, id=id)
+        return lambda change: firings.wake(change, id)
 
     def _put_back(self, unsaved: list[Request]) -> None:
         """They go first in the next turn, in their order."""

@@ -36,22 +36,22 @@ def _is_trusted(scheduler: Scheduler, source: str) -> bool:
 
 async def actor_for(scheduler: Scheduler, caller: Caller, input: Any = None) -> Actor:
     """The caller, with the rights that this call has."""
-    actor = actor_of(scheduler.context, caller, input and input.as_)
+    given = vars(input) if input else {}  # A model is slow to say that it lacks an attribute.
+    actor = actor_of(scheduler.context, caller, given.get("as_"))
     if actor.is_agent and _is_trusted(scheduler, actor.source):
         actor = replace(actor, is_trusted=True)
-    if not actor.is_member:
-        text = getattr(input, "text", None)
-        if contacts := await recipients.others_in(scheduler.context, text):
-            actor = replace(actor, contacts=contacts)
-    is_a_module = not (actor.is_person or actor.is_agent or actor.is_member)
+    by_a_member, text = actor.is_member, given.get("text")
+    if text and not by_a_member:
+        actor = replace(actor, contacts=await recipients.others_in(scheduler.context, text))
+    is_a_module = not (actor.is_person or actor.is_agent or by_a_member)
     # To answer in another's name, as a signed link does, is to answer for any of them.
-    wants_all = input and (input.everyone or getattr(input, "by", None))
-    if wants_all and input.everyone and not is_a_module:
+    wants_all = given.get("everyone") or given.get("by")
+    if given.get("everyone") and not is_a_module:
         actor.check_person("ask for everyone's items")
     household = scheduler.settings.household
     if is_a_module or (wants_all and actor.is_person):
         return actor
-    if household.has_members or actor.is_member:
+    if household.has_members or by_a_member:
         roles = await recipients.roles_of(scheduler.context, actor.person)
         return replace(actor, keys=household.keys_of(actor.person) | roles)
     return actor

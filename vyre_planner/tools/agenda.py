@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from functools import partial
 from itertools import chain
 from operator import attrgetter
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -18,7 +18,7 @@ from vyre_planner.engine.views import item_view
 from vyre_planner.errors import bad_input
 from vyre_planner.host import Json
 from vyre_planner.model.actor import Actor
-from vyre_planner.model.item import MIDNIGHT, Kind
+from vyre_planner.model.item import MIDNIGHT, Item, Kind
 from vyre_planner.model.patch import TimeText
 from vyre_planner.model.settings import Settings
 from vyre_planner.runtime.pacing import Pace
@@ -27,6 +27,8 @@ from vyre_planner.store.own_spans import OwnSpans
 from vyre_planner.store.queries import MAX_ENTRIES, Spans
 from vyre_planner.tools import inputs
 from vyre_planner.when.wall import DAY, HOUR, MAX_MS, check_year, instant_of, local_of
+
+T = TypeVar("T")
 
 _LONGEST_SPAN_MS = 400 * DAY + HOUR  # A DST change may add an hour.
 _MOST_BUSY = 10 * MAX_ENTRIES
@@ -38,13 +40,20 @@ async def _capped(pace: Pace, **lists: Iterable[Any]) -> Json:
     return {name: rows[:MAX_ENTRIES] for name, rows in found.items()} | cut
 
 
+async def _seen(actor: Actor, pace: Pace, pairs: list[tuple[Item, T]]) -> list[tuple[Item, T]]:
+    """Those whose item the caller may see."""
+    if actor.keys is None:
+        return pairs
+    return [pair async for some in pace.slices(pairs) for pair in some if actor.sees(pair[0])]
+
+
 async def ringing(scheduler: Scheduler, input: inputs.Ringing, actor: Actor) -> Any:
     await scheduler.ready()
     items, last_event = scheduler.working.items, scheduler.queue.last_event
-    firings = sorted(scheduler.working.ringing(), key=attrgetter("due"))
-    pairs = [(items[one.item], one) for one in firings if actor.sees(items[one.item])]
+    firings, pace = sorted(scheduler.working.ringing(), key=attrgetter("due")), Pace(scheduler)
+    pairs = await _seen(actor, pace, [(items[one.item], one) for one in firings])
     rings = (msgspec.to_builtins(ring_of(item, firing)) for item, firing in pairs)
-    found = await _capped(Pace(scheduler), ringing=rings)
+    found = await _capped(pace, ringing=rings)
     return found | {"last_event": last_event} if input.cursor else found["ringing"]
 
 
@@ -57,12 +66,22 @@ async def upcoming(scheduler: Scheduler, input: inputs.Upcoming, actor: Actor) -
     )
     to = now + round(input.hours * HOUR)
     # The working set changes between slices, so both are taken from it now.
-    items = list(filter(actor.sees, scheduler.working.waking_by(to)))
-    last_event = scheduler.queue.last_event
-    streams = expected.streams(items, settings, now, to)
-    rings = await pace.merge(streams, expected.order, MAX_ENTRIES + 1)
+    waking, last_event = scheduler.working.waking_by(to), scheduler.queue.last_event
+    rings: list[expected.Expected] = []
+    others: list[Item] = []
+    async for some in pace.slices(await _seen(actor, pace, waking)):
+        single, rest = expected.split(some, settings, now, to)
+        rings += single
+        others += rest
+    rings += await pace.merge(
+        expected.streams(others, settings, now, to), expected.order, MAX_ENTRIES + 1
+    )
+    rings.sort(key=expected.order)
+    entries: list[Json] = []
+    async for soonest in pace.slices(rings[:MAX_ENTRIES]):
+        entries += [expected.entry(ring, settings) for ring in soonest]
     head = {"tz": settings.timezone, "from": now, "to": to, "last_event": last_event}
-    return head | await _capped(pace, entries=(expected.entry(*ring, settings) for ring in rings))
+    return head | {"entries": entries} | ({"truncated": True} if len(rings) > MAX_ENTRIES else {})
 
 
 async def agenda(scheduler: Scheduler, input: inputs.Agenda, actor: Actor) -> Json:

@@ -18,6 +18,7 @@ from vyre_planner.tools.answers import target_of, tidy_id
 from vyre_planner.tools.inputs import given_in
 
 _FIRINGS = 100
+_STAMPS = create.Stamps._fields
 _NOT_FIELDS = {
     *("as_", "text", "idempotency_key", "created", "done_at", "typed_at"),
     *("duration", "next", "repeat_text", "ambiguous", "reason"),
@@ -59,15 +60,14 @@ def _patch_to_add(input: inputs.Add) -> Patch:
 
 async def add(scheduler: Scheduler, input: inputs.Add, actor: Actor) -> Json:
     patch, text, key = _patch_to_add(input), input.text, input.idempotency_key
-    stamps = create.Stamps(
-        _past_stamp(scheduler, input, "created", actor),
-        _past_stamp(scheduler, input, "done_at", actor),
-        _past_stamp(scheduler, input, "typed_at", actor),
-    )
+    stamps = create.NO_STAMPS
+    if not input.model_fields_set.isdisjoint(_STAMPS):
+        stamps = create.Stamps(*(_past_stamp(scheduler, input, name, actor) for name in _STAMPS))
     item, change = await scheduler.decide(
         lambda change: (create.add(change, actor, patch, text, key, stamps), change), actor
     )
-    warnings = await recipients.warnings(scheduler.context, item)
+    names_someone = item.to or item.assignee or item.escalate_to
+    warnings = await recipients.warnings(scheduler.context, item) if names_someone else ()
     return shown(scheduler, item, warnings, change.dues_of(item))
 
 

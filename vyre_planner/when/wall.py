@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, date, datetime, time, timedelta
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from vyre_planner.errors import bad_input, quoted
@@ -62,6 +63,7 @@ def iso_ms(text: str) -> int:
     return (datetime.fromisoformat(text) - _EPOCH) // _MILLISECOND
 
 
+@lru_cache(maxsize=2048)
 def wall_text(wall: time) -> str:
     return wall.isoformat("seconds" if wall.second else "minutes")
 

@@ -1,6 +1,6 @@
 """Time zones by name, from the tzdata package, so that every machine gives the same answers."""
 
-from functools import cache
+from functools import cache, lru_cache
 from importlib import resources
 from zoneinfo import ZoneInfo
 
@@ -11,7 +11,7 @@ from vyre_planner.errors import bad_input, quoted
 
 def zone_of(name: str) -> ZoneInfo:
     """The zone with this IANA name, whatever its letter case and spacing."""
-    key = _keys().get(_folded(name)) if isinstance(name, str) else None
+    key = _key_of(name) if isinstance(name, str) else None
     if key is None:
         raise bad_input(f'{quoted(name)} is not a time zone. Try a name like "{_likely(name)}".')
     return _load(key)
@@ -23,6 +23,11 @@ def zone_names() -> list[str]:
 
 def tzdata_version() -> str:
     return str(tzdata.IANA_VERSION)
+
+
+@lru_cache(maxsize=1024)
+def _key_of(name: str) -> str | None:
+    return _keys().get(_folded(name))
 
 
 def _folded(name: str) -> str:
