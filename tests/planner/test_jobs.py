@@ -109,6 +109,36 @@ async def test_a_job_has_a_time_or_waits_but_not_both(planner):
     assert await results(planner, HOUR) == [(True, "LATER")]
 
 
+@pytest.mark.parametrize(
+    ("fate", "go", "come_back"),
+    [
+        ("cancelled", ("planner.update", {"state": "cancelled"}), {"state": "open"}),
+        ("deleted", ("planner.delete", {}), {"restore": True}),
+    ],
+)
+async def test_a_job_has_a_problem_while_what_it_waits_on_is_gone(planner, fate, go, come_back):
+    todo = await planner.add("todo sign the lease")
+    job = await planner.add("book the movers", waits_on=todo["id"])
+    await planner.call(*go, item=todo["id"])
+    assert await results(planner, 0) == []
+    assert f"{todo['id']}, which was {fate}" in (await planner.get(job))["problem"]
+    assert (await planner.events("planner.changed"))[-1]["fields"] == ["problem"]
+    await planner.restart()
+    await planner.call(go[0], come_back, item=todo["id"])
+    assert await results(planner, 0) == [] and "problem" not in await planner.get(job)
+    await planner.done(todo)
+    assert await results(planner, 0) == [(True, "BOOK THE MOVERS")]
+
+
+async def test_another_item_to_wait_on_mends_a_job(planner):
+    first, second = await planner.add("reminder call at 9am"), await planner.add("todo write")
+    job = await planner.add(kind="task", title="report", waits_on=first["id"])
+    await planner.call("records.delete", type="reminder", id=first["id"])
+    await planner.get(second)
+    assert await results(planner, 0) == [] and "deleted" in (await planner.get(job))["problem"]
+    assert "problem" not in await planner.update(job, waits_on=second["id"])
+
+
 async def test_a_waiting_job_survives_export_and_import(planner, open_planner):
     todo = await planner.add("todo sign the lease")
     await planner.add(kind="task", title="move", waits_on=todo["id"])

@@ -3,6 +3,7 @@
 from vyre_planner.engine import occurrences, schedule
 from vyre_planner.engine.change import Change
 from vyre_planner.errors import bad_input, quoted
+from vyre_planner.model import events
 from vyre_planner.model.item import Item, State
 from vyre_planner.model.patch import Patch
 
@@ -29,15 +30,31 @@ def _begin_waiting(change: Change, job: Item, id: str, patch: Patch) -> None:
     awaited = change.item(id)
     if awaited is job or not awaited.is_open:
         raise bad_input(f"This job cannot wait on {quoted(awaited.title)}. Give another open item.")
-    job.at = job.wall = job.date = None
+    job.at = job.wall = job.date = job.progress.broken = None
     occurrences.drop_snooze(job)
 
 
-def release(change: Change, id: str) -> None:
-    """Make the job due now, if what it waits on is done."""
+def problem_with(id: str, awaited: Item | None) -> str | None:
+    """Why a job that waits on this item would wait for ever."""
+    if awaited and (awaited.is_open or awaited.state is State.DONE):
+        return None
+    fate = "cancelled" if awaited and awaited.deleted_at is None else "deleted"
+    return (
+        f"It waits on {id}, which was {fate}, so it will not run. "
+        "Bring that item back, or give this job at or another waits_on."
+    )
+
+
+def follow(change: Change, id: str) -> None:
+    """Make the job due now if what it waits on is done, and give it a problem if that is gone."""
     job = change.find(id)
-    awaited = change.find(job.waits_on) if job and job.waits_on and is_waiting(job) else None
-    if job and awaited and awaited.state is State.DONE:
+    if not (job and job.waits_on and is_waiting(job)):
+        return
+    awaited = change.find(job.waits_on)
+    if (problem := problem_with(job.waits_on, awaited)) != job.progress.broken:
+        job.progress.broken = problem
+        change.emit(events.Changed(id, job.kind, ["problem"]))
+    if awaited and awaited.state is State.DONE:
         now = Patch.of({"at": change.now})
         schedule.set_times(job, now, change.settings, change.now, past=True)
         change.announce(job)

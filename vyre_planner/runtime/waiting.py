@@ -1,4 +1,4 @@
-"""Releases the jobs that wait on another item, however and whenever that item gets done."""
+"""Follows the items that jobs wait on, however and whenever those get done or go."""
 
 import asyncio
 import logging
@@ -15,6 +15,7 @@ log = logging.getLogger(__name__)
 
 Decide = Callable[[Callable[[Change], None], None], Awaitable[None]]
 
+_EVENT_TYPES = ("planner.added", "planner.changed", "planner.removed")
 _WAITING = {"waits_on": {"set": True}, "at": None, "state": "open"}
 
 
@@ -32,7 +33,7 @@ class WaitingJobs:
         self._will_look = False
 
     async def start(self) -> None:
-        self._repository.gateway.watch(("planner.added", "planner.changed"), self._notice)
+        self._repository.gateway.watch(_EVENT_TYPES, self._notice)
         await self._look()
 
     def _notice(self, events: Sequence[Event]) -> None:
@@ -47,15 +48,17 @@ class WaitingJobs:
         async with self._looking:
             self._will_look = False
             try:
-                await self._release_those_ready()
+                await self._follow_each()
             except Exception:
                 log.exception("Waiting jobs could not be released. The next start tries again.")
 
-    async def _release_those_ready(self) -> None:
+    async def _follow_each(self) -> None:
         pages = self._repository.pages("reminder", _WAITING)
-        jobs = {record.id: record.data["waits_on"] async for page in pages for record in page}
-        self._awaited = set(jobs.values())
-        items = await self._repository.get(list(self._awaited)) if jobs else {}
-        for id, awaited in jobs.items():
-            if awaited in items and items[awaited].state is State.DONE:
-                await self._decide(partial(waiting.release, id=id), None)
+        records = [record async for page in pages for record in page]
+        self._awaited = {record.data["waits_on"] for record in records}
+        items = await self._repository.get(list(self._awaited)) if records else {}
+        for job in await self._repository.items_of(records):
+            awaited = items.get(id := job.waits_on or "")
+            is_done = awaited is not None and awaited.state is State.DONE
+            if is_done or waiting.problem_with(id, awaited) != job.progress.broken:
+                await self._decide(partial(waiting.follow, id=job.id), None)
