@@ -6,6 +6,7 @@ import pytest
 
 from tests.promises import stores
 from tests.story import DAY, HOUR, refused
+from vyre_planner.store.search import SearchIndex
 
 
 async def connect(planner, title, **more):
@@ -130,6 +131,37 @@ async def test_pages_of_a_filtered_list_match_the_plain_list(planner, passive):
                 found, after = found + page, page[-1]["id"]
             plain = await planner.call("planner.list", state=state, limit=500)
             assert found == [one for one in plain if one["priority"] >= 2]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "found"),
+    [
+        ({"list": "SHOP"}, ["tea", "fair"]),
+        ({"tag": "money"}, ["rent"]),
+        ({"project": "move", "state": "all"}, ["boxes", "lease"]),
+        ({"thread": "t1", "pinned": True}, ["rent"]),
+        ({"kind": "timer"}, ["eggs"]),
+        ({"source": "mcp"}, ["tea"]),
+        ({"source": "deck"}, ["outside"]),
+        ({"assignee": "kit"}, ["boxes"]),
+    ],
+)
+async def test_a_filter_on_a_stored_field_needs_no_search_index(
+    planner, monkeypatch, wanted, found
+):
+    await planner.add(kind="todo", title="tea", list="Shop", due="7am", caller="mcp")
+    await planner.add(kind="event", title="fair", list="shop", at="8am")
+    await planner.add(kind="note", title="rent", tags=["Money"], thread="t1", pinned=True)
+    await planner.add(kind="todo", title="boxes", project="move", assignee="kit", due="9am")
+    await planner.done(await planner.add(kind="todo", title="lease", project="move", thread="t1"))
+    await planner.add(kind="timer", title="eggs", duration_ms=HOUR)
+    await planner.call("records.create", type="note", data={"title": "outside"}, caller="deck")
+    with monkeypatch.context() as patched:
+        patched.delattr(SearchIndex, "_built")
+        assert await planner.titles(**wanted) == found
+    await planner.titles(search="anything", state="all")
+    monkeypatch.delattr("vyre_planner.tools.lists.list_items")
+    assert await planner.titles(**wanted) == found
 
 
 async def test_lists_and_tags_are_counted_whatever_their_case(planner):

@@ -388,12 +388,12 @@ def _task(item: Item) -> Json:
         "note": item.body,
         "due": _due(item),
         "parent": item.parent,
-        "doer": _doer(item.assignee),
+        "doer": doer_of(item.assignee),
         "form": {"planner": _only(fields_of(item), _IN_FORM)},
     }
 
 
-def _doer(assignee: str | None) -> str:
+def doer_of(assignee: str | None) -> str:
     if assignee is None:
         return "owner"
     return assignee if assignee.startswith(PREFIX) else f"agent:{assignee}"

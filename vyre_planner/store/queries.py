@@ -9,7 +9,7 @@ from vyre_planner.engine.working_set import NEVER
 from vyre_planner.host import Json, Page
 from vyre_planner.model.item import Item, Kind
 from vyre_planner.model.settings import Settings
-from vyre_planner.store.codec import LIVE, type_of
+from vyre_planner.store.codec import LIVE, doer_of, type_of
 from vyre_planner.store.repository import IS_TODO, PAGE, Position, Repository, Stream, position_of
 from vyre_planner.when.wall import DAY
 
@@ -17,6 +17,9 @@ T = TypeVar("T")
 
 _TASK_STATES: dict[str, list[str]] = {"open": LIVE, "done": ["done"], "cancelled": ["skipped"]}
 _OWN_TYPE = (None, Kind.TODO, Kind.NOTE, Kind.EVENT)
+_STORED_CONDITIONS = (
+    *("state", "kind", "list", "tag", "project", "thread", "pinned", "source", "assignee"),
+)
 _TRIES = 5
 MAX_ENTRIES = 10_000
 """The most rows of one kind in an answer."""
@@ -35,10 +38,15 @@ async def at_one_event(
     return [found for found, _ in results], min(events, default=0)
 
 
-def store_can_serve(wanted: Filter) -> bool:
-    """Whether the store's own indexes lead to the matches. If not, the search index does."""
+def store_can_seek(wanted: Filter) -> bool:
+    """Whether the store's own indexes lead to the matches."""
     is_plain = wanted == Filter(wanted.state, kind=wanted.kind) and wanted.kind in _OWN_TYPE
     return is_plain or wanted.deleted or wanted.parent is not None
+
+
+def store_can_scan(wanted: Filter) -> bool:
+    """Whether the store can test each condition, so that we read few records in vain."""
+    return wanted == Filter(**{name: getattr(wanted, name) for name in _STORED_CONDITIONS})
 
 
 async def list_items(
@@ -96,17 +104,21 @@ async def _take(
 
 def _streams(wanted: Filter, now: int) -> Iterator[Stream]:
     states = list(_TASK_STATES) if wanted.state == "all" else [wanted.state]
-    for stream in streams_of(wanted.kind, states, deleted=wanted.deleted):
+    kind = wanted.kind or (Kind.TODO if wanted.assignee else None)
+    for stream in streams_of(kind, states, deleted=wanted.deleted):
         if stream.type != "event":
-            yield stream.narrowed(_narrowing(wanted, stream.type))
+            yield from map(stream.narrowed, _narrowings(wanted, stream.type))
         elif wanted.hides_past_events and not stream.where["rrule"]:
             yield stream.narrowed({"starts_at": {"gte": now - 62 * DAY}})
         else:
             yield stream
 
 
-def _narrowing(wanted: Filter, type: str) -> Json:
-    """Conditions that let the store pass over most of what the filter would refuse."""
+def _narrowings(wanted: Filter, type: str) -> list[Json]:
+    """Conditions that let the store pass over most of what the filter would refuse.
+
+    Each match meets one set of them.
+    """
     prefix = "form.planner." if type == "task" else ""
     exact = {name: getattr(wanted, name) for name in ("project", "thread", "pinned")}
     where: Json = {prefix + name: value for name, value in exact.items() if value}
@@ -114,12 +126,17 @@ def _narrowing(wanted: Filter, type: str) -> Json:
         where["parent"] = wanted.parent
     if wanted.kind and type == "reminder":
         where["kind"] = str(wanted.kind)
+    if wanted.assignee and type == "task":
+        where["doer"] = doer_of(wanted.assignee)
     if wanted.list:
         where[f"{prefix}list"] = {"contains": wanted.list}
     # Tags are searched as JSON text, where a quote or a backslash is spelt another way.
     if wanted.tag and wanted.tag.isprintable() and not {'"', "\\"} & set(wanted.tag):
         where[f"{prefix}tags"] = {"contains": wanted.tag}
-    return where
+    if not wanted.source:
+        return [where]
+    # A record that was made from outside has no source written in it, and may be anyone's.
+    return [where | {f"{prefix}source": source} for source in (wanted.source, None)]
 
 
 def streams_of(kind: Kind | None, states: list[str], *, deleted: bool = False) -> Iterator[Stream]:

@@ -1,6 +1,6 @@
 """The search index: every item's summary, in memory and in list order.
 
-A host can index only a few fields, and no words, so any other filter would have it read every
+A host can index only a few fields, and no words, so any other filter would have it scan every
 record. The index is built when it is first asked, a page at a time, and finished items and
 connected calendars only when they are asked for. It costs a write nothing: each search first reads
 the event log from where the last one stopped, and takes the items named there afresh.
@@ -25,6 +25,7 @@ from vyre_planner.store.repository import Repository, Stream
 _EVENT_TYPES = ("reminder.*", "note.*", "task.*", "event.*", "planner.changed", "planner.withdrawn")
 _MOST_EVENTS_BEHIND = 200_000
 """Any further behind, and building afresh is quicker than reading the log."""
+_FEW_EVENTS_BEHIND = 2000
 _LONG_BODY = 2000
 
 
@@ -123,6 +124,11 @@ class SearchIndex:
         self._sections: dict[_Section, _Sorted] = {}
         self._cursor = 0
         self._updating = asyncio.Lock()
+
+    def is_ready_for(self, wanted: Filter) -> bool:
+        """Whether it can answer with nothing to build, and little to catch up on."""
+        is_near = self._gateway.last_event - self._cursor <= _FEW_EVENTS_BEHIND
+        return is_near and all(name in self._sections for name in _sections_for(wanted))
 
     async def summaries(
         self, wanted: Filter, settings: Settings, now: int, after: Summary | None = None

@@ -22,7 +22,7 @@ from vyre_planner.model.patch import TimeText
 from vyre_planner.model.people import OWNER, ListKey, Share, list_key, same
 from vyre_planner.model.settings import Settings
 from vyre_planner.runtime.scheduler import Scheduler
-from vyre_planner.store.queries import list_items, store_can_serve
+from vyre_planner.store.queries import list_items, store_can_scan, store_can_seek
 from vyre_planner.tools import sharing
 from vyre_planner.tools.answers import tidy_id
 from vyre_planner.tools.bulk import for_each
@@ -102,14 +102,23 @@ async def list_(scheduler: Scheduler, input: List, actor: Actor) -> Any:
         after = summary_of(
             await _item(scheduler, input.after, actor), settings, now, with_words=False
         )
-    # A passive planner lives for one command, and one scan is cheaper than building the index.
-    if store_can_serve(wanted) or (scheduler.context.passive and not wanted.search):
+    if _is_for_the_store(scheduler, wanted):
         found = list_items(scheduler.repository, wanted, settings, now, after, input.limit)
     else:
         found = scheduler.index.items(wanted, settings, now, after, input.limit)
     items, last_event = await found
     views = [item_view(item, settings, now) for item in items]
     return {"items": views, "last_event": last_event} if input.cursor else views
+
+
+def _is_for_the_store(scheduler: Scheduler, wanted: Filter) -> bool:
+    """A scan costs more than the search index's answer, and far less than building that index."""
+    if store_can_seek(wanted):
+        return True
+    if scheduler.index.is_ready_for(wanted):
+        return False
+    # A passive planner lives for one command, so it would never use the index again.
+    return store_can_scan(wanted) or (scheduler.context.passive and not wanted.search)
 
 
 async def _item(scheduler: Scheduler, id: str, actor: Actor) -> Item:
