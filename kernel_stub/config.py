@@ -1,5 +1,7 @@
 """The config: `config.toml` in the home, with the opener's values laid over it."""
 
+import os
+import re
 import shlex
 import tomllib
 from collections.abc import Mapping
@@ -13,6 +15,9 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, field_v
 from kernel_stub.callers import NAME, caller_named
 from kernel_stub.errors import ConfigError, KernelError
 from kernel_stub.inputs import Model, Strict, validated
+
+SQLITE = "sqlite"
+DATABASE_VARIABLE = "PLANNER_DATABASE"
 
 Command = Annotated[
     list[str],
@@ -38,10 +43,30 @@ def _folder(value: object) -> Path:
     raise ValueError('Give a folder, like "backups"')
 
 
+def database_url(text: str) -> str | None:
+    """None for SQLite. The text may hold a password, so no error repeats it."""
+    url = text.strip()
+    if url.lower() in ("", SQLITE):
+        return None
+    scheme, _, rest = url.partition("://")
+    if scheme.lower() not in ("postgresql", "postgres") or not url.isprintable():
+        raise ValueError(f'Give "postgresql://USER:PASSWORD@HOST/DATABASE", or "{SQLITE}"')
+    return f"postgresql://{rest}"
+
+
+def space_name(text: str) -> str:
+    name = text.strip().lower()
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,62}", name):
+        raise ValueError("Give up to 63 letters, digits, - and _, starting with a letter or digit")
+    return name
+
+
 class KernelConfig(Strict):
     enabled: bool = True
     passive: bool = False
     url: str | None = None
+    database: Annotated[str, AfterValidator(database_url)] | None = Field(default=None, repr=False)
+    space: Annotated[str, AfterValidator(space_name)] = "default"
     lock_wait_s: float = Field(default=0, ge=0)
     heartbeat_url: Annotated[str, AfterValidator(_web_address)] | None = None
     backup_dir: Annotated[Path, BeforeValidator(_folder)] | None = None
@@ -77,6 +102,11 @@ class Config(Strict):
     assistant: str | None = Field(default=None, pattern=f"^{NAME}$")
     kits: list[Annotated[Path, Field(strict=False)]] = Field(default_factory=list)
 
+    @property
+    def place(self) -> dict[str, Any]:
+        """A config that says only where this one's Space is kept."""
+        return {"kernel": {"database": self.kernel.database, "space": self.kernel.space}}
+
 
 def read_config(home: Path, given: Mapping[str, Any]) -> Config:
     path = home / "config.toml"
@@ -84,6 +114,8 @@ def read_config(home: Path, given: Mapping[str, Any]) -> Config:
         stored = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
     except (OSError, ValueError) as error:
         raise ConfigError(f"{path} cannot be read: {error}. Save it as TOML in UTF-8.") from None
+    if url := os.environ.get(DATABASE_VARIABLE):
+        stored = _laid_over(stored, {"kernel": {"database": url}})
     return checked(Config, _laid_over(stored, given), "The config")
 
 

@@ -81,6 +81,9 @@ class Context:
     def spawn(self, work: Coroutine[Any, Any, Any]) -> Awaitable[Any]:
         return self._parts.spawn(work)
 
+    async def confirm_lead(self) -> None:
+        await self._space.lead.confirm()
+
     def tool_names(self) -> list[str]:
         return list(self._space.registry.tools)
 

@@ -37,7 +37,12 @@ class DailyBackups:
     def __init__(self, space: Space, folder: Path) -> None:
         self._space, self._folder = space, space.home / os.path.expanduser(folder)
         # Homes that share a folder must not take each other's backups for their own.
-        tag = hashlib.sha256(os.fsencode(space.home.resolve())).hexdigest()[:6]
+        # A leader and its standby, in two homes, keep one series.
+        settings = space.config.kernel
+        whose = str(space.home.resolve())
+        if settings.database:
+            whose = f"{settings.database.rpartition('@')[2].partition('?')[0]} {settings.space}"
+        tag = hashlib.sha256(os.fsencode(whose)).hexdigest()[:6]
         self._prefix = f"planner-{tag}"
         self._done_for: str | None = None
         with suppress(OSError):
@@ -97,7 +102,7 @@ class DailyBackups:
         shutil.rmtree(drafts, ignore_errors=True)
         drafts.mkdir(0o700)
         try:
-            backup(self._space.home, drafts / name)
+            backup(self._space.home, drafts / name, config=self._space.config.place)
             put_in_place(drafts / name, self._folder / name)
         finally:
             shutil.rmtree(drafts, ignore_errors=True)

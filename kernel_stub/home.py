@@ -30,28 +30,35 @@ async def held(home: Path, wait_s: float) -> AsyncIterator[None]:
 
 @contextmanager
 def held_now(home: Path) -> Iterator[None]:
+    make_private(home)
+    lock = filelock.FileLock(home / "space.lock", mode=0o600, thread_local=False)
     try:
-        lock = _lock_of(home)
         lock.acquire(blocking=False)
     except filelock.Timeout:
         message = f"{home} is locked by another process. Go through its daemon, or stop it."
         raise KernelError("busy", message) from None
     except OSError as error:
-        message = f"The home {home} cannot be used: {error.strerror}. Name a folder you can write."
-        raise KernelError("unavailable", message) from None
+        raise _unusable(home, error) from None
     try:
         yield
     finally:
         lock.release()
 
 
-def _lock_of(home: Path) -> filelock.BaseFileLock:
-    """The home's lock, not yet taken. The home is made if need be, and closed to other users."""
-    home.mkdir(0o700, parents=True, exist_ok=True)
-    mode = stat.S_IMODE(home.stat().st_mode)
-    if not mode & stat.S_IWUSR:
-        raise PermissionError(0, "it is read-only")
-    # A sticky folder, such as /tmp, is everyone's: closing it would break other programs.
-    if mode & 0o077 and not mode & stat.S_ISVTX:
-        home.chmod(0o700)
-    return filelock.FileLock(home / "space.lock", mode=0o600, thread_local=False)
+def make_private(home: Path) -> None:
+    """The home is made if need be, and closed to other users."""
+    try:
+        home.mkdir(0o700, parents=True, exist_ok=True)
+        mode = stat.S_IMODE(home.stat().st_mode)
+        if not mode & stat.S_IWUSR:
+            raise PermissionError(0, "it is read-only")
+        # A sticky folder, such as /tmp, is everyone's: closing it would break other programs.
+        if mode & 0o077 and not mode & stat.S_ISVTX:
+            home.chmod(0o700)
+    except OSError as error:
+        raise _unusable(home, error) from None
+
+
+def _unusable(home: Path, error: OSError) -> KernelError:
+    message = f"The home {home} cannot be used: {error.strerror}. Name a folder you can write."
+    return KernelError("unavailable", message)

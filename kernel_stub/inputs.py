@@ -1,5 +1,6 @@
 """Input against a pydantic model, with errors that name the field, the value and the way out."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeVar, get_args
 
@@ -10,7 +11,8 @@ from kernel_stub.errors import KernelError, nearest, shown
 Model = TypeVar("Model", bound=BaseModel)
 
 # A field that may hold a credential is named in an error, but its value is not.
-_SECRET = ("password", "secret", "token", "url", "keys", "auth")
+_SECRET = ("password", "secret", "token", "url", "keys", "auth", "database")
+_LOGIN = re.compile(r"://[^/\s]*@")
 
 
 class Strict(BaseModel):
@@ -37,7 +39,7 @@ def _explained(model: type[BaseModel], problem: Mapping[str, Any]) -> str:
     reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
     if not path:
         return f"{reason}." if problem["type"] == "value_error" else "give a JSON object."
-    if any(word in field for word in _SECRET):
+    if any(word in field for word in _SECRET) or _LOGIN.search(repr(problem["input"])[:2000]):
         return f"{field} is not right. {reason}."
     return f"{field} cannot be {shown(problem['input'])}. {reason}."
 

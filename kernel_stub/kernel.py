@@ -12,12 +12,15 @@ from kernel_stub import address
 from kernel_stub.callers import Caller
 from kernel_stub.clock import Clock, RealClock
 from kernel_stub.config import read_config
-from kernel_stub.home import held
+from kernel_stub.home import held, make_private
 from kernel_stub.modules import Loader
 from kernel_stub.people import People
 from kernel_stub.space import Space
+from kernel_stub.store.backend import Backend
+from kernel_stub.store.backup import backup
 from kernel_stub.store.database import Database
 from kernel_stub.store.file import STORE
+from kernel_stub.store.places import HomeFile
 from kernel_stub.store.purge import Purger
 from kernel_stub.store.sqlite import Sqlite
 from kernel_stub.tools import add_kernel_tools
@@ -91,6 +94,16 @@ class Kernel:
         """Failing writes, modules that have stalled or failed to start, and a failed backup."""
         return [*self._space.problems(), *filter(None, [self._space.backup_failure])]
 
+    async def lost(self) -> None:
+        """Returns once another process may lead the Space, which is then to be opened anew.
+
+        From then on every write is refused, and nothing is sent. On SQLite it never returns.
+        """
+        await self._space.lead.lost()
+
+    async def backup(self, file: str | os.PathLike[str]) -> None:
+        await asyncio.to_thread(backup, self.home, file, config=self._space.config.place)
+
     async def idle(self) -> None:
         """Wait for the jobs, sends and syncs that modules have under way."""
         while work := [task for parts in self._space.modules.values() for task in parts.work]:
@@ -118,10 +131,25 @@ def _collect_less_often(stack: AsyncExitStack) -> None:
         stack.callback(gc.set_threshold, *before)
 
 
+async def _take_the_lead(space: Space, stack: AsyncExitStack) -> Backend:
+    settings = space.config.kernel
+    if settings.database is None:
+        await stack.enter_async_context(held(space.home, settings.lock_wait_s))
+        return Sqlite(space.home / STORE)
+    from kernel_stub.store.postgres.backend import claimed
+
+    make_private(space.home)
+    # A home that has a Space of its own is not given an empty one, in which nothing would ring.
+    before_creating = HomeFile(space.home).check_nothing_is_left
+    claiming = claimed(settings.database, settings.space, settings.lock_wait_s, before_creating)
+    backend = await stack.enter_async_context(claiming)
+    space.lead = backend.claim
+    return backend
+
+
 async def _open_store(space: Space, stack: AsyncExitStack) -> None:
     settings = space.config.kernel
-    await stack.enter_async_context(held(space.home, settings.lock_wait_s))
-    space.database = Database(Sqlite(space.home / STORE), space.clock)
+    space.database = Database(await _take_the_lead(space, stack), space.clock)
     stack.push_async_callback(space.database.close)
     await space.database.open()
     space.opened_at_event = space.database.feed.last_event

@@ -17,6 +17,7 @@ from kernel_stub.people import People
 from kernel_stub.registry import Registry
 from kernel_stub.store.database import Database
 from kernel_stub.store.gateway import Gateway
+from kernel_stub.store.lead import Lead
 from kernel_stub.store.rows import Event
 from kernel_stub.tokens import Tokens
 
@@ -69,6 +70,7 @@ class Space:
     clock: Clock
     config: Config
     database: Database | None
+    lead: Lead = field(default_factory=Lead)
     registry: Registry = field(default_factory=Registry)
     tokens: Tokens = field(default_factory=Tokens)
     people: People | None = None
@@ -139,7 +141,8 @@ class Space:
 
     def problems(self) -> list[str]:
         """What keeps this Space from doing its work now."""
-        fault = self.database and (self.database.damage or self.database.failure)
+        store = self.database
+        fault = self.lead.loss or (store and (store.damage or store.failure))
         found = [fault.message] if fault else []
         checks = [check for parts in self.modules.values() for check in parts.health]
         return [*found, *self.failed.values(), *filter(None, (check() for check in checks))]

@@ -307,6 +307,13 @@ class Monitoring(Protocol):
         """`read` is called at each scrape, so it only looks at memory."""
 
 
+async def confirm_lead(context: Context) -> None:
+    """Await this just before acting on the outside world. A host with a standby waits until no
+    other process can have taken over, and raises `unavailable` if one has."""
+    if confirm := getattr(context, "confirm_lead", None):
+        await confirm()
+
+
 class Person(Protocol):
     """A member. A value that they have not set is None."""
 

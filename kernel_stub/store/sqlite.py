@@ -10,6 +10,7 @@ from typing import Any
 from kernel_stub.store.backend import Cause, Changes, Fault, IdTaken, Read, T, TooLong
 from kernel_stub.store.file import add_functions, connect, read_only, store_error
 from kernel_stub.store.log import Wanted, names_and_prefixes
+from kernel_stub.store.moved import mark_of, refusal_of_moved
 from kernel_stub.store.queries import Find, Query
 from kernel_stub.store.rows import Event, Record, encode, events_of, records_of
 from kernel_stub.store.sqlite_queries import COLUMNS, count_sql, indexes_of, records_sql
@@ -49,6 +50,9 @@ class Sqlite:
     def open(self, types: Mapping[str, RecordType]) -> None:
         self._types = types
         self.db = connect(self._path)
+        if (moved_to := mark_of(self.db)) is not None:
+            self.db.close()
+            raise refusal_of_moved(f"The Space in {self._path}", moved_to)
         self.last_event = _last_event(self.db)
         self.last_seq: int = self.db.execute("SELECT max(seq) FROM records").fetchone()[0] or 0
 

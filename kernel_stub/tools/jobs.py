@@ -10,6 +10,7 @@ from typing import IO
 from pydantic import Field
 
 from kernel_stub.callers import Caller
+from kernel_stub.config import DATABASE_VARIABLE
 from kernel_stub.inputs import Strict
 from kernel_stub.space import Space
 from kernel_stub.store.rows import Json
@@ -53,6 +54,8 @@ async def _job(space: Space, given: Job, _: Caller) -> Json:
         async with listening(space, "127.0.0.1", 0, ()) as url:
             access = {"PLANNER_HOME": str(space.home), "PLANNER_URL": url, "PLANNER_TOKEN": token}
             env = os.environ | access | _about(given)
+            env.pop(DATABASE_VARIABLE, None)  # With it, a job would have every right.
+            await space.lead.confirm()
             ok, result = await _run(command, given.text, env, space.config.jobs.timeout_s)
     return {"ok": ok, "result": result.replace(token, "[token]")}
 

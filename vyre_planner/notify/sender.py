@@ -16,8 +16,8 @@ from urllib.parse import unquote
 
 from msgspec.structs import replace
 
-from vyre_planner.errors import PlannerError
-from vyre_planner.host import Clock
+from vyre_planner.errors import PlannerError, code_of
+from vyre_planner.host import Context, confirm_lead
 from vyre_planner.notify.message import Message
 from vyre_planner.notify.outcome import Outcome, http_outcome, shortage
 from vyre_planner.notify.text import one_line
@@ -87,8 +87,8 @@ class Sender:
 
     in_thread = staticmethod(in_thread)
 
-    def __init__(self, clock: Clock, timeout_ms: Callable[[], int]) -> None:
-        self._clock, self._timeout_ms = clock, timeout_ms
+    def __init__(self, context: Context, timeout_ms: Callable[[], int]) -> None:
+        self._context, self._clock, self._timeout_ms = context, context.clock, timeout_ms
         self._spare: list[httpx.AsyncClient] = []
         self._trust: ssl.SSLContext | None = None
         self._loading = asyncio.Lock()
@@ -98,6 +98,12 @@ class Sender:
         return self._timeout_ms() / 1000
 
     async def send(self, transport: Transport, message: Message) -> Outcome:
+        try:
+            await confirm_lead(self._context)
+        except Exception as error:
+            if code_of(error) is None:
+                raise
+            return Outcome("transient", "another process has taken over")
         try:
             async with asyncio.timeout(self.timeout_s + _GRACE_S):
                 _check_spare_files()

@@ -101,7 +101,7 @@ class Worker:
         self._router = Router(context, gateway, config, self._outbox)
         self._dispatcher = Dispatcher(context, config, self._outbox, self._router)
         self._sign_outs = SignOuts(context, gateway, config, self.wake)
-        self._sender = Sender(context.clock, lambda: config.settings.timeout_ms)
+        self._sender = Sender(context, lambda: config.settings.timeout_ms)
         self._sends = Sends(context, self._send, self.wake)
 
         self._lock = asyncio.Lock()

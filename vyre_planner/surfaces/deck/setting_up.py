@@ -1,6 +1,5 @@
 """What setting up needs beyond the tools: QR codes to scan, and a backup to download."""
 
-import asyncio
 import tempfile
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
-from kernel_stub import Kernel, backup
+from kernel_stub import Kernel
 from vyre_planner.errors import PlannerError
 from vyre_planner.surfaces.deck.endpoints import NO_STORE, Json, body_of, human, posted
 
@@ -35,7 +34,7 @@ def routes(kernel: Kernel) -> list[Route]:
         folder = tempfile.TemporaryDirectory(prefix="download-", dir=kernel.home)
         file = Path(folder.name) / "planner-backup.db"
         try:
-            await asyncio.to_thread(backup, kernel.home, file)
+            await kernel.backup(file)
         except BaseException:
             folder.cleanup()
             raise
