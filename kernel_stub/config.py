@@ -16,6 +16,7 @@ from kernel_stub.callers import NAME, caller_named
 from kernel_stub.errors import ConfigError, KernelError
 from kernel_stub.inputs import Model, Strict, validated
 
+SPACE_NAME = "[a-z0-9][a-z0-9_-]{0,62}"
 SQLITE = "sqlite"
 DATABASE_VARIABLE = "PLANNER_DATABASE"
 
@@ -56,7 +57,7 @@ def database_url(text: str) -> str | None:
 
 def space_name(text: str) -> str:
     name = text.strip().lower()
-    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,62}", name):
+    if not re.fullmatch(SPACE_NAME, name):
         raise ValueError("Give up to 63 letters, digits, - and _, starting with a letter or digit")
     return name
 
@@ -114,9 +115,17 @@ def read_config(home: Path, given: Mapping[str, Any]) -> Config:
         stored = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
     except (OSError, ValueError) as error:
         raise ConfigError(f"{path} cannot be read: {error}. Save it as TOML in UTF-8.") from None
-    if url := os.environ.get(DATABASE_VARIABLE):
-        stored = _laid_over(stored, {"kernel": {"database": url}})
-    return checked(Config, _laid_over(stored, given), "The config")
+    for key, variable in (("database", DATABASE_VARIABLE), ("space", "PLANNER_SPACE")):
+        if value := os.environ.get(variable):
+            stored = laid_over(stored, {"kernel": {key: value}})
+    return checked(Config, laid_over(stored, given), "The config")
+
+
+def needed_database(config: Config) -> str:
+    if config.kernel.database is None:
+        remedy = f"Put its URL in kernel.database or {DATABASE_VARIABLE}"
+        raise ConfigError(f"Many Spaces need PostgreSQL. {remedy}.")
+    return config.kernel.database
 
 
 def checked(model: type[Model], table: object, what: str) -> Model:
@@ -126,9 +135,9 @@ def checked(model: type[Model], table: object, what: str) -> Model:
         raise ConfigError(error.message) from None
 
 
-def _laid_over(base: Mapping[str, Any], top: Mapping[str, Any]) -> dict[str, Any]:
+def laid_over(base: Mapping[str, Any], top: Mapping[str, Any]) -> dict[str, Any]:
     merged = dict(base)
     for key, value in top.items():
         both_tables = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
-        merged[key] = _laid_over(base[key], value) if both_tables else value
+        merged[key] = laid_over(base[key], value) if both_tables else value
     return merged

@@ -44,9 +44,11 @@ class DailyBackups:
             whose = f"{settings.database.rpartition('@')[2].partition('?')[0]} {settings.space}"
         tag = hashlib.sha256(os.fsencode(whose)).hexdigest()[:6]
         self._prefix = f"planner-{tag}"
+        name = f"{settings.space}.{_FAILURE}" if settings.database else _FAILURE
+        self._failure_file = space.home / name
         self._done_for: str | None = None
         with suppress(OSError):
-            space.backup_failure = (space.home / _FAILURE).read_text("utf-8", "replace") or None
+            space.backup_failure = self._failure_file.read_text("utf-8", "replace") or None
 
     async def make_if_due(self) -> bool:
         """Whether today's is in place. A failure is logged and kept, and not raised."""
@@ -72,7 +74,7 @@ class DailyBackups:
         return f"{self._folder} cannot be used: {cause}. Check kernel.backup_dir and the disk."
 
     def _report(self, failure: str | None) -> None:
-        self._space.backup_failure, file = failure, self._space.home / _FAILURE
+        self._space.backup_failure, file = failure, self._failure_file
         with suppress(OSError):
             if failure:
                 log.error("%s", failure)

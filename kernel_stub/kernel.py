@@ -3,8 +3,13 @@
 import asyncio
 import gc
 import os
-from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import (
+    AbstractAsyncContextManager,
+    AsyncExitStack,
+    asynccontextmanager,
+    contextmanager,
+)
 from pathlib import Path
 from typing import Any
 
@@ -44,21 +49,8 @@ class Kernel:
         modules: Sequence[object] = (),
     ) -> AsyncIterator["Kernel"]:
         """Open the Space in `home`, with the installed modules and any more in `modules`."""
-        folder = Path(home).expanduser().absolute()
-        space = Space(folder, clock or RealClock(), read_config(folder, config or {}), None)
-        async with AsyncExitStack() as stack:
-            _collect_less_often(stack)
-            upkeep = Upkeep(space)
-            stack.push_async_callback(upkeep.finish)
-            if space.config.kernel.enabled:
-                await _open_store(space, stack)
-            add_kernel_tools(space)
-            stack.push_async_callback(_stop_modules, space)
-            await Loader(space).load(modules)
-            if space.database and space.database.damage:
-                raise space.database.damage
-            async with upkeep.running():
-                yield cls(space)
+        async with open_space(home, clock=clock, config=config, modules=modules) as space:
+            yield cls(space)
 
     async def call(self, tool: str, input: Any = None, *, caller: str = "local") -> Any:
         """Call a tool with plain JSON values. A refusal is a `KernelError`."""
@@ -120,15 +112,55 @@ class Kernel:
         """Serve HTTP, with `daemon.json` in the home, for an `async with`. Gives the address."""
         from kernel_stub.http.daemon import daemon
 
-        return daemon(self._space, host, port, url, routes)
+        return daemon(self._space, (host, port), url, routes)
 
 
-def _collect_less_often(stack: AsyncExitStack) -> None:
+@asynccontextmanager
+async def open_space(
+    home: str | os.PathLike[str],
+    *,
+    clock: Clock | None = None,
+    config: Mapping[str, Any] | None = None,
+    modules: Sequence[object] = (),
+) -> AsyncIterator[Space]:
+    folder = Path(home).expanduser().absolute()
+    space = Space(folder, clock or RealClock(), read_config(folder, config or {}), None)
+    async with AsyncExitStack() as stack:
+        stack.enter_context(collecting_less_often())
+        upkeep = Upkeep(space)
+        stack.push_async_callback(upkeep.finish)
+        if space.config.kernel.enabled:
+            await _open_store(space, stack)
+        add_kernel_tools(space)
+        stack.push_async_callback(_stop_modules, space)
+        await Loader(space).load(modules)
+        _check_is_whole(space)
+        async with upkeep.running():
+            yield space
+
+
+def _check_is_whole(space: Space) -> None:
+    if space.database is None:
+        return
+    if fault := space.database.damage or space.lead.loss:
+        raise fault
+    # A leader whose modules an outage has stopped would keep the standby from ringing.
+    if space.config.kernel.database and space.failed and space.database.failure:
+        raise space.database.failure
+
+
+@contextmanager
+def collecting_less_often() -> Iterator[None]:
     """A batch keeps many small objects until its commit, which Python would scan over and over."""
     young, *older = before = gc.get_threshold()
-    if 0 < young < _YOUNG_OBJECTS:
-        gc.set_threshold(_YOUNG_OBJECTS, *older)
-        stack.callback(gc.set_threshold, *before)
+    if not 0 < young < _YOUNG_OBJECTS:
+        yield
+        return
+    gc.set_threshold(_YOUNG_OBJECTS, *older)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
 
 
 async def _take_the_lead(space: Space, stack: AsyncExitStack) -> Backend:

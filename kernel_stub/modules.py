@@ -4,7 +4,7 @@ import inspect
 import logging
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.metadata import entry_points
 from typing import Any
 
@@ -21,6 +21,13 @@ from kernel_stub.store.rights import Rights
 from kernel_stub.store.types import RecordType, built_in_types
 
 log = logging.getLogger(__name__)
+
+
+def preload_modules() -> None:
+    """Import them now, so that a standby takes over sooner. Opening reports one that fails."""
+    for entry in entry_points(group=hooks.ENTRY_POINTS):
+        with suppress(Exception):
+            entry.load()
 
 
 class Loader:

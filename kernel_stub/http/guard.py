@@ -26,12 +26,12 @@ def _address(name: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, space: Space, host: str) -> None:
+    def __init__(self, app: ASGIApp, space: Space, host: str, *more_names: str) -> None:
         self._app, self._space = app, space
         bound = _address(host)
         self._on_loopback = bound.is_loopback if bound else host == "localhost"
         machine = socket.gethostname().lower()
-        self._names = {"localhost", host.lower()}
+        self._names = {"localhost", host.lower(), *more_names}
         self._names |= set() if self._on_loopback else {machine, f"{machine}.local"}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

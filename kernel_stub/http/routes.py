@@ -29,7 +29,7 @@ def _json(value: Any, status: int = 200) -> Response:
     return Response(encode(value), status, {"Cache-Control": "no-store"}, "application/json")
 
 
-def _token_of(request: Request) -> str:
+def token_of(request: Request) -> str:
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     return token.strip() if scheme.lower() == "bearer" else ""
 
@@ -69,7 +69,7 @@ class Api:
 
     def _signed_in(self, answer: Callable[[Request, Caller], Awaitable[Response]]) -> Endpoint:
         async def endpoint(request: Request) -> Response:
-            caller = self._space.caller_of(_token_of(request))
+            caller = self._space.caller_of(token_of(request))
             if caller is None:
                 why = "The token is missing, wrong or revoked. Send Authorization: Bearer TOKEN."
                 return refusal(KernelError("denied", why), 401)
@@ -112,7 +112,7 @@ class Api:
         return _json({"data": await self._space.registry.call(name, input, caller)})
 
     async def _link_events(self, request: Request, caller: Caller) -> Response:
-        box, token = self._space.relayed(), _token_of(request)
+        box, token = self._space.relayed(), token_of(request)
         if box is None:
             return await self._stream(request, caller)
         if not caller.is_person:  # The box's token is the person's, and shows what is theirs.
@@ -131,7 +131,7 @@ class Api:
             choose = partial(self._space.shared_events, caller)
         else:
             self._space.registry.check("events.read", caller)
-        gateway, token = self._space.gateway(), _token_of(request)
+        gateway, token = self._space.gateway(), token_of(request)
         cursor = (
             request.headers.get("last-event-id") or request.query_params.get("after", "")
         ).strip()

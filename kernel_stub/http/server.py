@@ -5,20 +5,21 @@ import socket
 import time
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
+from urllib.parse import urlsplit
 
 import uvicorn
-from starlette.applications import Starlette
 from starlette.routing import BaseRoute
+from starlette.types import ASGIApp, Receive, Scope, Send
 
+from kernel_stub.address import checked_url
 from kernel_stub.errors import KernelError
 from kernel_stub.http.connections import ACCEPTS_AT_ONCE, Connection
-from kernel_stub.http.guard import Guard
-from kernel_stub.http.routes import Api
-from kernel_stub.http.stream import Streams
+from kernel_stub.http.guard import refusal
+from kernel_stub.http.site import Site
 from kernel_stub.space import Space
 
 _WILDCARDS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
-_GRACE_S = 2
+_FLUSH_S = 1
 _BACKLOG = 2048
 _TICKS_A_SECOND = 10
 
@@ -68,29 +69,66 @@ def _bound(host: str, port: int) -> socket.socket:
     return listener
 
 
+class Listener:
+    """A bound port. `app` answers on it, and can be exchanged while it runs."""
+
+    def __init__(self, host: str, port: int, advertised: str | None) -> None:
+        self.url = _url(_WILDCARDS.get(host, host), port)
+        """The address at which this machine reaches it."""
+        machine = socket.gethostname() if host in _WILDCARDS else host
+        self.url_for_peers = advertised or _url(machine, port)
+        self.names = host, urlsplit(self.url_for_peers).hostname or host
+        self.app: ASGIApp = refusal(KernelError("unavailable", "The Space is not open. Try again."))
+        # No access log: a signed link or a feed carries its secret in the path.
+        config = uvicorn.Config(
+            self._answer, lifespan="off", ws="none", log_config=None, access_log=False,
+            server_header=False, interface="asgi3", timeout_graceful_shutdown=2,
+            http=Connection, backlog=ACCEPTS_AT_ONCE,
+        )  # fmt: skip
+        self.server = _Server(config)
+        self.hang_up = self.server.hang_up
+
+    async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self.app(scope, receive, send)
+
+    @asynccontextmanager
+    async def serving(self, space: Space, routes: Sequence[BaseRoute]) -> AsyncIterator[None]:
+        site, before = Site(space, self.names, self.hang_up, lambda: routes), self.app
+        self.app = site
+        try:
+            yield
+        finally:
+            self.app = before
+            await site.close()
+
+
+def _url(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+@asynccontextmanager
+async def listener_on(
+    host: str, port: int, advertised: str | None = None
+) -> AsyncIterator[Listener]:
+    """`advertised` is where other machines reach it, if not at this machine's name."""
+    with _bound(host, port) as bound:
+        listener = Listener(host, bound.getsockname()[1], advertised and checked_url(advertised))
+        server = listener.server
+        serving = asyncio.create_task(server.serve([bound]))
+        try:
+            await server.ready.wait()
+            yield listener
+        finally:
+            server.should_exit = True
+            late = asyncio.get_running_loop().call_later(_FLUSH_S, server.hang_up)
+            await serving
+            late.cancel()
+
+
 @asynccontextmanager
 async def listening(
     space: Space, host: str, port: int, routes: Sequence[BaseRoute]
 ) -> AsyncIterator[str]:
     """Serve until the block ends. Gives the address at which this machine reaches the server."""
-    streams = Streams(lambda client: server.hang_up(client))
-    app = Guard(Starlette(routes=[*Api(space, streams).routes(), *routes]), space, host)
-    # No access log: a signed link or a feed carries its secret in the path.
-    config = uvicorn.Config(
-        app, lifespan="off", ws="none", log_config=None, access_log=False, server_header=False,
-        interface="asgi3", timeout_graceful_shutdown=_GRACE_S + 1,
-        http=Connection, backlog=ACCEPTS_AT_ONCE,
-    )  # fmt: skip
-    server: _Server = _Server(config)
-    with _bound(host, port) as listener:
-        name, port = _WILDCARDS.get(host, host), listener.getsockname()[1]
-        serving = asyncio.create_task(server.serve([listener]))
-        try:
-            await server.ready.wait()
-            yield f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
-        finally:
-            streams.close()
-            server.should_exit = True
-            late = asyncio.get_running_loop().call_later(_GRACE_S, server.hang_up)
-            await serving
-            late.cancel()
+    async with listener_on(host, port) as listener, listener.serving(space, routes):
+        yield listener.url

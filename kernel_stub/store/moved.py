@@ -16,8 +16,9 @@ def refusal_of_moved(what: str, moved_to: str) -> KernelError:
         return KernelError("unavailable", message)
     return KernelError(
         "unavailable",
-        f"{what} has moved to {moved_to}, and rings nothing here. Set kernel.database to match "
-        "(unset for sqlite). To use this older copy instead: planner migrate --revive",
+        f"{what} has moved to {moved_to}, and rings nothing here. Set kernel.database to that "
+        'URL, or to "sqlite" for a file. '
+        "To use this older copy instead: planner migrate --revive",
     )
 
 

@@ -108,7 +108,7 @@ class HomeFile:
 
     def keep(self) -> Path:
         """As it is, since it may be damaged. Its log goes with it."""
-        kept = name_to_keep(self._home)
+        kept = name_to_keep(self._home, "replaced")
         for suffix in ("", "-wal"):
             if Path(f"{self._path}{suffix}").exists():
                 shutil.copy(f"{self._path}{suffix}", f"{kept}{suffix}")
@@ -124,8 +124,8 @@ class HomeFile:
         put_in_place(file, self._path)
 
 
-def name_to_keep(home: Path) -> Path:
-    handle, name = tempfile.mkstemp(".db", f"replaced-{time.strftime('%Y%m%d-%H%M%S')}-", home)
+def name_to_keep(home: Path, label: str) -> Path:
+    handle, name = tempfile.mkstemp(".db", f"{label}-{time.strftime('%Y%m%d-%H%M%S')}-", home)
     os.close(handle)
     return Path(name)
 

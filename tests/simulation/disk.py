@@ -1,9 +1,13 @@
-"""A disk that fails when told to, under the real SQLite store."""
+"""A disk that fails when told to, under the real store."""
 
 import sqlite3
 from contextlib import contextmanager
 from functools import partial
 from unittest.mock import patch
+
+import psycopg
+
+from kernel_stub.store.postgres.commit import FENCE
 
 
 class Disk:
@@ -27,5 +31,15 @@ class Disk:
                     sql.replace("synchronous = FULL", "synchronous = OFF"), *values
                 )
 
-        with patch("sqlite3.connect", partial(sqlite3.connect, factory=Connection)):
+        def execute(db, sql, *values, execute=psycopg.Connection.execute):
+            if sql.startswith(FENCE):
+                disk.commits += 1
+                if disk.fails(disk.commits):
+                    raise psycopg.errors.DiskFull("No space left on device")
+            return execute(db, sql, *values)
+
+        with (
+            patch("sqlite3.connect", partial(sqlite3.connect, factory=Connection)),
+            patch.object(psycopg.Connection, "execute", execute),
+        ):
             yield self

@@ -17,7 +17,7 @@ from kernel_stub.store.log import Wanted, names_and_prefixes
 from kernel_stub.store.postgres import spaces
 from kernel_stub.store.postgres.commit import Committer, key_lines, values_of
 from kernel_stub.store.postgres.keys import Keys
-from kernel_stub.store.postgres.lease import Claim, lease_on
+from kernel_stub.store.postgres.lease import LAPSE_S, Claim, lease_on
 from kernel_stub.store.postgres.reader import Reader, fetch, listed
 from kernel_stub.store.queries import Find
 from kernel_stub.store.rows import Event, Record, decode, encode, events_of
@@ -98,9 +98,22 @@ class Postgres:
         self._commit({}, self._indexed)
 
     def _ask(self, sql: str, values: Mapping[str, Any]) -> list[Any]:
-        if self.claim.loss:
-            raise self.claim.loss
-        return self._pool.ask(sql, {"space": self._space, **values})
+        return self._insisting(lambda: self._pool.ask(sql, {"space": self._space, **values}))
+
+    def _insisting(self, read: Callable[[], T]) -> T:
+        """A read outlasts a short outage, or else the Space is given up and opened anew.
+
+        So no module is left running on the half of its state that it was able to read.
+        """
+        deadline = time.monotonic() + LAPSE_S
+        while not self.claim.loss:
+            try:
+                return read()
+            except psycopg.OperationalError:
+                if time.monotonic() > deadline:
+                    self.claim.lose("the database does not answer")
+                time.sleep(0.1)
+        raise self.claim.loss
 
     def fetch(self, ids: Iterable[str]) -> dict[str, Record]:
         return {record.id: record for record in fetch(self._ask, self._space, ids)}
@@ -142,6 +155,9 @@ class Postgres:
         """A brief read is bounded by its rows: across a network, time says little of its size."""
 
     def on_a_snapshot(self, read: Read[T]) -> T:
+        return self._insisting(lambda: self._on_a_snapshot(read))
+
+    def _on_a_snapshot(self, read: Read[T]) -> T:
         with self._pool.snapshot() as db:
             ask = partial(self._pool.execute, db)
             sql = "SELECT last_event FROM vyre_spaces WHERE id = %(space)s"

@@ -62,13 +62,26 @@ class InDatabase:
                 raise spaces.missing(self._server, self._space)
             copying.to_file(db, found[0], file)
 
-    def keep(self) -> Path:
+    def keep(self, label: str = "replaced") -> Path:
         with scratch_file(self._home) as file:
             self.copy_to(file)
-            put_in_place(file, kept := name_to_keep(self._home))
+            put_in_place(file, kept := name_to_keep(self._home, label))
         return kept
 
     def fill_from(self, file: Path, mark: str | None) -> None:
         space = self._row.id if self._row else spaces.insert(self._db, self._space)
         copying.from_file(self._db, space, file)
         self.set_mark(mark)
+
+    def delete(self) -> Path:
+        """Gives its last backup."""
+        with spaces.session(self._server) as db:
+            spaces.ask_to_let_go(db, self._space)
+        with self.held():
+            if self._row is None:
+                raise spaces.missing(self._server, self._space)
+            kept = self.keep(f"deleted-{self._space}")
+            spaces.empty(self._db, self._row.id)
+            self._db.execute("DELETE FROM vyre_spaces WHERE id = %s", [self._row.id])
+            self._db.execute("COMMIT")
+        return kept

@@ -16,6 +16,7 @@ from kernel_stub.store.moved import refusal_of_moved
 from kernel_stub.store.postgres import schema
 from kernel_stub.store.postgres.lease import DELETE_LAPSED, END_LAPSED_SESSIONS, Claim, Lease
 from kernel_stub.store.postgres.server import Connection, Server
+from kernel_stub.store.rows import decode
 
 _LET_GO_S = 15
 
@@ -27,6 +28,22 @@ SET holder = %(holder)s, epoch = %(epoch)s, daemon_url = NULL, daemon_token = NU
 WHERE name = %(name)s AND state = 'active'
     AND (holder IS NULL OR holder = %(holder)s AND epoch <= %(epoch)s)
 RETURNING id, last_commit, last_event, last_seq, indexed
+"""
+_SURVEY = """
+SELECT ARRAY(SELECT name FROM vyre_spaces WHERE state = 'active' AND holder IS NULL),
+    ARRAY(SELECT name FROM vyre_spaces WHERE state = 'deleting'),
+    (SELECT count(*) FROM vyre_spaces WHERE state = 'active' AND holder = ANY(hubs)),
+    cardinality(hubs)
+FROM (SELECT ARRAY(SELECT id FROM vyre_holders WHERE hub_url IS NOT NULL) AS hubs OFFSET 0) AS all_
+"""
+_HUB_OF = """
+SELECT (SELECT hub_url FROM vyre_holders WHERE id = holder AND id != %(holder)s)
+FROM vyre_spaces WHERE name = %(name)s AND state = 'active'
+"""
+_TOKENS = """
+SELECT data FROM vyre_records
+WHERE space = (SELECT id FROM vyre_spaces WHERE name = %(name)s) AND type = 'token'
+    AND deleted IS NULL
 """
 _LIST = """
 SELECT name, state, moved_to, holder IS NOT NULL, CASE WHEN holder IS NOT NULL THEN daemon_url END
@@ -97,6 +114,25 @@ def is_free(lease: Lease, name: str, before_creating: Callable[[], None]) -> boo
     return holder in (None, lease.holder)
 
 
+def survey(lease: Lease) -> tuple[list[str], list[str], int, int]:
+    """For a hub: the free Spaces, those being deleted, how many hubs hold, and how many hubs."""
+    evict_lapsed(lease)
+    [(free, deleting, held, hubs)] = lease.pool.ask(_SURVEY)
+    return free, deleting, held, hubs
+
+
+def hub_of(lease: Lease, name: str) -> tuple[bool, str | None]:
+    """Whether the Space exists, and the address of the other hub that holds it."""
+    rows = lease.pool.ask(_HUB_OF, {"name": name, "holder": lease.holder})
+    return bool(rows), rows[0][0] if rows else None
+
+
+def caller_with(lease: Lease, name: str, digest: str) -> str | None:
+    """Whom a stored token of a Space stands for."""
+    tokens = (decode(data) for (data,) in lease.pool.ask(_TOKENS, {"name": name}))
+    return next((token["caller"] for token in tokens if token["digest"] == digest), None)
+
+
 def take(claim: Claim) -> Claimed | None:
     # The row is locked by a migration, or our own lease has lapsed and is yet to be made anew.
     with suppress(psycopg.errors.LockNotAvailable, psycopg.errors.ForeignKeyViolation):
@@ -141,6 +177,11 @@ def insert(db: Connection, name: str) -> int:
     raise KernelError("bad_input", f"There is already a Space {name}. Choose another name.")
 
 
+def create(url: str, name: str) -> None:
+    with session(Server(url)) as db:
+        insert(db, name)
+
+
 def list_all(url: str) -> list[Listed]:
     with session(Server(url)) as db:
         return [Listed(*row) for row in db.execute(_LIST)]
@@ -155,19 +196,13 @@ def daemon_of(url: str, name: str) -> tuple[str, str] | None:
         return found
 
 
-def delete(url: str, name: str) -> None:
-    """A hub lets go of a Space that is marked as `deleting`. Any other holder is refused."""
+def ask_to_let_go(db: Connection, name: str) -> None:
+    """A hub lets go of a Space that is marked as `deleting`. No other holder is asked."""
     mark = """UPDATE vyre_spaces SET state = 'deleting' WHERE name = %s
         AND holder IN (SELECT id FROM vyre_holders WHERE hub_url IS NOT NULL)"""
     held = "SELECT FROM vyre_spaces WHERE name = %s AND state = 'deleting' AND holder IS NOT NULL"
-    server, deadline = Server(url), time.monotonic() + _LET_GO_S
-    with session(server) as db:
-        db.execute(mark, [name])
-        while db.execute(held, [name]).rowcount and time.monotonic() < deadline:
-            time.sleep(0.1)
-            _evict_lapsed(db)
-        with db.transaction():
-            if (space := lock(db, name)) is None:
-                raise missing(server, name)
-            empty(db, space.id)
-            db.execute("DELETE FROM vyre_spaces WHERE id = %s", [space.id])
+    deadline = time.monotonic() + _LET_GO_S
+    db.execute(mark, [name])
+    while db.execute(held, [name]).rowcount and time.monotonic() < deadline:
+        time.sleep(0.1)
+        _evict_lapsed(db)

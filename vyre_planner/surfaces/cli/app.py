@@ -25,6 +25,7 @@ COMMANDS = {
         "service": "service",
         "admin": "status settings",
         "backup": "backup",
+        "spaces": "spaces migrate",
         "people": "people",
         "auth": "token gate",
     },

@@ -1,16 +1,22 @@
 """The daemon's process: it holds the Space until a signal, and never waits on its own output."""
 
 import asyncio
+import logging
 import os
 import threading
 from contextlib import AsyncExitStack, suppress
 
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
-from starlette.routing import Route
+from starlette.routing import BaseRoute, Route
 
 from kernel_stub import Kernel, KernelError
-from kernel_stub.config import read_config
+from kernel_stub.config import Config, needed_database, read_config
+from kernel_stub.http.daemon import daemon, withdraw
+from kernel_stub.http.server import Listener, listener_on
+from kernel_stub.kernel import open_space
+from kernel_stub.modules import preload_modules
+from kernel_stub.space import Space
 from vyre_planner.errors import PlannerError
 from vyre_planner.surfaces import deck
 from vyre_planner.surfaces.cli import supervision
@@ -24,6 +30,8 @@ from vyre_planner.surfaces.client.lock_wait import POLL_S, WAIT_S, LockWait
 from vyre_planner.surfaces.client.space import Json
 from vyre_planner.surfaces.mcp.http import mcp_route
 
+log = logging.getLogger(__name__)
+
 _HINTS = {
     'add "timer 5 seconds"': "it rings here",
     "done": "stops the ring",
@@ -31,65 +39,124 @@ _HINTS = {
 }
 
 
+# Only a daemon has devices that may bring answers, and lives long enough to wait for them.
+_CONFIG: Json = {"planner": {"head_start_s": 5}}
+_STANDBY_WAIT_S = 3600
+_RETRY_S = 0.5
+
+
 class Server:
+    """`_space` is set while this process leads. The listener outlasts that, on PostgreSQL."""
+
     def __init__(
-        self, session: Session, host: str | None, port: int | None, url: str | None
+        self,
+        session: Session,
+        host: str | None,
+        port: int | None,
+        url: str | None,
+        advertise: str | None = None,
     ) -> None:
         self._session, self._host, self._port, self._url = session, host or "127.0.0.1", port, url
-        self._stream = EventStream(lambda: Daemon.of(session.home), lambda _: None)
+        self._advertise = advertise
+        self._space: Space | None = None
         self._printing: threading.Thread | None = None
 
-    def serve(self) -> None:
+    def serve(self, all_spaces: bool = False) -> None:
         with suppress(asyncio.CancelledError):
-            asyncio.run(self._until_signalled())
+            asyncio.run(self._until_signalled(all_spaces))
         if self._printing:
             self._printing.join(1)
             if self._printing.is_alive():
                 os._exit(0)  # It is stuck on output that no one reads. All else has closed.
 
-    async def _until_signalled(self) -> None:
-        serving = asyncio.ensure_future(self._serve())
+    async def _until_signalled(self, all_spaces: bool) -> None:
+        config = read_config(self._session.home, {})
+        if all_spaces:
+            needed_database(config)
+            serving = asyncio.ensure_future(self._serve_all_spaces())
+        elif config.kernel.database and config.kernel.enabled:
+            serving = asyncio.ensure_future(self._lead_or_stand_by(config))
+        else:
+            serving = asyncio.ensure_future(self._serve_alone())
 
         def stop() -> None:
             # Once only: a second signal must not cut the closing short.
-            if not self._stream.stopped.is_set():
-                self._stream.stopped.set()
+            if not serving.cancelling():
                 serving.cancel()
 
         supervision.on_stop_signal(stop)
-        await serving
+        watchdog = asyncio.ensure_future(supervision.feed_watchdog(self._answers))
+        try:
+            await serving
+        finally:
+            watchdog.cancel()
 
-    async def _serve(self) -> None:
-        async with AsyncExitStack() as stack:
-            kernel = await self._open(stack)
-            start = await _starting_point(kernel)
-            url = await self._listen(kernel, stack)
-            self._printing = threading.Thread(target=self._print, args=(url, start), daemon=True)
-            self._printing.start()
-            await supervision.feed_watchdog(lambda: _answers(kernel))
-            await asyncio.Future()
-
-    async def _open(self, stack: AsyncExitStack) -> Kernel:
+    async def _serve_alone(self) -> None:
         home = self._session.home
         wait = LockWait(home, WAIT_S)
-        # Only a daemon has devices that may bring answers, and lives long enough to wait for them.
-        config = {"kernel": {"lock_wait_s": POLL_S}, "planner": {"head_start_s": 5}}
-        while True:
-            try:
-                return await stack.enter_async_context(Kernel.open(home, config=config))
-            except KernelError as error:
-                if error.code != "busy" or wait.is_over():
-                    raise
-            if (other := Daemon.of(home)) and not other.has_exited:
-                why = f"A daemon already serves {home}, at {other.url} (pid {other.pid})."
-                raise PlannerError("busy", f"{why} Use it, or stop it first.")
+        async with AsyncExitStack() as stack:
+            while isinstance(space := await self._open(stack, POLL_S), KernelError):
+                if (other := Daemon.of(home)) and not other.has_exited:
+                    why = f"A daemon already serves {home}, at {other.url} (pid {other.pid})."
+                    raise PlannerError("busy", f"{why} Use it, or stop it first.")
+                if wait.is_over():
+                    raise space
+            await self._lead(space, await self._listen(stack))
 
-    async def _listen(self, kernel: Kernel, stack: AsyncExitStack) -> str:
-        routes = [*deck.mount(kernel), mcp_route(kernel), _problems_route(kernel)]
+    async def _lead_or_stand_by(self, config: Config) -> None:
+        from kernel_stub.http.standby import Standby
+        from kernel_stub.store.postgres.lease import lease_on
 
-        async def on(port: int) -> str:
-            serving = kernel.serve(host=self._host, port=port, url=self._url, routes=routes)
-            return await stack.enter_async_context(serving)
+        async with AsyncExitStack() as stack:
+            lease = await stack.enter_async_context(lease_on(needed_database(config)))
+            listener = await self._listen(stack)
+            listener.app = Standby(lease, config.kernel.space)
+            withdraw(self._session.home, listener.url)
+            if not await self._lead_if_free(listener, POLL_S):
+                self._say_standing_by(listener.url)
+                preload_modules()
+            while True:
+                try:
+                    await self._lead_if_free(listener, _STANDBY_WAIT_S)
+                except KernelError as error:
+                    if error.code != "unavailable":
+                        raise
+                    log.warning("This standby cannot take over yet. %s", error)
+                    await asyncio.sleep(_RETRY_S)
+
+    async def _lead_if_free(self, listener: Listener, wait_s: float) -> bool:
+        async with AsyncExitStack() as stack:
+            if isinstance(space := await self._open(stack, wait_s), KernelError):
+                return False
+            await self._lead(space, listener)
+            log.warning("Standing by. %s", space.lead.loss)
+        return True
+
+    async def _serve_all_spaces(self) -> None:
+        from kernel_stub.hub.serving import hub
+
+        config = _CONFIG | ({"kernel": {"url": self._url}} if self._url else {})
+        async with AsyncExitStack() as stack:
+            listener = await self._listen(stack)
+            await stack.enter_async_context(hub(self._session.home, listener, _routes_of, config))
+            url = (self._url or listener.url).rstrip("/")
+            said = {"type": "serving", "url": url, "all_spaces": True}
+            self._session.answer(said, "Vyre Planner has each Space at", f"{url}/s/NAME/")
+            await asyncio.Future()
+
+    async def _open(self, stack: AsyncExitStack, wait_s: float) -> Space | KernelError:
+        """The refusal, if another process still holds the Space after the wait."""
+        config = _CONFIG | {"kernel": {"lock_wait_s": wait_s}}
+        try:
+            return await stack.enter_async_context(open_space(self._session.home, config=config))
+        except KernelError as error:
+            if error.code != "busy":
+                raise
+            return error
+
+    async def _listen(self, stack: AsyncExitStack) -> Listener:
+        async def on(port: int) -> Listener:
+            return await stack.enter_async_context(listener_on(self._host, port, self._advertise))
 
         if self._port is None:
             # Another home may have the usual port. Ringing matters more than the number.
@@ -97,17 +164,43 @@ class Server:
                 return await on(DEFAULT_PORT)
         return await on(self._port or 0)
 
-    def _print(self, url: str, start: Json) -> None:
+    async def _lead(self, space: Space, listener: Listener) -> None:
+        """Returns when another process has taken over."""
+        kernel, home = Kernel(space), self._session.home
+        stream = EventStream(lambda: Daemon.of(home), lambda _: None)
+        start = await _starting_point(kernel)
+        async with daemon(space, listener, self._url, _routes_of(kernel)) as url:
+            arguments = (stream, url, start)
+            self._printing = threading.Thread(target=self._print, args=arguments, daemon=True)
+            self._printing.start()
+            self._space = space
+            try:
+                await kernel.lost()
+            finally:
+                self._space = None
+                stream.stopped.set()
+
+    async def _answers(self) -> None:
+        """Returns once all that is due has rung, or been refused. It hangs if the planner does."""
+        if self._space:
+            with suppress(KernelError):
+                await Kernel(self._space).call("planner.ringing")
+
+    def _say_standing_by(self, url: str) -> None:
+        words = "Another process leads this Space. Standing by at"
+        self._session.answer({"type": "standby", "url": url}, words, url)
+
+    def _print(self, stream: EventStream, url: str, start: Json) -> None:
         """Runs in a thread, over HTTP, so that a paused terminal or a full pipe delays no ring."""
-        daemon = Daemon.of(self._session.home)
+        own = Daemon.of(self._session.home)
         try:
-            with suppress(NotReached, NoAnswer):
-                if daemon:
-                    self._greet(url, sign_in(daemon), start.get("box"))
+            with suppress(NotReached, NoAnswer, PlannerError):
+                if own:
+                    self._greet(url, sign_in(own), start.get("box"))
                     _warn_if_silent(self._session)
-                    printer = Printer(self._session, lambda: _settings_of(daemon))
+                    printer = Printer(self._session, lambda: _settings_of(own))
                     printer.rings(start.get("ringing", ()))
-                    for events in self._stream.events(TYPES, start.get("last_event")):
+                    for events in stream.events(TYPES, start.get("last_event")):
                         printer.events(events)
         except OSError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
@@ -138,10 +231,8 @@ class Server:
         return session.say()
 
 
-async def _answers(kernel: Kernel) -> None:
-    """Returns once all that is due has rung, or been refused. It hangs if the planner does."""
-    with suppress(KernelError):
-        await kernel.call("planner.ringing")
+def _routes_of(kernel: Kernel) -> list[BaseRoute]:
+    return [*deck.mount(kernel), mcp_route(kernel), _problems_route(kernel)]
 
 
 async def _starting_point(kernel: Kernel) -> Json:
@@ -162,9 +253,9 @@ def _warn_if_silent(session: Session) -> None:
             session.note(f"Nothing will ring while {session.home / 'config.toml'} has {setting}.")
 
 
-def _settings_of(daemon: Daemon) -> Json:
+def _settings_of(own: Daemon) -> Json:
     with suppress(PlannerError):
-        return dict(daemon.call("planner.settings", {}))
+        return dict(own.call("planner.settings", {}))
     return {}
 
 

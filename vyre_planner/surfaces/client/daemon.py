@@ -49,8 +49,11 @@ class Daemon:
         """The daemon that `daemon.json` names. After a crash, it may no longer be there."""
         try:
             found = json.loads((home / "daemon.json").read_bytes())
+            wanted = os.environ.get("PLANNER_SPACE", "").strip().lower()
+            if wanted and wanted != found.get("space", wanted):
+                return None
             return cls(str(found["url"]), str(found["token"]), int(found["pid"]))
-        except (OSError, ValueError, LookupError, TypeError):
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):
             return None
 
     @classmethod

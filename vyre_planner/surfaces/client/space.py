@@ -24,10 +24,14 @@ class Space:
 
     The store is opened passive, so that nothing rings and nothing that fell due is used up.
     `active=True` is for cron: opening it is then one pass, and `idle` waits for that pass's work.
+    `name` is a Space of the home's database, other than the one that its config names.
     """
 
-    def __init__(self, home: Path, *, caller: str = "cli", active: bool = False) -> None:
-        self.home = home
+    def __init__(
+        self, home: Path, *, caller: str = "cli", active: bool = False, name: str | None = None
+    ) -> None:
+        self.home, self._name = home, name
+        self._leader: Daemon | None = None
         self._caller, self._active = caller, active
         self._store: Store | None = None
         self._token: Json | None = None
@@ -105,7 +109,7 @@ class Space:
         """Revoke the token that was made to call the daemon as an agent."""
         token, self._token = self._token, None
         if token:
-            with Space(self.home) as person:
+            with Space(self.home, name=self._name) as person:
                 person.call("tokens.revoke", {"id": token["id"]})
 
     def _reach(
@@ -114,10 +118,10 @@ class Space:
         by_store: Callable[["Store"], Any],
         repeatable: bool = True,
     ) -> Any:
-        job_server = Daemon.of_job(self.home)
+        job_server = None if self._name else Daemon.of_job(self.home)
         attempts = None
         while self._store is None:
-            daemon = job_server or Daemon.of(self.home)
+            daemon = job_server or self._leader or (None if self._name else Daemon.of(self.home))
             # If the store proved locked, try the daemon even though its pid looks dead: it may
             # run in another container.
             if daemon and (attempts or not daemon.has_exited):
@@ -137,10 +141,11 @@ class Space:
                     "PLANNER_URL does not answer to PLANNER_TOKEN. If they are a job's, the job "
                     "has ended. Otherwise check both.",
                 )
-            from vyre_planner.surfaces.client.store import attempts_to_open
+            from vyre_planner.surfaces.client.store import attempts_to_open, leader_of
 
-            attempts = attempts or attempts_to_open(self.home, active=self._active)
+            attempts = attempts or attempts_to_open(self.home, active=self._active, name=self._name)
             self._store = next(attempts)
+            self._leader = None if self._store else leader_of(self.home, self._name)
         return by_store(self._store)
 
     def _as_caller(self, daemon: Daemon) -> Daemon:

@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from kernel_stub import Kernel, KernelError
+from kernel_stub.config import read_config
 from vyre_planner.errors import PlannerError
+from vyre_planner.surfaces.client.daemon import Daemon
 from vyre_planner.surfaces.client.lock_wait import ACTIVE_WAIT_S, POLL_S, WAIT_S, LockWait
 
 T = TypeVar("T")
@@ -22,12 +24,14 @@ class _OneLine(logging.Formatter):
 
 
 class Store:
-    def __init__(self, home: Path, *, active: bool) -> None:
+    def __init__(self, home: Path, *, active: bool, name: str | None = None) -> None:
         """Open the Space, or raise `busy` after a moment if another process holds it."""
         if logging.lastResort:
             logging.lastResort.setFormatter(_OneLine())
         self._runner, self._stack = asyncio.Runner(), AsyncExitStack()
-        config = {"kernel": {"passive": not active, "lock_wait_s": POLL_S}}
+        config: dict[str, Any] = {"kernel": {"passive": not active, "lock_wait_s": POLL_S}}
+        if name:
+            config["kernel"]["space"] = name
         # A short-lived program sends only when it asks for a pass, and can then report on it.
         config["notify"] = {"automatic": False}
         try:
@@ -49,12 +53,28 @@ class Store:
             self.run(self._stack.aclose())
 
 
-def attempts_to_open(home: Path, *, active: bool) -> Iterator[Store | None]:
+def leader_of(home: Path, name: str | None = None) -> Daemon | None:
+    """The daemon that leads a Space in PostgreSQL, from whichever home or machine."""
+    settings = read_config(home, {}).kernel
+    if settings.database is None:
+        return None
+    from kernel_stub.store.postgres.spaces import daemon_of
+
+    try:
+        found = daemon_of(settings.database, name or settings.space)
+    except KernelError:
+        return None  # Opening the store will say why.
+    return found and Daemon(*found)
+
+
+def attempts_to_open(
+    home: Path, *, active: bool, name: str | None = None
+) -> Iterator[Store | None]:
     """Yields None while another process holds the store, and raises `busy` when time is up."""
     wait = LockWait(home, ACTIVE_WAIT_S if active else WAIT_S)
     while True:
         try:
-            store = Store(home, active=active)
+            store = Store(home, active=active, name=name)
         except PlannerError as error:
             if error.code != "busy" or wait.is_over():
                 raise

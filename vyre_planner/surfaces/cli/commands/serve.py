@@ -32,13 +32,23 @@ def address_flags(body: Body) -> Body:
     default="text",
     help="With json, standard error has one JSON object a line.",
 )
-def serve(session: Session, log_format: str, **address: Any) -> None:
+@click.option(
+    "--all-spaces",
+    is_flag=True,
+    help="Share all the database's Spaces with the other processes that do.",
+)
+@click.option(
+    "--advertise",
+    metavar="URL",
+    help="Where other planners reach this one. Default: this machine's name.",
+)
+def serve(session: Session, log_format: str, all_spaces: bool, **address: Any) -> None:
     """Keep time, print each ring, and serve the page and the API.
 
-    It stops cleanly on Ctrl-C and on SIGTERM.
+    It stops cleanly on Ctrl-C and on SIGTERM. On PostgreSQL, a second one waits as a standby.
     """
     from vyre_planner.surfaces.cli.server import Server
     from vyre_planner.surfaces.cli.supervision import start_log
 
     with start_log(log_format):
-        Server(session, **address).serve()
+        Server(session, **address).serve(all_spaces)
