@@ -75,6 +75,15 @@ class Context:
     def relay_events(self, source: Callable[[], tuple[str, str] | None]) -> None:
         self._parts.relay = source
 
+    def keep_log_after(self, saved_cursor: Callable[[int], Awaitable[int]]) -> None:
+        self._parts.cursors.append(saved_cursor)
+
+    def on_prune(self, prune: Callable[[int], Awaitable[None]]) -> None:
+        self._parts.prunes.append(prune)
+
+    async def purge(self, records: Sequence[Any]) -> None:
+        await self._space.gateway(self._own).purge(records)
+
     def on_stop(self, stop: Callable[[], Awaitable[None]]) -> None:
         self._parts.stops.append(stop)
 

@@ -9,6 +9,7 @@ HTTP_STATUS = {
     "denied": 403,
     "not_found": 404,
     "version_conflict": 409,
+    "cursor_expired": 410,
     "ambiguous": 422,
     "busy": 429,
     "box_unreachable": 502,

@@ -32,6 +32,8 @@ class Parts:
     health: list[Callable[[], str | None]] = field(default_factory=list)
     metrics: list[Callable[[], Sequence[Any]]] = field(default_factory=list)
     stops: list[Callable[[], Awaitable[None]]] = field(default_factory=list)
+    cursors: list[Callable[[int], Awaitable[int]]] = field(default_factory=list)
+    prunes: list[Callable[[int], Awaitable[None]]] = field(default_factory=list)
     trusts: Callable[[Caller], bool] | None = None
     shares: Callable[[Caller, Sequence[Event]], Awaitable[Sequence[Any]]] | None = None
     relay: Callable[[], tuple[str, str] | None] | None = None

@@ -1,19 +1,21 @@
-"""When the heartbeat and the daily backup run: on a timer, or else once, as the Space closes.
+"""When the heartbeat, the backup and pruning run: on a timer, or else once, as the Space closes.
 
-A run from cron is over before any timer wakes. It does both after it has let go of the store, so
-that a slow watcher or disk keeps no later run from ringing.
+A run from cron is over before any timer wakes. It does the first two after it has let go of the
+store, and prunes only briefly, so that no later run is kept from ringing.
 """
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 from kernel_stub.clock import Clock, Timer
+from kernel_stub.pruning import Pruner
 from kernel_stub.space import Space
 
 FIRST_MS = 2000
 BEAT_MS = 60_000
 BACKUP_RETRY_MS = 15 * 60_000
+_LAST_PRUNING_S = 20
 _DAY_MS = 86_400_000
 
 
@@ -56,6 +58,7 @@ class Upkeep:
         self._space, self._watcher, self._backups = space, None, None
         self._has_beaten = self._has_tried_backup = False
         self._left_to_do: list[Callable[[], Awaitable[object]]] = []
+        self._pruner = Pruner(space, settings.keep_days) if settings.keep_days else None
         if settings.heartbeat_url:
             from kernel_stub.heartbeat import Watcher
 
@@ -73,6 +76,8 @@ class Upkeep:
             return
         wanted = ((self._watcher, self._beat), (self._backups, self._back_up))
         routines = [Routine(space.clock, work) for is_set, work in wanted if is_set]
+        if self._pruner:
+            routines.append(Routine(space.clock, self._pruner.prune_if_due))
         for routine in routines:
             routine.start()
         try:
@@ -81,6 +86,9 @@ class Upkeep:
             for routine in routines:
                 await routine.stop()
         # Not reached by a daemon that is stopped, nor by a program that has failed.
+        if self._pruner and not self._pruner.has_looked:
+            with suppress(TimeoutError):  # The next run goes on with it.
+                await asyncio.wait_for(self._pruner.prune_if_due(), _LAST_PRUNING_S)
         if self._watcher and not self._has_beaten and await space.is_healthy():
             self._left_to_do.append(self._watcher.call)
         if self._backups and not self._has_tried_backup:

@@ -99,9 +99,9 @@ class Story:
         entries = (await self.call("planner.upcoming", **fields))["entries"]
         return [self.text(entry["at"]) for entry in entries]
 
-    async def log(self, type="*"):
+    async def log(self, type="*", after=None):
         """Whole events, oldest first."""
-        found, after = [], 0
+        found = []
         while page := (await self.call("events.read", type=type, after=after))["events"]:
             found, after = found + page, page[-1]["id"]
         return found

@@ -19,6 +19,8 @@ HOST_VERSION = 1
 OWNER = "owner"
 """The person whose Space it is. On a host with no members, every caller works for them."""
 
+_PURGED_AT_ONCE = 200
+
 hookimpl = pluggy.HookimplMarker("vyre")
 hookspec = pluggy.HookspecMarker("vyre")
 
@@ -305,6 +307,44 @@ class Monitoring(Protocol):
 
     def add_metrics(self, read: Callable[[], Sequence[Metric]]) -> None:
         """`read` is called at each scrape, so it only looks at memory."""
+
+
+@runtime_checkable
+class Pruning(Protocol):
+    """A `Context` may have this too. Its gateway then has a `floor`: see `floor_of`."""
+
+    def keep_log_after(self, saved_cursor: Callable[[int], Awaitable[int]]) -> None:
+        """Before the log is pruned up to an event, `saved_cursor` is awaited with that event's id.
+        It gives the event that the module would read on from after a crash. Later ones are kept."""
+
+    def on_prune(self, prune: Callable[[int], Awaitable[None]]) -> None:
+        """`prune` is to purge the module's history from before the time that it is given."""
+
+    async def purge(self, records: Sequence[Record]) -> None:
+        """Remove a few hundred records of the module's own types for good, with no event.
+        One that has changed since it was read stays."""
+
+
+def floor_of(gateway: Gateway) -> int:
+    """The last event that has been pruned. `events` refuses less with `cursor_expired`."""
+    return int(getattr(gateway, "floor", 0))
+
+
+async def purge_where(
+    host: Pruning,
+    gateway: Gateway,
+    type: str,
+    choose: Callable[[Sequence[Record]], Awaitable[Sequence[Record]]],
+) -> None:
+    """Show `choose` all of a type's records, in pages, newest first, and purge those it gives."""
+    page = (await gateway.find(type, descending=True, limit=_PURGED_AT_ONCE)).records
+    while page:
+        # Read first, since the record that it follows may be purged.
+        following = await gateway.find(
+            type, descending=True, after=page[-1].id, limit=_PURGED_AT_ONCE
+        )
+        await host.purge(await choose(page))
+        page = following.records
 
 
 async def confirm_lead(context: Context) -> None:

@@ -4,8 +4,9 @@ from functools import partial
 from typing import Any
 
 from vyre_planner.errors import PlannerError
-from vyre_planner.host import Caller, Context, EventRelay, Json, hookimpl
+from vyre_planner.host import Caller, Context, EventRelay, Json, Pruning, hookimpl
 from vyre_planner.manifest import read_manifest
+from vyre_planner.runtime import pruning
 from vyre_planner.runtime.scheduler import Scheduler
 from vyre_planner.tools import access, inputs, pairing, people
 from vyre_planner.tools.callers import actor_of
@@ -47,6 +48,9 @@ async def vyre_start(context: Context) -> None:
     access.grant_access(scheduler)
     if isinstance(context, EventRelay):
         context.relay_events(lambda: link.box)
+    if isinstance(context, Pruning):
+        context.keep_log_after(scheduler.queue.saved_cursor)
+        context.on_prune(partial(pruning.prune, context, scheduler))
     await link.load()
     await scheduler.start()
     await people.finish_replanning(scheduler)

@@ -38,6 +38,9 @@ def _refusal(url: str, error: httpx.HTTPError) -> KernelError:
         return KernelError(
             "bad_input", f"The box at {url} refuses this cursor. Give an event's id."
         )
+    if status == 410:
+        message = f"The box at {url} has pruned its log past this cursor. Read its state again."
+        return KernelError("cursor_expired", message)
     if status in (401, 403):
         return KernelError("denied", f"The box at {url} refuses this token. Pair with a new one.")
     return KernelError("box_unreachable", f"The box at {url} is out of reach. Try again.")

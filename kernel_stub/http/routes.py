@@ -138,6 +138,7 @@ class Api:
         if cursor and not (cursor.isascii() and cursor.isdigit() and len(cursor) < 19):
             raise KernelError("bad_input", f"{shown(cursor)} is not a cursor. Give an event's id.")
         after = min(int(cursor), gateway.last_event) if cursor else gateway.last_event
+        gateway.check_cursor(after)
         types = request.query_params.get("type", "*").split(",")[:32]
         return self._streams.response(
             gateway, after, types, lambda: self._space.tokens.find(token) is not None, choose

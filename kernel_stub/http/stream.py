@@ -77,17 +77,29 @@ class Streams:
     ) -> AsyncIterator[bytes]:
         news = asyncio.Event()
         self._open.add(news)
-        unwatch = gateway.watch([*types, "token.revoked"], lambda _: news.set())
+        is_caught_up = False
+
+        def notice(events: Sequence[Event]) -> None:
+            nonlocal after, is_caught_up
+            if is_caught_up:  # What lies between was of other types, and may have been pruned.
+                after, is_caught_up = events[0].id - 1, False
+            news.set()
+
+        unwatch = gateway.watch([*types, "token.revoked"], notice)
         try:
             yield b": open\n\n"
             while not self._closing and allowed():
+                if after < gateway.floor:
+                    return  # The client's next request is told so.
                 news.clear()
+                is_caught_up = False
                 page = await gateway.events(after, types, limit=500)
                 after = page.last_event
                 events = await choose(page.events) if choose else page.events
                 if events and allowed():
                     yield b"".join(map(_frame, events))
                 if after >= gateway.last_event:
+                    is_caught_up = True
                     await news.wait()
         finally:
             unwatch()

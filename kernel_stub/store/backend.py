@@ -26,12 +26,16 @@ class Changes:
     created: list[tuple[Record, str]] = field(default_factory=list)
     changed: list[tuple[Record, str]] = field(default_factory=list)
     before: Mapping[str, Record] = field(default_factory=dict)
-    """Each changed record, as it is stored now."""
+    """Each changed or purged record, as it is stored now."""
     links: dict[tuple[str, str], str | None] = field(default_factory=dict)
     """The new target of a record's field, or None where the link is cleared."""
     purged: Sequence[str] = ()
-    """Deleted records that go for good, with the links that they hold."""
+    """Records that go for good, with the links that they hold."""
     events: list[Event] = field(default_factory=list)
+    pruned_to: int = 0
+    """The events up to this one go."""
+    reworded: Sequence[Event] = ()
+    """Stored events, each with a new payload."""
 
 
 class IdTaken(Exception):
@@ -97,6 +101,9 @@ class Backend(Protocol):
     def first_deletion(self) -> int | None: ...
 
     def deleted_by(self, ms: int, limit: int) -> list[str]: ...
+
+    def floor(self) -> int:
+        """The last event that has been pruned, or 0."""
 
     def events(self, wanted: Wanted, after: int, end: int, limit: int) -> list[Event]:
         """The first wanted events with `after < id <= end`."""

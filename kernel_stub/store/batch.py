@@ -99,11 +99,12 @@ def _write(backend: Backend, changes: Changes) -> None:
 
 
 def purge(backend: Backend, ids: Sequence[str], now: int) -> list[Event]:
-    """Remove deleted records for good, and clear the links that name them."""
+    """Remove records for good, and clear the links that name them."""
     links = [link for link in backend.links_to(ids) if link[0] not in ids]
-    before = backend.fetch(source for source, _ in links)
+    sources = [source for source, _ in links]
+    before = backend.fetch([*sources, *ids])
     changes = Changes(before=before, links=dict.fromkeys(links), purged=ids)
-    after = dict(before)
+    after = {source: before[source] for source in sources}
     for source, field in links:
         old = after[source]
         data = {name: value for name, value in old.data.items() if name != field}

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
 from queue import SimpleQueue
 from typing import Any, TypeVar
@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from kernel_stub.clock import Clock
 from kernel_stub.errors import KernelError
 from kernel_stub.store.backend import Backend, Cause, Read
-from kernel_stub.store.batch import Batcher, Outcome
+from kernel_stub.store.batch import Batcher, Outcome, purge
 from kernel_stub.store.log import Feed
 from kernel_stub.store.long_reads import BriefRead
 from kernel_stub.store.rows import Event
@@ -50,10 +50,10 @@ class Database:
         self._long_read = asyncio.Lock()
 
     async def open(self) -> None:
-        opened: asyncio.Future[int] = self._loop.create_future()
+        opened: asyncio.Future[tuple[int, int]] = self._loop.create_future()
         self._open = True
         threading.Thread(target=self._serve, args=[opened], name="store", daemon=True).start()
-        self.feed.last_event = await opened
+        self.feed.floor, self.feed.last_event = await opened
 
     async def close(self) -> None:
         if self._open:
@@ -97,6 +97,16 @@ class Database:
         for notice in self.write_watchers if changed else ():
             self._loop.call_soon(notice, bool(failure))
 
+    def purge(self, versions: Mapping[str, int]) -> "asyncio.Future[None]":
+        """Remove for good those of these records that still have these versions."""
+
+        def work(backend: Backend) -> None:
+            stored = backend.fetch(versions).values()
+            if ids := [record.id for record in stored if record.version == versions[record.id]]:
+                self.publish_from_thread(purge(backend, ids, self._clock.now()))
+
+        return self.run(work)
+
     def publish_from_thread(self, events: list[Event]) -> None:
         self._loop.call_soon_threadsafe(self.feed.publish, events)
 
@@ -107,14 +117,15 @@ class Database:
         self._jobs.put((future, work))
         return future
 
-    def _serve(self, opened: "asyncio.Future[int]") -> None:
+    def _serve(self, opened: "asyncio.Future[tuple[int, int]]") -> None:
         answer = self._loop.call_soon_threadsafe
         try:
             self._backend.open(self.types)
+            floor = self._backend.floor()
         except Exception as error:
             answer(_resolve, opened, None, self._coded(error))
         else:
-            answer(_resolve, opened, self._backend.last_event)
+            answer(_resolve, opened, (floor, self._backend.last_event))
             batcher = Batcher(self._backend, self.types)
             while self._serve_waiting(batcher):
                 pass

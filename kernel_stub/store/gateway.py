@@ -34,6 +34,13 @@ class Gateway:
     def last_event(self) -> int:
         return self._database.feed.last_event
 
+    @property
+    def floor(self) -> int:
+        return self._database.feed.floor
+
+    def check_cursor(self, after: int) -> None:
+        self._database.feed.check_cursor(after)
+
     def new_id(self) -> str:
         return rows.new_id()
 
@@ -48,6 +55,14 @@ class Gateway:
         if isinstance(outcome, Exception):
             raise outcome
         return outcome
+
+    async def purge(self, records: Sequence[Record]) -> None:
+        for name in {record.type for record in records}:
+            if self._module and type_named(self._database.types, name).module != self._module:
+                message = f"{self._module} may purge only its own types, and not {name}."
+                raise KernelError("denied", f"{message} Delete the record instead.")
+        if records:
+            await self._database.purge({record.id: record.version for record in records})
 
     async def get(self, ids: Sequence[str]) -> dict[str, Record]:
         found = await self._database.run(lambda backend: backend.fetch(ids))
@@ -99,6 +114,7 @@ class Gateway:
             return EventPage(events, events[-1].id if len(events) == room else end)
 
         while len(page.events) < limit:
+            self.check_cursor(page.last_event)
             recent = self._database.feed.recent(wanted, page.last_event, limit - len(page.events))
             more = recent or await self._database.run(read)
             page = EventPage(page.events + more.events, more.last_event)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from kernel_stub.errors import KernelError
 from kernel_stub.store.rows import Event, EventPage
 
 log = logging.getLogger(__name__)
@@ -37,6 +38,8 @@ class Feed:
 
     def __init__(self, last_event: int) -> None:
         self.last_event = last_event
+        self.floor = 0
+        """The last event that has been pruned."""
         self._recent: list[Event] = []
         self._watchers: dict[object, tuple[Wanted, Notice]] = {}
 
@@ -62,6 +65,14 @@ class Feed:
                     notice(found)
             except Exception:
                 log.exception("A subscriber failed.")
+
+    def check_cursor(self, after: int) -> None:
+        if after < self.floor:
+            raise KernelError(
+                "cursor_expired",
+                f"The cursor {after} is too old: the log is pruned up to event {self.floor}. "
+                "Read the present state again, and follow from its last_event.",
+            )
 
     def recent(self, wanted: Wanted, after: int, limit: int) -> EventPage | None:
         """The page after a cursor, or None if it starts before what is kept here."""

@@ -75,11 +75,7 @@ class Sqlite:
             self.db.execute("BEGIN IMMEDIATE")
             self._write_records(changes)
             self._write_links(changes)
-            events = [
-                (e.id, e.type, e.at, e.actor, e.writer or "", ",".join(e.fields), e.text)
-                for e in changes.events
-            ]
-            self._write_rows(_ADD_EVENTS, events)
+            self._write_events(changes)
             self.db.execute("COMMIT")
         except Exception as error:
             self.db.rollback()
@@ -107,6 +103,17 @@ class Sqlite:
                 self.db.execute("INSERT INTO links VALUES (?, ?, ?)", (*link, target))
         if changes.purged:
             self.db.execute(f"DELETE FROM links WHERE source {_AMONG}", _listed(changes.purged))
+
+    def _write_events(self, changes: Changes) -> None:
+        events = [
+            (e.id, e.type, e.at, e.actor, e.writer or "", ",".join(e.fields), e.text)
+            for e in changes.events
+        ]
+        self._write_rows(_ADD_EVENTS, events)
+        for event in changes.reworded:
+            self.db.execute("UPDATE events SET payload = ? WHERE id = ?", (event.text, event.id))
+        if changes.pruned_to:
+            self.db.execute("DELETE FROM events WHERE id <= ?", (changes.pruned_to,))
 
     def _write_rows(self, sql: str, rows: Sequence[Sequence[Any]]) -> None:
         # Each statement opens every index, and gives up the GIL, so one carries many rows.
@@ -141,6 +148,9 @@ class Sqlite:
     def deleted_by(self, ms: int, limit: int) -> list[str]:
         sql = "SELECT id FROM records WHERE deleted <= ? LIMIT ?"
         return [id for (id,) in self.db.execute(sql, (ms, limit))]
+
+    def floor(self) -> int:
+        return int(self.db.execute("SELECT ifnull(min(id), 1) - 1 FROM events").fetchone()[0])
 
     def events(self, wanted: Wanted, after: int, end: int, limit: int) -> list[Event]:
         names, prefixes = names_and_prefixes(wanted.types)

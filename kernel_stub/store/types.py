@@ -140,7 +140,7 @@ def built_in_types() -> dict[str, RecordType]:
         parent=FieldSpec("link", target="task"), form="json", ended="number",
     )  # fmt: skip
     held = _fields(tool="text", input="json", caller="text", why="text", state="text")
-    notes = _fields(url="text", purge_seen="number")
+    notes = _fields(url="text", purge_seen="number", prune_seen="number")
     token = _fields(caller="text", digest="text", name="text")
     member = _fields(
         name="text", email="text", phone="text", timezone="text", quiet="text", settings="json"

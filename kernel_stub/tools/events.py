@@ -23,7 +23,7 @@ class Read(Strict):
 async def _read(space: Space, given: Read, _: Caller) -> Json:
     types, limit = [given.type or "*"], given.limit or 1000
     events: list[Json] = []
-    after = given.after or 0
+    after = space.gateway().floor if given.after is None else given.after
     while room := min(limit - len(events), _PAGE):
         page = await space.gateway().events(after, types, limit=room)
         events += (event.public() for event in page.events)

@@ -60,15 +60,20 @@ async def the_working_set_equals_a_fresh_load(story):
     assert after == before, f"a restart changed {differ}"
 
 
-async def every_ring_has_a_delivery_that_says_what_became_of_it(story, log, received):
-    replayed = {}
+async def every_ring_has_a_delivery_that_says_what_became_of_it(story, log, received, prunes=False):
+    replayed, rings_of = {}, {}
     for event in log:
         if event["type"].startswith("notify.") and "delivery" in event["payload"]:
             move = event["type"].removeprefix("notify.")
             replayed[event["payload"]["delivery"]] = move if move in _DELIVERY_STATES else "pending"
-    deliveries = await stored(story, "notify_delivery")
-    assert {one["id"]: one["data"]["state"] for one in deliveries} == replayed
-    states = {(one["data"]["key"], one["data"]["ring"]): one["data"]["state"] for one in deliveries}
+            rings_of[event["payload"]["delivery"]] = (
+                event["payload"]["key"],
+                event["payload"]["ring"],
+            )
+    kept = {one["id"]: one["data"]["state"] for one in await stored(story, "notify_delivery")}
+    ended = {id: state for id, state in replayed.items() if prunes and state != "pending"}
+    assert ended | kept == replayed
+    states = {rings_of[id]: state for id, state in replayed.items()}
     rings = [e["payload"] for e in log if e["type"] == "planner.fired"]
     rung = {(ring["key"], ring["ring"]) for ring in rings}
     too_stale = {(e["payload"]["key"], 1) for e in log if e["type"] == "planner.missed"} - rung

@@ -10,11 +10,14 @@ from tests.simulation import acts, edits, invariants
 from tests.simulation.disk import Disk
 from tests.simulation.model import Member, Model, Settings, Told
 from tests.simulation.pager import Pagers
+from tests.simulation.reader import Reader
 from tests.simulation.rules import Once
 from tests.story import DAY, MINUTE, Story
 
 WEIGHTS = acts.WEIGHTS | edits.WEIGHTS
 MEMBER = "ann"
+KEEP_DAYS = 7
+"""More than a clock goes back by: a round whose firing is pruned would then ring again."""
 
 
 class MembersStory(Story):
@@ -39,12 +42,14 @@ class World:
         start = 1_798_761_600_000 + self.random.randrange(4 * 365 * 1440) * MINUTE
         self.is_a_members = seed % 4 == 3
         story = MembersStory if self.is_a_members else Story
-        self.story = story(home, start, zone.key, modules=[self.pagers])
+        self.reader, self.prunes = Reader(), seed % 3 == 1
+        config = {"kernel": {"keep_days": KEEP_DAYS}} if self.prunes else {}
+        self.story = story(home, start, zone.key, config, modules=[self.pagers, self.reader])
         self.model = Model(start, zone, _settings(self.random))
         quiet = self.random.choice([None, (time(20), time(9))])
         self.member = Member("dad", self.random.choice(acts.ZONES), quiet)
         self.delivers = self.random.random() < 0.3
-        self.diary, self.seen, self.lived_ms, self.rings = [], 0, 0, 0
+        self.diary, self.lived_ms, self.rings = [], 0, 0
 
     async def call(self, tool, **fields):
         self.diary.append(f"    {tool} {fields}")
@@ -90,9 +95,7 @@ class World:
     async def _agrees_with_the_model(self):
         rings = filter(self._is_modelled, await self.story.call("planner.ringing"))
         ringing = {(ring["item"], ring["due"] * 1000) for ring in rings}
-        told = []
-        while events := await self._news():
-            told += filter(None, map(self._told, events))
+        told = list(filter(None, map(self._told, await self.reader.read_on(self.story))))
         expected = [
             one if one.ring else one._replace(early_for=0)
             for one in self.model.told
@@ -142,22 +145,18 @@ class World:
             to = ()
         return told._replace(late=ring["missed"], title=ring["title"], to=to)
 
-    async def _news(self):
-        page = await self.story.call("events.read", type="planner.*", after=self.seen)
-        self.seen = page["last_event"]
-        return page["events"]
-
     async def _close_the_books(self):
         story = self.story
         await invariants.the_working_set_equals_a_fresh_load(story)
         if self.delivers:
             await story.call("notify.run")
         await story.restart(passive=True)
-        log = await story.log()
+        await self.reader.read_on(story)
+        log = self.reader.log
         await invariants.the_log_replays_to_the_store(story, log)
         if self.delivers:
             await invariants.every_ring_has_a_delivery_that_says_what_became_of_it(
-                story, log, self.pagers.received
+                story, log, self.pagers.received, self.prunes
             )
 
 

@@ -12,7 +12,7 @@ from vyre_planner.dav.patching import Document, patched
 from vyre_planner.dav.placement import Placement, component_of
 from vyre_planner.dav.planner import Planner
 from vyre_planner.errors import PlannerError
-from vyre_planner.host import Event, Gateway, Json
+from vyre_planner.host import Event, Gateway, Json, floor_of
 from vyre_planner.ics.moments import stamp_of, utc_of
 from vyre_planner.ics.writing import CALENDAR_END, calendar_start, components_of, own_uid
 
@@ -134,6 +134,9 @@ class Mirror:
     async def _read_log(self, head: int) -> _News:
         news, cursor = _News(self.account), self._cursor
         while cursor is not None and cursor < head:
+            if cursor < floor_of(self._gateway):
+                news.is_everything = True
+                break
             page = await self._gateway.events(cursor, ["planner.*", "person.removed"])
             for event in page.events:
                 news.note(event)

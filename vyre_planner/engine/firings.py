@@ -17,6 +17,8 @@ from vyre_planner.model.item import Item, Kind, State
 from vyre_planner.model.people import OWNER
 from vyre_planner.model.quiet import release
 
+PRUNED = "pruned"
+"""The entry that says `before` which time firings have been pruned."""
 _MOST_SPENT = 100
 
 
@@ -150,7 +152,7 @@ def end_warnings(change: Change, item: Item, round: int) -> None:
 def _fire(change: Change, item: Item, moment: Moment) -> None:
     """Ring a due moment, unless quiet hours hold it or it is too late."""
     settings, now = change.settings, change.now
-    if _has_fired_before(change, item, moment):
+    if _has_fired_before(change, item, moment) or _was_pruned(change, item, moment):
         _consume(change, item, moment)
         return
     late_from = occurrences.late_from(item, moment, settings, now)
@@ -192,6 +194,14 @@ def _has_fired_before(change: Change, item: Item, moment: Moment) -> bool:
     was_alerted = alerted_to is not None and moment.due_ms <= alerted_to
     is_behind = moment.due_ms < change.now - LATE_MS and floating.follows_the_wall(item)
     return (was_alerted or is_behind) and change.facts.firing_at(item.id, moment.due_s) is not None
+
+
+def _was_pruned(change: Change, item: Item, moment: Moment) -> bool:
+    """A clock that went far back and has returned brings round the rounds that have no firing."""
+    if not any(moment.due_s < second <= change.now // 1000 for second in item.progress.spent_s):
+        return False
+    pruned = change.facts.entry(PRUNED)
+    return pruned is not None and moment.due_ms < pruned["before"] <= change.now
 
 
 def _defer(change: Change, item: Item, moment: Moment, until: int) -> None:

@@ -27,10 +27,10 @@ class _Outcome(Enum):
     MISSED = auto()
 
 
-def of_firings(item: Item, firings: Sequence[Firing]) -> Json:
+def of_firings(item: Item, firings: Sequence[Firing], may_be_pruned: bool) -> Json:
     """For an item that rings for each round. `firings` are oldest first."""
     own = [firing for firing in firings if not firing.early]
-    since = own[0].due * SECOND if len(firings) >= MOST and own else None
+    since = own[0].due * SECOND if own and (may_be_pruned or len(firings) >= MOST) else None
     skipped = _skipped_rounds([item], since)
     outcomes: list[_Outcome] = []
     room, last_round = MOST, None

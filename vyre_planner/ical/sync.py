@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from vyre_planner.errors import code_of
-from vyre_planner.host import Context, Gateway
+from vyre_planner.host import Context, Gateway, floor_of
 from vyre_planner.ical.accounts import Account, Accounts, Synced
 from vyre_planner.ical.child import in_child
 from vyre_planner.ical.event_records import Counts, EventRecords
@@ -73,13 +73,17 @@ class Syncer:
     async def _sync(self, account: Account) -> Counts:
         last = account.synced
         # If someone else has edited a record, the calendar is read again to put it right.
-        edits = await self._gateway.events(last.last_event, _EDITS, limit=1, others_only=True)
-        known = Version() if edits.events else last.version
+        known = Version() if await self._may_be_edited_since(last.last_event) else last.version
         synced, expanded = await self._read(account.source, last, known)
         if expanded is None:
             account.synced = synced
             return Counts(synced.events)
         return await self._write(account, synced, expanded)
+
+    async def _may_be_edited_since(self, event: int) -> bool:
+        if event < floor_of(self._gateway):
+            return True
+        return bool((await self._gateway.events(event, _EDITS, limit=1, others_only=True)).events)
 
     async def _read(
         self, source: Source, last: Synced, known: Version

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Iterable
 from typing import NamedTuple
 
-from vyre_planner.host import OWNER, Event, Gateway, Json
+from vyre_planner.host import OWNER, Event, Gateway, Json, floor_of
 from vyre_planner.notify.delivery import DELIVERY, Move
 from vyre_planner.notify.eligibility import ASKED_AT_ONCE
 from vyre_planner.notify.service import Service
@@ -16,6 +16,7 @@ _TYPES = [*(f"notify.{move}" for move in Move), *_THEIRS]
 
 class Page(NamedTuple):
     after: int
+    """0 for all that the log still has."""
     limit: int
 
 
@@ -61,6 +62,7 @@ async def _items_sent_to(gateway: Gateway, member: str) -> list[str]:
 
 
 async def _pages(gateway: Gateway, item: str | None, after: int) -> AsyncIterator[list[Event]]:
+    after = after or floor_of(gateway)
     while after < gateway.last_event:
         page = await gateway.events(after, _TYPES, item=item)
         # A first ring has no row: its deliveries stand for it.

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from vyre_planner.host import Context, Gateway, Json, Monitoring, hookimpl, people_of
+from vyre_planner.host import Context, Gateway, Json, Monitoring, Pruning, hookimpl, people_of
 from vyre_planner.manifest import read_manifest
-from vyre_planner.notify import failure_log, health, transport
+from vyre_planner.notify import failure_log, health, pruning, transport
 from vyre_planner.notify.channels import BUILT_IN
 from vyre_planner.notify.channels.push import Push
 from vyre_planner.notify.config import Config
@@ -58,6 +58,9 @@ async def _started(context: Context, gateway: Gateway, automatic: bool) -> Servi
         counts = Counts(gateway, context.clock, worker.count_pending)
         context.add_metrics(counts.metrics)
         await counts.start(context.opened_at_event)
+    if isinstance(context, Pruning):
+        context.keep_log_after(worker.saved_cursor)
+        context.on_prune(partial(pruning.prune, context, service))
     await worker.start()
     return service
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from vyre_planner.host import Context, Event, Gateway, Json
+from vyre_planner.host import Context, Event, Gateway, Json, floor_of
 from vyre_planner.model.events import Acked, Changed, Fired, Missed, ScheduleChanged
 from vyre_planner.model.firing import FiringState
 from vyre_planner.model.ring_status import RingStatus
@@ -40,7 +40,8 @@ class Router:
     def __init__(self, context: Context, gateway: Gateway, config: Config, outbox: Outbox) -> None:
         self._context, self._gateway = context, gateway
         self._config, self._outbox = config, outbox
-        self._cursor = config.state.cursor
+        # The floor is ahead only if the log was pruned while delivery was off, or not loaded.
+        self._cursor = max(config.state.cursor, floor_of(gateway))
 
     def wanted_types(self) -> tuple[str, ...]:
         return WATCHED if self._outbox.queue.has_quiet else _RINGS

@@ -193,6 +193,14 @@ class Worker:
         async with self.paused(must_save=False):
             pass
 
+    async def saved_cursor(self, wanted: int) -> int:
+        """The event that the next start reads on from, moved up to `wanted` if it has to be."""
+        async with self.paused():  # Which takes in every event so far.
+            if self._config.settings.enabled and self._config.state.cursor < wanted:
+                self._outbox.set_state(cursor=wanted)
+                await self._outbox.save()
+        return wanted
+
     async def change_settings(self, change: Callable[[], Settings], caller: Caller) -> None:
         async with self.paused():
             was_enabled, settings = self._config.settings.enabled, change()

@@ -15,7 +15,7 @@ from vyre_planner.engine import external_writes
 from vyre_planner.engine.change import Change
 from vyre_planner.engine.external_writes import ExternalWrite
 from vyre_planner.errors import code_of
-from vyre_planner.host import Event
+from vyre_planner.host import Event, floor_of
 from vyre_planner.model import events
 from vyre_planner.model.actor import source_of
 from vyre_planner.model.item import Item
@@ -58,6 +58,7 @@ class Follower:
         """Take in what was written since the saved cursor, then watch."""
         gateway = self._repository.gateway
         cursor = (self._memory.entries[state.CURSOR] or {"event": 0})["event"]
+        cursor = max(cursor, floor_of(gateway))  # It was pruned while the planner was not loaded.
         while cursor < gateway.last_event:
             page = await gateway.events(cursor, TYPES, others_only=True)
             self._take(page.events)

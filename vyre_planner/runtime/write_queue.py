@@ -184,6 +184,20 @@ class WriteQueue:
         self._waiters.append(_Waiter(self._gateway.last_event, self._clock.now(), answer))
         return answer
 
+    async def saved_cursor(self, wanted: int) -> int:
+        """The event that the next start follows from, moved up to `wanted` if it can be."""
+
+        def saved() -> int:
+            return int((self._memory.entries[state.CURSOR] or {"event": 0})["event"])
+
+        async def save() -> None:
+            if self._follower.has_followed(wanted):
+                await self._commit(UnitOfWork(self._memory), [], {state.CURSOR: {"event": wanted}})
+
+        if saved() < wanted:
+            await self.run_exclusive(save)
+        return saved()
+
     def _future(self) -> "asyncio.Future[Any]":
         if self._closed:
             raise PlannerError("unavailable", "This Space is closed. Open it again.")

@@ -14,6 +14,7 @@ from heapq import merge
 from itertools import groupby, islice
 
 from vyre_planner.engine.filters import Filter, Summary, passing, summary_of
+from vyre_planner.host import floor_of
 from vyre_planner.model import audience
 from vyre_planner.model.item import Item, Kind, State
 from vyre_planner.model.people import OWNER, Key, Keys
@@ -163,17 +164,25 @@ class SearchIndex:
         return page, last_event
 
     async def _update(self, sections: Sequence[_Section], settings: Settings, now: int) -> None:
-        if not self._sections or self._gateway.last_event - self._cursor > _MOST_EVENTS_BEHIND:
+        is_far_behind = self._gateway.last_event - self._cursor > _MOST_EVENTS_BEHIND
+        if not self._sections or is_far_behind or self._is_pruned_past:
             self._sections, self._cursor = {}, self._gateway.last_event
         for name in sections:
             if name not in self._sections:
                 self._sections[name] = await self._built(name, settings, now)
         newest = self._gateway.last_event
         while self._cursor < newest:
+            if self._is_pruned_past:
+                await self._update(sections, settings, now)
+                return
             page = await self._gateway.events(self._cursor, _EVENT_TYPES)
             payloads = (event.payload for event in page.events)
             await self._reread({one.get("id") or one["item"] for one in payloads}, settings, now)
             self._cursor = page.last_event
+
+    @property
+    def _is_pruned_past(self) -> bool:
+        return self._cursor < floor_of(self._gateway)
 
     async def _built(self, name: _Section, settings: Settings, now: int) -> _Sorted:
         section = _Sorted()

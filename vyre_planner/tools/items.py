@@ -7,10 +7,11 @@ from vyre_planner.engine.change import Change
 from vyre_planner.engine.views import firing_view, item_view, next_times
 from vyre_planner.engine.wakes import Dues
 from vyre_planner.errors import PlannerError, bad_input, quoted
-from vyre_planner.host import Json
+from vyre_planner.host import Json, floor_of
 from vyre_planner.model.actor import Actor
 from vyre_planner.model.item import FIELDS, Item, Kind
 from vyre_planner.model.patch import Patch
+from vyre_planner.runtime.pruning import KEPT_FIRINGS
 from vyre_planner.runtime.scheduler import Scheduler
 from vyre_planner.store.queries import series_of
 from vyre_planner.tools import inputs, recipients
@@ -153,5 +154,6 @@ async def get(scheduler: Scheduler, input: inputs.Get, actor: Actor) -> Json:
         series = await series_of(scheduler.repository, item, track_record.MOST)
         found["record"] = track_record.of_todos(series, scheduler.settings, scheduler.now())
     elif has_record:
-        found["record"] = track_record.of_firings(item, firings[::-1])
+        may_be_pruned = floor_of(scheduler.repository.gateway) > 0 and len(firings) >= KEPT_FIRINGS
+        found["record"] = track_record.of_firings(item, firings[::-1], may_be_pruned)
     return found if target.item else found | {"firing": firing and firing_view(firing)}

@@ -131,6 +131,10 @@ class Postgres:
         sql = f"SELECT id {_DELETED} AND deleted <= %(ms)s ORDER BY deleted LIMIT %(limit)s"
         return [id for (id,) in self._ask(sql, {"ms": ms, "limit": limit})]
 
+    def floor(self) -> int:
+        sql = "SELECT coalesce(min(id), 1) - 1 FROM vyre_events WHERE space = %(space)s"
+        return int(self._ask(sql, {})[0][0])
+
     def events(self, wanted: Wanted, after: int, end: int, limit: int) -> list[Event]:
         names, prefixes = names_and_prefixes(tuple(t for t in wanted.types if "\0" not in t))
         item = encode(wanted.item).decode() if wanted.item else ""

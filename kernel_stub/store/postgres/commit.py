@@ -64,6 +64,10 @@ _PARTS = {
         AND (source || '/' || field {_among("unlinked")} OR source {_among("purged")})""",
     "events": f"""INSERT INTO vyre_events SELECT space, f[1]::bigint, f[2], f[3]::bigint, f[4],
         coalesce(f[5], ''), coalesce(f[6], ''), f[7] FROM {_lines("events")}""",
+    "reworded": f"""UPDATE vyre_events AS e SET payload = f[2] FROM {_lines("reworded")}
+        WHERE e.space = fence.space AND e.id = f[1]::bigint""",
+    "pruned_to": """DELETE FROM vyre_events
+        WHERE space = (SELECT space FROM fence) AND id <= %(pruned_to)s::bigint""",
 }
 
 
@@ -77,6 +81,9 @@ def values_of(changes: Changes, keys: Mapping[str, Keys]) -> dict[str, str]:
             before, after = its.of(changes.before[record.id]), its.of(record)
             new_keys += key_lines(record, [key for key in after if key not in before])
             old_keys += [key for key in before if key not in after]
+    for record in filter(None, map(changes.before.get, changes.purged)):
+        if its := keys.get(record.type):
+            old_keys += its.of(record)
     cleared = [link for link, target in changes.links.items() if not target]
     lines = {
         "created": [_record_line(*one) for one in changes.created],
@@ -91,6 +98,8 @@ def values_of(changes: Changes, keys: Mapping[str, Keys]) -> dict[str, str]:
             f"{e.id}\t{e.type}\t{e.at}\t{e.actor}\t{e.writer or ''}\t{','.join(e.fields)}\t{e.text}"
             for e in changes.events
         ],
+        "reworded": [f"{e.id}\t{e.text}" for e in changes.reworded],
+        "pruned_to": [str(changes.pruned_to)] if changes.pruned_to else [],
     }
     return {name: "\n".join(its) for name, its in lines.items()}
 
