@@ -40,7 +40,7 @@ OBJECTS = words("the a an my our your his her their me us it you")
 MEASURES = words(
     """percent % degrees ° c f mph kph km miles mile metres meters feet foot ft inches inch cm mm
     kg g grams lb lbs pounds pound oz ml litres liters cup cups tsp tbsp dollars euros cents pence
-    bucks each people guests places stores shops different floor floors level shelf row page line
+    bucks people guests places stores shops different floor floors level shelf row page line
     try attempt draft edition chapter grade birthday anniversary round time hole item step
     quarter half century amendment version aisle ratio scale"""
 )
@@ -113,7 +113,7 @@ IDIOMS = (
     "some|more|full|direct sunday",
     "usa|psychology today",
     "today|tonight show|programme",
-    "good|coffee|parents|parents' morning|afternoon|evening|night",
+    "good|coffee|parents morning|afternoon|evening",
     "high noon",
     "ct scan",
     "pt session|appointment|exercises",
@@ -129,5 +129,5 @@ IDIOMS = (
 
 # Words one slip away from a time word that are words in their own right.
 NOT_TYPOS = words(
-    "sundae sundry sunray frida fridas minuet minuets minuses minuter mouth hours years weeds dais"
+    "sundae sundry sunray frida fridas minuet minuets minuses minuter mouth weeds dais"
 )
