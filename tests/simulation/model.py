@@ -324,7 +324,7 @@ class Model:
                 thing.early = None
 
     def _warn(self, thing, snooze):
-        """Of the alerts that are due, the latest rings, unless an own ring has its second."""
+        """Of the alerts that are due, the latest rings, of those whose second no own ring has."""
         now = self.now
         if self.release(thing, now) > now:
             return
@@ -336,14 +336,17 @@ class Model:
         if not due:
             return
         thing.warned_to = now
-        alert = max(due, key=lambda one: (one.due, -one.start))
-        own = alert.due + thing.lead
-        if alert.due == snooze or any(self.rounds(thing, own - 1, own)):
+        apart = [one for one in due if one.due != snooze and not self._has_round(thing, one.due)]
+        alert = max(apart, key=lambda one: (one.due, -one.start), default=None)
+        if alert is None:
             return
         late, title = now - self.release(thing, alert.due) > MINUTE, thing.title_of(alert.name)
         self.told.append(Told(now, thing.id, alert.due, 1, late, title, alert.start, thing.to))
         ends = min(alert.start, now + self.settings.stale)
         thing.early = Ring(alert.due, now, ends, alert.start, alert.name, alert.start)
+
+    def _has_round(self, thing, due):
+        return any(self.rounds(thing, due + thing.lead - 1, due + thing.lead))
 
     def _carry_on(self, thing, ring):
         """Whether it is still ringing."""
