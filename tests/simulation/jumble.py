@@ -72,10 +72,14 @@ class Jumble:
         )
         return {name: every[name] for name in names}
 
+    def _place(self, ring):
+        """Ids are random, so an order that went by them would differ between runs of a seed."""
+        return ring["due"], self.ids.index(ring["item"]) if ring["item"] in self.ids else -1
+
     async def _call(self):
         pick = self.random.choice
         id, name = pick(self.ids[-8:]), pick(list(_SETTINGS))
-        rings = await invariants.view(self.story)
+        rings = sorted(await invariants.view(self.story), key=self._place)
         target = {"key": pick(rings)["key"]} if rings and pick([True, False]) else {"item": id}
         edit = pick([{"at": iso(self._soon())}, {"repeat": pick(_RULES)}, {"tz": pick(_ZONES)}])
         rounds = [ring for ring in rings if "round" in ring] or [
