@@ -221,6 +221,15 @@ async def test_a_todos_later_rounds_can_be_cancelled_but_not_done(planner):
     assert (await planner.get(todo))["repeat"]["until"] == "2027-01-06"
 
 
+@pytest.mark.parametrize("following", [False, True])
+async def test_a_finished_todos_later_rounds_are_its_successors(planner, following):
+    todo = await planner.add("todo feed the dog every day at 7pm")
+    await planner.done(todo)
+    (successor,) = await planner.call("planner.list")
+    with refused("bad_input", "is done", successor["id"]):
+        await planner.update(todo, round="thursday", following=following, title="feed the cat")
+
+
 async def test_a_note_takes_no_alerts_not_even_none(planner):
     note = await planner.add("note the gate code")
     with refused("bad_input", "alerts is for kind"):

@@ -122,7 +122,18 @@ def _named_round(change: Change, item: Item, options: Options) -> Round | None:
     round = round_edits.find(item, options.round, change.settings, change.now)
     if not options.reset:
         round_edits.check_is_ahead_of_todo(item, round)
+        _check_has_later_rounds(item, round)
     return round
+
+
+def _check_has_later_rounds(item: Item, round: Round) -> None:
+    if item.kind is Kind.TODO and not item.is_open and round != rounds.own_round(item):
+        successor = item.progress.successor
+        remedy = f"Change the next in its series, {successor}." if successor else "Reopen it first."
+        raise bad_input(
+            f"{quoted(item.title)} is {item.state}, so it has no round of "
+            f"{round_edits.text_of(item, round)}. {remedy}"
+        )
 
 
 def _update_round(change: Change, item: Item, round: Round, patch: Patch, reset: bool) -> None:
