@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from kernel_stub.callers import caller_named
 from tests.story import DAY
 
 
@@ -99,3 +100,18 @@ async def test_the_planner_does_not_announce_its_own_echo(planner):
     await planner.restart()
     types = [event["type"] for event in await planner.log("planner.*")]
     assert types == ["planner.added", "planner.changed"]
+
+
+@pytest.mark.parametrize("completed", [False, True])
+async def test_a_task_that_loses_our_form_is_gone_and_holds_up_nothing(planner, completed):
+    await planner.done(await planner.add("todo feed the dog every day at 7pm"))
+    (todo,) = await planner.call("planner.list")
+    transaction = (gateway := planner.kernel._space.gateway()).transaction(caller_named("cli"))
+    if completed:
+        transaction.move(todo["id"], "complete")
+    transaction.update("task", todo["id"], {"form": None})
+    await gateway.save(transaction)
+    await planner.add("timer 5 minutes")
+    await planner.run_until("Thu 06:00")
+    assert [event["item"] for event in await planner.events("planner.removed")] == [todo["id"]]
+    assert {ring["kind"] for ring in await planner.events("planner.fired")} == {"timer"}

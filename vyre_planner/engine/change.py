@@ -59,6 +59,11 @@ class Outcome(msgspec.Struct, frozen=True, gc=False):
     dues: wakes.Dues
     wake_at: int | None
 
+    @property
+    def is_to_be_written(self) -> bool:
+        """An old item with no version has no record of ours left to write to."""
+        return self.old is None or bool(self.differing and self.old.stored.version)
+
 
 class Change:
     __slots__ = (

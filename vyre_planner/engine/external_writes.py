@@ -45,7 +45,7 @@ def follow(change: Change, write: ExternalWrite) -> None:
         _reschedule(change, item, write)
     if item.kind is Kind.JOB and write.author:
         item.author = write.author
-    if item.kind is Kind.TODO:
+    if item.kind is Kind.TODO and item.stored.version:
         _follow_series(change, item, write)
     written_at = min(write.at, change.now)
     resumed = write.restored or not {"paused", "state"}.isdisjoint(write.fields)

@@ -78,11 +78,13 @@ class Follower:
 
     async def follow(self) -> None:
         """Follow one slice of the inbox: what must come of it is saved with the cursor."""
-        taken = list(islice(self._inbox, self._slice))
+        taken, gateway = list(islice(self._inbox, self._slice)), self._repository.gateway
+        last_event = gateway.last_event
         try:
             await self._follow(taken)
         except Exception as error:
-            if code_of(error) == "version_conflict":
+            # With no write meanwhile, no race was lost, and a second try would end the same way.
+            if code_of(error) == "version_conflict" and gateway.last_event > last_event:
                 return
             if code_of(error) == "unavailable":
                 raise

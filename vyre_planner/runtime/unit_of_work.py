@@ -97,7 +97,7 @@ class UnitOfWork:
         return Decision(change, result, transaction)
 
     def _transaction_of(self, change: Change) -> Transaction | None:
-        written = [one for one in change.outcomes if one.old is None or one.differing]
+        written = [one for one in change.outcomes if one.is_to_be_written]
         rang = change.firings != change.firings_before
         if not (written or rang or change.events or change.entries or change.forgotten):
             return None
