@@ -15,6 +15,13 @@ async def test_a_time_near_1970_comes_back(open_planner, kind, at):
     assert (await second.get(item))["at"] == item["at"] == first.ms(at)
 
 
+async def test_an_event_at_the_first_instant_comes_back(open_planner):
+    first, second = await open_planner(), await open_planner()
+    data = {"title": "Dawn", "starts_at": "1000-01-01T00:00:00Z", "time_zone": "America/Lima"}
+    await first.call("records.create", type="event", data=data)
+    assert await round_trip(first, second) == []
+
+
 async def test_a_field_that_an_import_drops_is_noticed(open_planner, monkeypatch):
     first, second = await open_planner(), await open_planner()
     await first.add("alarm 7am", list="Work")

@@ -13,6 +13,7 @@ Reading never raises: a stored value that makes no sense is left out, and the it
 
 import re
 from collections.abc import Container, Sequence
+from datetime import date
 from typing import Any
 
 import msgspec
@@ -52,6 +53,7 @@ AGENDA_ONLY = ":agenda"
 """A connector ends an event's `source` with this to keep it from ringing."""
 _SOURCE_ALERTS = re.compile(r":alerts=(-?[0-9]{1,7}(?:,-?[0-9]{1,7})*)$")
 """Or with its own lead times in minutes, as in `ical:alerts=60,5`."""
+_FIRST_DAY = date(1000, 1, 1)
 
 # The fields that a Task and an event record have of their own, with the item's that they hold.
 TASK_FIELDS = {
@@ -203,7 +205,7 @@ def _only(data: Json, names: Container[str]) -> Json:
 
 def _set_date_and_wall(item: Item, at: int) -> None:
     local = local_of(at, UTC if item.all_day else item.zone)
-    item.date = local.date()
+    item.date = max(local.date(), _FIRST_DAY)  # In the west, the first hours are in the year 999.
     if not item.repeat and not item.all_day:
         item.wall = local.time().replace(second=0, microsecond=0, fold=0)
 
