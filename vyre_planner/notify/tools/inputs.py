@@ -91,7 +91,7 @@ class ListRoles(Strict):
 class CheckRecipients(Strict):
     """Warn of each of these people and roles that a ring would not reach."""
 
-    names: list[str] = Field(max_length=10_000)
+    names: list[Annotated[str, Field(max_length=200)]] = Field(max_length=10_000)
 
 
 class RecipientNames(Strict):
