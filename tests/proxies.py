@@ -45,11 +45,15 @@ def authority_of(folder):
     return folder / "caddy/pki/authorities/local/root.crt"
 
 
+def need_caddy():
+    if not shutil.which("caddy"):
+        (pytest.fail if "CI" in os.environ else pytest.skip)("Needs Caddy: apt install caddy.")
+
+
 @asynccontextmanager
 async def caddy(folder, origin, *directives):
     """Caddy at `origin`, such as http://127.0.0.1:8000."""
-    if not shutil.which("caddy"):
-        (pytest.fail if "CI" in os.environ else pytest.skip)("Needs Caddy: apt install caddy.")
+    need_caddy()
     (folder / "Caddyfile").write_text(f"{_ON_LOOPBACK}{origin} {{\n{''.join(directives)}}}\n")
     homes = dict.fromkeys(("XDG_DATA_HOME", "XDG_CONFIG_HOME"), str(folder))
     log = folder / "caddy.log"

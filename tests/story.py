@@ -29,17 +29,22 @@ class Story:
         self.home, self.zone, self.modules = home, ZoneInfo(tz), modules
         self.config = {"planner": {"timezone": tz}, **(config or {})}
         self.clock = FakeClock(self.ms(start))
-        self._open = AsyncExitStack()
+        self.opened = AsyncExitStack()
 
     async def start(self, **kernel):
         """Open the Space. Keywords go to the config's [kernel], as in `passive=True`."""
         config = {**self.config, "kernel": self.config.get("kernel", {}) | kernel}
         opening = Kernel.open(self.home, clock=self.clock, config=config, modules=self.modules)
-        self.kernel = await self._open.enter_async_context(opening)
+        self.kernel = await self.opened.enter_async_context(opening)
         return self
 
     async def stop(self):
-        await self._open.aclose()
+        await self.opened.aclose()
+
+    @property
+    def place(self):
+        """Has the `database` and the `space`."""
+        return self.kernel._space.config.kernel
 
     async def restart(self, at=None, **kernel):
         await self.stop()

@@ -29,6 +29,7 @@ DAMAGE = {
 }
 
 
+@pytest.mark.sqlite
 @pytest.mark.parametrize("damage", DAMAGE)
 async def test_a_damaged_file_replaces_neither_a_backup_nor_a_store(tmp_path, damage):
     home, copy = tmp_path / "home", tmp_path / "copy.db"
@@ -65,6 +66,7 @@ async def test_a_restore_waits_for_the_daemon_and_can_be_undone(tmp_path):
         await story.stop()
 
 
+@pytest.mark.sqlite
 async def test_an_empty_store_is_damage_and_not_a_new_space(tmp_path):
     story = await with_notes(tmp_path, "x")
     (tmp_path / "space.db").write_bytes(b"")

@@ -10,6 +10,7 @@ from kernel_stub.store import sqlite
 from vyre_planner.runtime import pacing
 
 
+@pytest.mark.sqlite
 async def test_a_long_read_holds_up_no_commit_and_sees_one_moment(planner, monkeypatch):
     notes = [{"title": f"note {n}"} for n in range(1500)]
     await asyncio.gather(*(planner.call("records.create", type="note", data=n) for n in notes))

@@ -191,6 +191,7 @@ async def test_a_list_is_renamed_with_its_finished_items(planner, monkeypatch):
         await planner.call("planner.lists.rename", list="shop", to="food")
 
 
+@pytest.mark.sqlite
 async def test_every_item_of_a_format_1_store_is_found_by_its_title(tmp_path):
     story = stores.load((stores.SAMPLES / "1.sql").read_text("utf-8"), tmp_path / "home")
     await story.start()

@@ -178,6 +178,7 @@ async def test_an_alarm_that_comes_back_is_in_the_present_zone(planner, away, ba
     assert await planner.upcoming() == ["Mon 23:00"]
 
 
+@pytest.mark.sqlite
 async def test_stored_times_are_worked_out_again_when_tzdata_changes(planner):
     item = await planner.add(title="call", date="2027-06-01", wall="09:00")
     await planner.stop()

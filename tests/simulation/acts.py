@@ -257,13 +257,20 @@ async def wait(w):
     w.model.advance(w.model.now + ms)
 
 
-async def wait_for_a_ring(w):
+def next_ring(w):
     now = w.model.now
     rounds = [at - t.lead for t in w.model.open_things() for _, at in w.model.unmet(t, now + DAY)]
     for thing in w.model.open_things():
         rounds += [alert.due for alert in w.model.alerts(thing, now, now + DAY)]
-    to = min((at for at in rounds if at > now), default=now)
-    w.lived_ms += to - now
+    return min((at for at in rounds if at > now), default=now)
+
+
+async def wait_for_a_ring(w):
+    await wait_until(w, next_ring(w))
+
+
+async def wait_until(w, to):
+    w.lived_ms += to - w.model.now
     await w.story.run_until(to)
     w.model.advance(to)
 

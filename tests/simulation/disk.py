@@ -15,6 +15,8 @@ class Disk:
         self.commits = 0
         self.fails = lambda commit: False
         """Whether the commit with this number fails."""
+        self.unanswered = set()
+        """On PostgreSQL, the commits that take effect as their connection breaks."""
 
     @contextmanager
     def mounted(self):
@@ -36,6 +38,9 @@ class Disk:
                 disk.commits += 1
                 if disk.fails(disk.commits):
                     raise psycopg.errors.DiskFull("No space left on device")
+                if disk.commits in disk.unanswered:
+                    execute(db, sql, *values)
+                    execute(db, "SELECT pg_terminate_backend(pg_backend_pid())")
             return execute(db, sql, *values)
 
         with (

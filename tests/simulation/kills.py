@@ -19,20 +19,21 @@ class Load:
     """Callers that keep what the daemon has answered, as that is what it has promised."""
 
     def __init__(self):
-        self.timers, self.finished, self.refusals, self._numbers = {}, set(), [], count()
+        self.timers, self.refusals, self._numbers = {}, [], count()
+        self.asked_to_finish, self.finished = set(), set()
 
     def run(self, daemon):
         headers = {"Authorization": f"Bearer {daemon.token}"}
         with httpx.Client(base_url=daemon.url, headers=headers, trust_env=False) as client:
             try:
                 while True:
-                    self._add_and_answer(client)
+                    self.add_and_answer(client)
             except httpx.TransportError:
                 return
             except Exception as error:
                 self.refusals.append(error)
 
-    def _add_and_answer(self, client):
+    def add_and_answer(self, client):
         def call(tool, **fields):
             return client.post(f"/v1/tools/{tool}", json=fields).raise_for_status().json()["data"]
 
@@ -40,6 +41,7 @@ class Load:
         timer = call("planner.add", kind="timer", title=str(number), duration_ms=1000)
         self.timers[timer["id"]] = timer["at"]
         for ring in call("planner.ringing")[:2] if number % 4 == 0 else ():
+            self.asked_to_finish.add(ring["item"])
             call("planner.done", key=ring["key"])
             self.finished.add(ring["item"])
 
@@ -64,11 +66,11 @@ def kill_under_load(folder, kills, seed):
             for caller in callers:
                 caller.join()
         assert not load.refusals
-    return len(load.timers), asyncio.run(_audit(home.path, load))
+    return len(load.timers), asyncio.run(audit(home.path, load))
 
 
-async def _audit(home, load):
-    story = await Story(home, round(time.time() * 1000) + MINUTE).start()
+async def audit(home, load, config=None):
+    story = await Story(home, round(time.time() * 1000) + MINUTE, config=config).start()
     try:
         log = await story.log()
         await invariants.the_log_replays_to_the_store(story, log)

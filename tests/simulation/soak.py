@@ -1,15 +1,18 @@
-"""`make soak`: simulate and fuzz seed after seed, then kill a busy daemon again and again."""
+"""`make soak`: simulate and fuzz seed after seed, then make busy daemons fail again and again."""
 
 import argparse
 import asyncio
-from itertools import count
+from itertools import count, cycle, islice
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 from tests.people import test_privacy
+from tests.postgres import Postgres, as_the_store
 from tests.simulation.fuzz import SWEEP_SEEDS, fuzz_seeds
 from tests.simulation.jumble import jumble
 from tests.simulation.kills import kill_under_load
+from tests.simulation.takeovers import FAULTS, take_over_under_load
 from tests.simulation.world import simulate
 from tests.story import Story
 
@@ -42,6 +45,15 @@ async def keep_private(count, first):
     print(f"{count} households kept their privacy", flush=True)
 
 
+def take_over(count, seed):
+    with TemporaryDirectory() as folder, Postgres.started(durable=True) as postgres:
+        faults = islice(cycle(FAULTS), count)
+        took, adds, rings, resends = take_over_under_load(Path(folder), postgres, faults, seed)
+    print(f"{count} faults, {adds:,} answered adds, {rings:,} rings, {resends} resends")
+    for fault, seconds in took.items():
+        print(f"  {fault}: well again in {median(seconds):.1f} s, and {max(seconds):.1f} s at most")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--years", type=float, default=100, help="0 runs one seed")
@@ -50,6 +62,8 @@ def main():
     parser.add_argument("--fuzz", type=int, default=SWEEP_SEEDS, help="seeds of the fuzzer")
     parser.add_argument("--households", type=int, default=8)
     parser.add_argument("--kills", type=int, default=200)
+    parser.add_argument("--postgres-years", type=float, default=10)
+    parser.add_argument("--takeovers", type=int, default=125, help="a fifth restart the database")
     given = parser.parse_args()
     asyncio.run(live(given.years, given.seed))
     asyncio.run(jumble_up(given.jumbles, given.seed))
@@ -60,6 +74,12 @@ def main():
         with TemporaryDirectory() as folder:
             adds, rings = kill_under_load(Path(folder), given.kills, given.seed)
         print(f"{given.kills} kills, {adds:,} answered adds, {rings:,} rings")
+    if given.postgres_years:
+        print("On PostgreSQL:")
+        with Postgres.started() as postgres, as_the_store(postgres.url):
+            asyncio.run(live(given.postgres_years, given.seed))
+    if given.takeovers:
+        take_over(given.takeovers, given.seed)
 
 
 if __name__ == "__main__":

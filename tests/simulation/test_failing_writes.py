@@ -27,7 +27,10 @@ async def live_a_day(story, crashes):
             await story.restart()
         await story.run_until(story.ms(when) + 5 * SECOND)
 
-    await story.start()
+    try:
+        await story.start()
+    except KernelError:  # On PostgreSQL, a first opening writes.
+        await story.start()
     await step(story.call, "planner.settings", escalate_max=1)
     alarm = await step(story.add, kind="alarm", title="up", wall="07:00", repeat={"every": "day"})
     todo = await step(story.add, kind="todo", title="bins", at="08:00", repeat={"every": "day"})
@@ -69,6 +72,7 @@ async def test_a_day_ends_the_same_whichever_write_fails(tmp_path, crashes):
         assert (await day(failing))[0] == right, f"write {failing}"
 
 
+@pytest.mark.sqlite
 async def test_a_full_disk_refuses_adds_and_delays_rings_but_loses_none(planner):
     async def limit(pages):
         sql = f"PRAGMA max_page_count = {pages}"
@@ -90,6 +94,7 @@ async def test_a_full_disk_refuses_adds_and_delays_rings_but_loses_none(planner)
     assert not planner.kernel.problems()
 
 
+@pytest.mark.sqlite
 def test_a_killed_daemon_keeps_each_answered_add_and_rings_it_once(tmp_path):
     adds, rings = kill_under_load(tmp_path, kills=3, seed=1)
     assert rings >= adds > 0

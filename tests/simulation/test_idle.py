@@ -1,6 +1,9 @@
+import pytest
+
 from tests.story import DAY
 
 
+@pytest.mark.sqlite
 async def test_an_idle_space_does_no_store_work(planner):
     await planner.add(title="Renew the passport", at="2027-06-01T09:00")
     await planner.add(kind="event", title="Fair", at="2027-06-02T09:00")

@@ -61,6 +61,7 @@ FAULTS = {
 }
 
 
+@pytest.mark.sqlite
 @pytest.mark.parametrize("fault", FAULTS)
 async def test_a_planted_fault_is_caught(monkeypatch, fault):
     monkeypatch.setattr(*FAULTS[fault])

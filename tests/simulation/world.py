@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from tests.simulation import acts, edits, invariants
+from tests.simulation import acts, edits, invariants, leaders
 from tests.simulation.disk import Disk
 from tests.simulation.model import Member, Model, Settings, Told
 from tests.simulation.pager import Pagers
@@ -81,7 +81,8 @@ class World:
             pager = {"name": "pager", "type": "pager", "idempotent": True, "person": person}
             await self.call("notify.channel.set", **pager)
             await self.call("notify.channel.set", **pager | {"name": name, "person": name})
-        for act in self.random.choices(list(WEIGHTS), list(WEIGHTS.values()), k=steps):
+        weights = WEIGHTS | leaders.WEIGHTS if self.story.place.database else WEIGHTS
+        for act in self.random.choices(list(weights), list(weights.values()), k=steps):
             self.diary.append(f"{self.model.now} {act.__name__}")
             await act(self)
             self.model.catch_up()

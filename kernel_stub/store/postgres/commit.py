@@ -126,8 +126,7 @@ class Committer:
         parts = "".join(f", {name} AS ({sql})" for name, sql in _PARTS.items() if values.get(name))
         sql = f"{FENCE}{parts} SELECT space FROM fence"
         values = {**values, **self._claim.fence, "commit": self._tried, "last_commit": self._last}
-        if self._claim.loss:
-            raise self._claim.loss
+        self._claim.check()
         with self._pool.connection() as db:
             try:
                 if not self._pool.execute(db, sql, values):

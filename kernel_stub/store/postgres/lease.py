@@ -88,7 +88,10 @@ class Claim(Lead):
     async def confirm(self) -> None:
         while not (self.loss or self.lease.is_sure):
             await asyncio.sleep(0.05)
-        if self.loss:
+        self.check()
+
+    def check(self) -> None:
+        if self.loss:  # A new one, since an exception gathers a traceback each time it is raised.
             raise KernelError(self.loss.code, self.loss.message)
 
     async def announce(self, url: str, token: str) -> None:

@@ -70,7 +70,7 @@ class Box(Story):
         await super().start(**kernel)
         routes = [*mount(self.kernel), mounted_at("/s/mounted")]
         serving = self.kernel.serve(port=self.port, url=self.outside, routes=routes)
-        self.url = await self._open.enter_async_context(serving)
+        self.url = await self.opened.enter_async_context(serving)
         self.port = urlsplit(json.loads((self.home / "daemon.json").read_text())["url"]).port
         return self
 

@@ -40,6 +40,7 @@ def _status(session: Session) -> Json:
 
     found = {
         "home": str(session.home),
+        "database": _database_of(session),
         "daemon": daemon and {"url": daemon.url, "pid": daemon.pid},
         "box": part("link.status", lambda link: link.get("url")),
         "timezone": part("planner.settings", lambda settings: settings["timezone"]),
@@ -53,9 +54,24 @@ def _status(session: Session) -> Json:
     return {"ok": is_delivering and not problems, "problems": problems} | found
 
 
+def _database_of(session: Session) -> str | None:
+    """Its name, with no password."""
+    from kernel_stub.config import read_config
+    from kernel_stub.errors import ConfigError
+    from kernel_stub.store.places import place_of
+
+    try:
+        settings = read_config(session.home, {}).kernel
+    except ConfigError:  # It was edited after the daemon read it.
+        return None
+    return settings.database and place_of(session.home, settings.database, settings.space).name
+
+
 def _status_rows(session: Session, found: Json) -> Iterator[tuple[str, Cell]]:
     daemon, ahead = found["daemon"], found["next"]
     yield "Home", found["home"]
+    if found["database"]:
+        yield "Database", found["database"]
     if found["box"]:
         yield "Box", found["box"]
     if daemon:

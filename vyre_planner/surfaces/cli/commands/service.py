@@ -51,6 +51,14 @@ def _search_path() -> str:
     return os.pathsep.join(dict.fromkeys(one for one in folders if os.path.isabs(one)))
 
 
+def _check_needs_no_variable(home: Path) -> None:
+    """A unit that lacked one would serve another Space, and one that held it, a password."""
+    for variable, key in (("PLANNER_DATABASE", "database"), ("PLANNER_SPACE", "space")):
+        if os.environ.get(variable):
+            remedy = f"Put it in {home / 'config.toml'} as kernel.{key}, and unset it"
+            raise bad_input(f"A unit would not see {variable}. {remedy}.")
+
+
 def _launchd(command: list[str], home: Path) -> str:
     import plistlib
 
@@ -71,6 +79,7 @@ def _launchd(command: list[str], home: Path) -> str:
 @address_flags
 def service(session: Session, system: str | None, **address: object) -> None:
     """Print a systemd or launchd unit for planner serve."""
+    _check_needs_no_variable(session.home)
     system = system or ("launchd" if sys.platform == "darwin" else "systemd")
     command = [str(program()), "serve", "--home", str(session.home)]
     for name, value in address.items():

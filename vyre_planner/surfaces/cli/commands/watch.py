@@ -22,6 +22,9 @@ def watch(session: Session) -> None:
     It follows the daemon or, on a paired machine, the box. Ctrl-C ends it.
     """
     from vyre_planner.surfaces.client.events import EventStream
+    from vyre_planner.surfaces.client.store import leader_of
+
+    home = session.home
 
     def ask_settings() -> Json:
         with session.space:
@@ -37,7 +40,7 @@ def watch(session: Session) -> None:
         session.note("Watching for rings. Ctrl-C ends it.")
         printer.rings(now["ringing"])
         stream = EventStream(
-            lambda: box or Daemon.of_job(session.home) or Daemon.of(session.home),
+            lambda: box or Daemon.of_job(home) or leader_of(home) or Daemon.of(home),
             session.note,
             is_box=bool(box),
         )

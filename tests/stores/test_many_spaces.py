@@ -1,0 +1,70 @@
+"""Hubs share a database's Spaces, and each serves all of them."""
+
+import json
+from collections import Counter
+from contextlib import ExitStack
+
+import httpx
+
+from tests.postgres import free_port
+from tests.surfaces.processes import objects, until
+
+
+def test_spaces_are_made_listed_and_deleted(home, home_on, database):
+    assert "need PostgreSQL" in str(home.invoke("spaces", "list"))
+    admin, smiths = home_on(database), home_on(database, "smiths", space="smiths")
+    assert json.loads(admin.invoke("spaces", "create", " Smiths").stdout)["path"] == "/s/smiths/"
+    assert "already a Space" in str(admin.invoke("spaces", "create", "smiths"))
+    assert "cannot name a Space" in str(admin.invoke("spaces", "create", "../x"))
+    assert [one["name"] for one in objects(admin.invoke("spaces", "list").stdout)] == ["smiths"]
+    smiths.invoke("add", "todo buy tea")
+    kept = json.loads(admin.invoke("spaces", "delete", "smiths").stdout)["kept"]
+    assert objects(admin.invoke("spaces", "list").stdout) == []
+    assert "no Space smiths" in str(admin.invoke("spaces", "delete", "smiths"))
+    home.invoke("backup", "--restore", kept)
+    assert "buy tea" in home.invoke("list").stdout
+
+
+def test_hubs_share_the_spaces_and_take_over_a_dead_ones(home_on, postgres, database):
+    admin, names = home_on(database), ["a", "b", "c", "d"]
+    tokens = {
+        name: json.loads(admin.invoke("spaces", "create", name).stdout)["token"]
+        for name in [*names, "broken"]
+    }
+    damage = """UPDATE vyre_records SET data = '{' WHERE space =
+        (SELECT id FROM vyre_spaces WHERE name = 'broken')"""
+    postgres.sql(damage, url=database)
+    urls = [f"http://127.0.0.1:{free_port()}" for _ in range(2)]
+
+    def call(url, name, tool, token=None, **fields):
+        return httpx.post(
+            f"{url}/s/{name}/v1/tools/{tool}", json=fields, timeout=60, trust_env=False,
+            headers={"Authorization": f"Bearer {token or tokens[name]}"},
+        )  # fmt: skip
+
+    def holders():
+        listed = objects(admin.invoke("spaces", "list").stdout)
+        return Counter(one["url"].partition("/s/")[0] for one in listed if one["url"])
+
+    with ExitStack() as stack:
+        first, _ = (
+            stack.enter_context(admin.start("serve", "--all-spaces", "--port", url.split(":")[2]))
+            for url in urls
+        )
+        until(lambda: len(held := holders()) == 2 and held.total() == 4, "both to hold some")
+        for url in urls:
+            for name in names:
+                assert call(url, name, "planner.add", kind="todo", title=name).is_success
+                other = tokens["b" if name == "a" else "a"]
+                assert call(url, name, "planner.list", token=other).status_code == 401
+            assert call(url, "nowhere", "planner.list", token="x").status_code == 404
+        for name in names:
+            call(urls[0], name, "planner.add", kind="timer", duration_ms=1500)
+        first.process.kill()
+        for name in names:
+            until(lambda name=name: call(urls[1], name, "planner.ringing").json().get("data"))
+            todos = call(urls[1], name, "planner.list", kind="todo").json()["data"]
+            assert [todo["title"] for todo in todos] == [name, name]
+        assert admin.invoke("spaces", "delete", "a").returncode == 0
+        assert call(urls[1], "a", "planner.list").status_code == 404
+        assert len(home_on(database, "b", space="b").json("ringing")) == 1
