@@ -8,21 +8,7 @@ import pytest
 from tests.conformance.probe import DAY, NOW
 from tests.kernel.bare import Bare
 
-TEXTS = [
-    "",
-    "top",
-    "Top",
-    "to",
-    "top/1",
-    "Straße",
-    "a\tb\nc",
-    "nul\0",
-    "\\N",
-    "100%",
-    "é",
-    "😀",
-    "5",
-]
+TEXTS = ["", "top", "Top", "to", "top/1", "Straße", "a\tb\nc", "\\N", "100%", "é", "😀", "5"]
 NUMBERS = [-3, 0, 1, 5, 2**40]
 TIMES = ["0001-01-02T00:00:00Z", "1970-01-01T00:00:00Z", "2027-01-01T01:00:00.5+01:00"]
 VALUES = {
@@ -38,7 +24,8 @@ ASKED = VALUES | {"due": [*TIMES, NOW, NOW + DAY], "extra.by": TEXTS + NUMBERS}
 
 def some_data(random):
     data = {name: random.choice([*its, None]) for name, its in VALUES.items()}
-    data["extra"] = {"by": random.choice(ASKED["extra.by"])}
+    # A NUL is kept but never compared, since an older SQLite compares only the text before it.
+    data["extra"] = {"by": random.choice(ASKED["extra.by"]), "note": "a\0b"}
     given = {name: value for name, value in data.items() if random.random() < 0.6}
     return given | {"title": random.choice(VALUES["title"]), "state": data["state"] or "in"}
 
@@ -88,5 +75,5 @@ async def test_both_stores_find_the_same_records_in_the_same_order(tmp_path, dat
         server = await Bare(tmp_path / "server", second).open(kernel={"database": database})
         expected = await answers(file, seed)
         for right, found in zip(expected, await answers(server, seed), strict=True):
-            assert found == right
+            assert found == right, found[:2]
     assert sum(bool(count) for _, _, count, _ in expected) > 200

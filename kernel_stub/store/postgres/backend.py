@@ -106,14 +106,14 @@ class Postgres:
         So no module is left running on the half of its state that it was able to read.
         """
         deadline = time.monotonic() + LAPSE_S
-        while not self.claim.loss:
+        while True:
+            self.claim.check()
             try:
                 return read()
             except psycopg.OperationalError:
                 if time.monotonic() > deadline:
                     self.claim.lose("the database does not answer")
                 time.sleep(0.1)
-        raise self.claim.loss
 
     def fetch(self, ids: Iterable[str]) -> dict[str, Record]:
         return {record.id: record for record in fetch(self._ask, self._space, ids)}
