@@ -13,7 +13,7 @@ from kernel_stub import Kernel
 from tests.benchmarks.figures import Figure
 from tests.story import DAY, HOUR, MINUTE, SECOND
 
-ITEMS, SUBTASKS, TARGET_MS = 100_000, 500, 250
+ITEMS, TARGET_MS = 100_000, 250
 CONFIG = {"planner": {"timezone": "Europe/Berlin", "event_lead": 0, "escalate_max": 0}}
 _PROBE_EVERY_MS, _PROBES_AHEAD_MS, _SHORTEST_RUN_MS = 50, 30 * SECOND, 300
 
@@ -81,6 +81,17 @@ class Probes:
         return max(self.heard[id] - at for id, at in during.items())
 
 
+async def _deleting_a_project(kernel, subtasks):
+    project = await kernel.call("planner.add", {"kind": "todo", "title": "Project"})
+    await _add_all(kernel, [{"kind": "todo", "title": "Part", "parent": project["id"]}] * subtasks)
+
+    async def delete_and_restore():
+        for restore in (False, True):
+            await kernel.call("planner.delete", {"item": project["id"], "restore": restore})
+
+    return delete_and_restore
+
+
 async def _calls(kernel):
     """By name, each as a function that makes it once."""
 
@@ -88,9 +99,6 @@ async def _calls(kernel):
         return lambda: kernel.call(tool, input)
 
     zones, fresh = cycle(["Asia/Tokyo", "Europe/Berlin"]), iter(range(10**9))
-    project = await kernel.call("planner.add", {"kind": "todo", "title": "Project"})
-    part = {"kind": "todo", "title": "Part", "parent": project["id"]}
-    await _add_all(kernel, [part] * SUBTASKS)
     sip = {"text": "remind me to sip every 5 minutes", "paused": "9000-01-01"}
     await kernel.call("planner.add", sip)
     rows = (await kernel.call("archive.export"))["items"]
@@ -98,15 +106,29 @@ async def _calls(kernel):
         item["id"] for item in await kernel.call("planner.list", {"limit": 500, "kind": "alarm"})
     ]
 
+    await kernel.call("people.add", {"name": "ann"})
+    await kernel.call("planner.lists.share", {"list": "List 0", "people": ["ann"]})
+    list_names = cycle([("List 1", "Renamed"), ("Renamed", "List 1")])
+
+    def as_member(tool, **input):
+        return lambda: kernel.call(tool, input, caller="person:ann")
+
+    def bulk(action, **fields):
+        return kernel.call("planner.bulk", {"items": some, "action": action, "fields": fields})
+
+    async def delete_in_bulk():
+        for action in ("delete", "restore"):
+            await bulk(action)
+
+    def rename_list():
+        old, new = next(list_names)
+        return kernel.call("planner.lists.rename", {"list": old, "to": new})
+
     def costly_rule():
         hours, minutes = (",".join(map(str, range(count))) for count in (24, 60))
         days = f"BYDAY=MO,TU,WE,TH,FR,SA,SU;BYHOUR={hours};BYMINUTE={minutes}"
         rrule = f"FREQ=YEARLY;{days};BYSETPOS=-{next(fresh) % 366 + 1};COUNT=10000"
         return {"title": "Costly", "repeat": {"rrule": rrule}}
-
-    async def delete_and_restore():
-        for restore in (False, True):
-            await kernel.call("planner.delete", {"item": project["id"], "restore": restore})
 
     def import_rows():
         letters = str.maketrans("0189", "wxyz")
@@ -120,6 +142,9 @@ async def _calls(kernel):
         "399 days of busy times": call("planner.agenda", to="+399d", busy=True),
         "the next entry, with a pause until 9000": call("planner.agenda", next=1),
         "72 hours of upcoming": call("planner.upcoming", hours=72),
+        "a member's 72 hours of upcoming": as_member("planner.upcoming", hours=72),
+        "a member's 399-day agenda": as_member("planner.agenda", to="+399d"),
+        "a count of the lists": call("planner.lists"),
         "a page of 500": call("planner.list", limit=500, state="all"),
         "a search that finds nothing": call("planner.list", search="zebra", state="all"),
         "a filter that finds nothing": call("planner.list", project="none", state="all"),
@@ -131,7 +156,11 @@ async def _calls(kernel):
         "500 edits at once": lambda: asyncio.gather(
             *(call("planner.update", item=id, body=f"{next(fresh)}")() for id in some)
         ),
-        f"deleting and restoring {SUBTASKS} subtasks": delete_and_restore,
+        "a bulk edit of 500": lambda: bulk("update", body=f"{next(fresh)}"),
+        "a bulk delete and restore of 500": delete_in_bulk,
+        "the renaming of a list of 2,000": rename_list,
+        "deleting and restoring 500 subtasks": await _deleting_a_project(kernel, 500),
+        "deleting and restoring 5,000 subtasks": await _deleting_a_project(kernel, 5000),
         "a change of zone": lambda: kernel.call("planner.settings", {"timezone": next(zones)}),
         "an import of 10,000": import_rows,
     }
