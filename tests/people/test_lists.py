@@ -93,3 +93,8 @@ async def test_a_replayed_stream_has_no_title_from_before_the_sharing(home):
     await home.add("note end", caller=ANN)
     async with home.kernel.serve() as url, stream_of(home, url, ANN, after=0) as stream:
         assert "ring for ann" not in str(await stream.until_added("end"))
+
+
+async def test_a_list_name_that_is_not_unicode_is_refused(home):
+    with refused("bad_input", "not Unicode"):
+        await home.call("planner.lists.share", list="\ud800", people=[])

@@ -116,6 +116,14 @@ async def test_the_year_9999_is_refused_in_an_agenda(planner):
             await planner.call("planner.agenda", {edge: "9999-12-31"})
 
 
+async def test_the_year_9999_is_refused_as_a_round_and_as_a_bound(planner):
+    alarm = await planner.add("alarm 7am every day")
+    with refused("bad_input", "9999-12-31", "9998"):
+        await planner.dismiss(alarm, round="9999-12-31")
+    with refused("bad_input", "9999-12-31", "9998"):
+        await planner.titles(due_after="9999-12-31")
+
+
 async def test_an_event_cannot_reach_the_year_9999(planner):
     for times in ({"start": "9999-12-31"}, {"start": "2027-02-01", "end": "9999-12-31"}):
         with refused("bad_input", "9999-12-31", "9998"):

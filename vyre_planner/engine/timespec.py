@@ -20,6 +20,7 @@ from vyre_planner.when.wall import (
     MIN_MS,
     MINUTE,
     SECOND,
+    check_year,
     instant_of,
     local_of,
     read_date,
@@ -218,6 +219,7 @@ def read_period(
     text = str(value).strip()
     if _ISO_DATE.fullmatch(text):
         day = read_date(text)
+        check_year(name, day)
         return instant_of(day, time(0), zone), instant_of(day + timedelta(days=1), time(0), zone)
     if not isinstance(value, str) or _DIGITS.fullmatch(text):
         second = _instant(name, float(text), now) // SECOND * SECOND

@@ -21,6 +21,7 @@ _PRIORITIES = {"none": 0, "low": 1, "medium": 2, "high": 3, "0": 0, "1": 1, "2":
 _MOST_ALERTS = 5
 _LONGEST_LEAD = 366 * 1440
 _DEEPEST_JSON = 20
+_HALF_A_PAIR = re.compile(r"[\ud800-\udfff]")
 _AGENT = re.compile(r"[\w.-]{1,64}")
 
 
@@ -62,6 +63,8 @@ def text(most: int, *, strip: bool = True) -> Value:
             raise bad_input(
                 f"{name} {quoted(words[:100])} has {len(words):,} characters. Cut it to {most:,}."
             )
+        if not words.isascii() and _HALF_A_PAIR.search(words):
+            raise bad_input(f"{name} {quoted(words)} is not Unicode. Type it again.")
         return words or None
 
     return Value(str, parse, _any_text)

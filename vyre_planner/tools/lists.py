@@ -27,7 +27,7 @@ from vyre_planner.tools import sharing
 from vyre_planner.tools.answers import tidy_id
 from vyre_planner.tools.bulk import for_each
 from vyre_planner.tools.inputs import Call, Time, given_in
-from vyre_planner.when.wall import instant_of, local_of
+from vyre_planner.when.wall import check_year, instant_of, local_of
 
 _STATE = values.one_of(*map(str, State), "all")
 _STATE_DOC = Field(description="open (the default), done, cancelled or all.")
@@ -158,6 +158,7 @@ def _bound(settings: Settings, now: int, name: str, value: TimeText) -> Bound:
     if spec.at_ms is None:
         assert spec.day is not None
         if is_after:
+            check_year(name, spec.day)
             return Bound(instant_of(spec.day + timedelta(1), MIDNIGHT, zone) - 1, day_ms(spec.day))
         return Bound(instant_of(spec.day, MIDNIGHT, zone), day_ms(spec.day))
     last_day_begun = day_ms(local_of(spec.at_ms - 1, zone).date())
