@@ -22,6 +22,15 @@ async def test_an_event_at_the_first_instant_comes_back(open_planner):
     assert await round_trip(first, second) == []
 
 
+async def test_a_subtask_that_is_older_than_its_parent_comes_back(open_planner):
+    first, second = await open_planner(), await open_planner()
+    part = await first.add("todo buy paint")
+    await first.run_until("Mon 07:00")
+    await first.update(part, parent=(await first.add("todo paint the shed"))["id"])
+    await second.run_until("Mon 08:00")
+    assert await round_trip(first, second) == []
+
+
 async def test_a_field_that_an_import_drops_is_noticed(open_planner, monkeypatch):
     first, second = await open_planner(), await open_planner()
     await first.add("alarm 7am", list="Work")

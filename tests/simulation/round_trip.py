@@ -33,6 +33,8 @@ async def round_trip(source, target):
     for before, after in ((rows, await exported(target)), (views, await _views(target, added))):
         for id in added:
             old, new = before[id], after.get(id, {})
+            if old["kind"] == "todo" and old.get("parent") not in rows:
+                new = new | {"parent": old.get("parent")}  # A Task that is no todo stays behind.
             names = sorted(name for name in old | new if old.get(name) != new.get(name))
             lost += [(id, f"{n} was {old.get(n)!r}, is {new.get(n)!r}: {old}") for n in names]
     return lost

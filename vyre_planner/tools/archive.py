@@ -10,6 +10,7 @@ from pydantic import Field
 
 from vyre_planner.engine import rounds
 from vyre_planner.engine.change import Change
+from vyre_planner.engine.subtasks import MAX_DEPTH
 from vyre_planner.engine.timespec import read_time
 from vyre_planner.errors import PlannerError, bad_input, code_of, quoted
 from vyre_planner.host import Json
@@ -100,14 +101,10 @@ async def import_(scheduler: Scheduler, input: Import, actor: Actor) -> Json:
     left_out = await household_archive.import_(
         scheduler, input.people or (), input.shares or (), actor
     )
-    rules = [
-        scheduler.queue.decide(partial(_take_in, actor=actor, row=row), actor)
-        for row in input.items
-    ]
+    rows = _parents_first(input.items)
+    rules = [scheduler.queue.decide(partial(_take_in, actor=actor, row=row), actor) for row in rows]
     skipped = []
-    for row, error in zip(
-        input.items, await asyncio.gather(*rules, return_exceptions=True), strict=True
-    ):
+    for row, error in zip(rows, await asyncio.gather(*rules, return_exceptions=True), strict=True):
         if error and code_of(error) in (None, "unavailable"):
             raise error
         if error:
@@ -118,6 +115,19 @@ async def import_(scheduler: Scheduler, input: Import, actor: Actor) -> Json:
             )
     await scheduler.ready()
     return {"added": len(input.items) - len(skipped), "skipped": left_out + skipped}
+
+
+def _parents_first(rows: list[Any]) -> list[Any]:
+    """A subtask that had to wait for its parent would be written twice, and lose its `updated`."""
+    parents = {str(row.get("id")): str(row.get("parent")) for row in rows if isinstance(row, dict)}
+
+    def depth(row: Any) -> int:
+        id, levels = str(row.get("id")) if isinstance(row, dict) else "", 0
+        while levels < MAX_DEPTH and (id := parents.get(id, "")) in parents:
+            levels += 1
+        return levels
+
+    return sorted(rows, key=depth)
 
 
 def _take_in(change: Change, actor: Actor, row: Any) -> None:
