@@ -115,3 +115,10 @@ async def test_a_task_that_loses_our_form_is_gone_and_holds_up_nothing(planner, 
     await planner.run_until("Thu 06:00")
     assert [event["item"] for event in await planner.events("planner.removed")] == [todo["id"]]
     assert {ring["kind"] for ring in await planner.events("planner.fired")} == {"timer"}
+
+
+async def test_an_events_unknown_zone_hides_no_other_problem(planner):
+    event = await create(
+        planner, "event", title="x", starts_at="0001-01-01T00:00:00Z", time_zone="Mars"
+    )
+    assert "0001-01-01" in (await planner.get(event))["problem"]

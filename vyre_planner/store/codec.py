@@ -223,7 +223,7 @@ def of_event(record: Record, side: Record | None, settings: Settings) -> Item:
     item = _item(record, Kind.EVENT, data, settings)
     if "tz" in item.stored.faults and not event.get("rrule"):
         # A single start is an instant in any zone.
-        item.stored = replace(item.stored, faults=(), problem=None)
+        item = _item(record, Kind.EVENT, data | {"tz": None}, settings)
     item.stored = replace(
         item.stored,
         side_version=side.version if side else 0,
