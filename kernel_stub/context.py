@@ -7,6 +7,7 @@ import pluggy
 
 from kernel_stub.callers import Caller
 from kernel_stub.config import checked
+from kernel_stub.erasing import finish_erasing
 from kernel_stub.errors import KernelError
 from kernel_stub.inputs import Model
 from kernel_stub.manifest import Manifest, ToolSpec
@@ -14,6 +15,7 @@ from kernel_stub.registry import Audience, Tool
 from kernel_stub.space import Parts, Space
 from kernel_stub.store.gateway import Gateway
 from kernel_stub.store.rows import Json
+from kernel_stub.store.transaction import Transaction
 from kernel_stub.tools import gate, jobs
 
 
@@ -83,6 +85,18 @@ class Context:
 
     async def purge(self, records: Sequence[Any]) -> None:
         await self._space.gateway(self._own).purge(records)
+
+    def mark_erased(self, transaction: Transaction, item: str) -> None:
+        transaction.mark_erased(item)
+
+    def on_erase(
+        self, erase: Callable[[Sequence[str]], Awaitable[Sequence[str]]], words: Sequence[str] = ()
+    ) -> None:
+        self._parts.erasers.append(erase)
+        self._parts.words += words
+
+    async def finish_erasing(self) -> None:
+        await finish_erasing(self._space)
 
     def on_stop(self, stop: Callable[[], Awaitable[None]]) -> None:
         self._parts.stops.append(stop)

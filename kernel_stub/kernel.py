@@ -17,6 +17,7 @@ from kernel_stub import address
 from kernel_stub.callers import Caller
 from kernel_stub.clock import Clock, RealClock
 from kernel_stub.config import read_config
+from kernel_stub.erasing import resume_erasing
 from kernel_stub.home import held, make_private
 from kernel_stub.modules import Loader
 from kernel_stub.people import People
@@ -135,6 +136,7 @@ async def open_space(
         stack.push_async_callback(_stop_modules, space)
         await Loader(space).load(modules)
         _check_is_whole(space)
+        await resume_erasing(space)
         async with upkeep.running():
             yield space
 

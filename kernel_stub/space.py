@@ -34,6 +34,9 @@ class Parts:
     stops: list[Callable[[], Awaitable[None]]] = field(default_factory=list)
     cursors: list[Callable[[int], Awaitable[int]]] = field(default_factory=list)
     prunes: list[Callable[[int], Awaitable[None]]] = field(default_factory=list)
+    erasers: list[Callable[[Sequence[str]], Awaitable[Sequence[str]]]] = field(default_factory=list)
+    words: list[str] = field(default_factory=list)
+    """The fields of its events that hold an item's words."""
     trusts: Callable[[Caller], bool] | None = None
     shares: Callable[[Caller, Sequence[Event]], Awaitable[Sequence[Any]]] | None = None
     relay: Callable[[], tuple[str, str] | None] | None = None
@@ -78,6 +81,7 @@ class Space:
     people: People | None = None
     modules: dict[str, Parts] = field(default_factory=dict)
     failed: dict[str, str] = field(default_factory=dict)
+    erasing: asyncio.Lock = field(default_factory=asyncio.Lock)
     url: str | None = None
     opened_at_event: int = 0
     backup_failure: str | None = None

@@ -325,13 +325,35 @@ class Pruning(Protocol):
         One that has changed since it was read stays."""
 
 
+@runtime_checkable
+class Erasing(Protocol):
+    """A `Context` may have this too."""
+
+    def mark_erased(self, transaction: Any, item: str) -> None:
+        """This transaction takes an item's words from its records. Once it is saved, the host owes
+        the rest of the erasure, across a crash too."""
+
+    def on_erase(
+        self, erase: Callable[[Sequence[str]], Awaitable[Sequence[str]]], words: Sequence[str] = ()
+    ) -> None:
+        """`erase` is to remove the module's copies of these items' words, and may be called twice.
+        It gives the ids of its records about them: an act at the Gate that names one is dropped.
+        The host empties the fields `words` in those of the module's events whose `item` is one."""
+
+    async def finish_erasing(self) -> None:
+        """Returns once the words of every marked item are gone."""
+
+    async def purge(self, records: Sequence[Record]) -> None:
+        """As in `Pruning`."""
+
+
 def floor_of(gateway: Gateway) -> int:
     """The last event that has been pruned. `events` refuses less with `cursor_expired`."""
     return int(getattr(gateway, "floor", 0))
 
 
 async def purge_where(
-    host: Pruning,
+    host: Pruning | Erasing,
     gateway: Gateway,
     type: str,
     choose: Callable[[Sequence[Record]], Awaitable[Sequence[Record]]],

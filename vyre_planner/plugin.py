@@ -4,11 +4,11 @@ from functools import partial
 from typing import Any
 
 from vyre_planner.errors import PlannerError
-from vyre_planner.host import Caller, Context, EventRelay, Json, Pruning, hookimpl
+from vyre_planner.host import Caller, Context, Erasing, EventRelay, Json, Pruning, hookimpl
 from vyre_planner.manifest import read_manifest
 from vyre_planner.runtime import pruning
 from vyre_planner.runtime.scheduler import Scheduler
-from vyre_planner.tools import access, inputs, pairing, people
+from vyre_planner.tools import access, erasing, inputs, pairing, people
 from vyre_planner.tools.callers import actor_of
 from vyre_planner.tools.forwarding import Link
 from vyre_planner.tools.parsing import parsed
@@ -51,6 +51,9 @@ async def vyre_start(context: Context) -> None:
     if isinstance(context, Pruning):
         context.keep_log_after(scheduler.queue.saved_cursor)
         context.on_prune(partial(pruning.prune, context, scheduler))
+    if isinstance(context, Erasing):
+        purge_entries = partial(erasing.purge_entries, context, scheduler.repository.gateway)
+        context.on_erase(purge_entries, erasing.WORDS)
     await link.load()
     await scheduler.start()
     await people.finish_replanning(scheduler)

@@ -89,6 +89,10 @@ class Backend(Protocol):
     def write(self, changes: Changes) -> None:
         """All of it durably, or none of it. It moves `last_event` and `last_seq` on."""
 
+    def wipe(self) -> bool:
+        """Leave in the files, as far as it can, no trace of what has been overwritten or purged.
+        False if a reader is in the way for now."""
+
     def try_writing(self) -> None:
         """Raise if a write would fail now. It changes nothing."""
 

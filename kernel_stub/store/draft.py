@@ -78,6 +78,8 @@ class Draft:
                 self._emit(name, caller, _text(data))
             elif act == "create":
                 self._create(self._writable(name), id, caller, *data)
+            elif act == "mark":
+                self._create(types[name], id, caller, data, None, None)
             elif act == "expect":
                 self._existing(name, id, version)
             else:

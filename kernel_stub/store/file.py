@@ -10,6 +10,7 @@ from kernel_stub.errors import KernelError
 
 STORE = "space.db"
 FORMAT = 1
+BUSY_MS = 1000
 _APPLICATION = 0x56595245  # "VYRE"
 # A full check costs time in step with the file, and start-up must not grow with history.
 # In a larger store, damage is found by the read that meets it.
@@ -127,11 +128,12 @@ def connect(path: Path) -> sqlite3.Connection:
     if not path.exists():
         _create(path)
     _vet(path)
-    db = sqlite3.connect(path, isolation_level=None, timeout=1, cached_statements=256)
+    db = sqlite3.connect(path, isolation_level=None, timeout=BUSY_MS / 1000, cached_statements=256)
     try:
         db.execute("PRAGMA journal_mode = WAL")
         db.execute("PRAGMA synchronous = FULL")
         db.execute("PRAGMA fullfsync = ON")  # macOS's plain fsync stops at the drive's cache.
+        db.execute("PRAGMA secure_delete = ON")
         db.execute("PRAGMA temp_store = MEMORY")
         db.execute("PRAGMA cache_size = -16000")
         db.execute("PRAGMA wal_autocheckpoint = 4000")

@@ -3,14 +3,18 @@
 Only a prefix is pruned, and never the last event: the next id follows from it.
 """
 
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
+
+from msgspec.structs import replace
 
 from kernel_stub.store.backend import Backend, Changes
 from kernel_stub.store.database import Database
 from kernel_stub.store.log import Wanted
-from kernel_stub.store.rows import Event
+from kernel_stub.store.rows import Event, encode
 
 _AT_ONCE = 1000
+_SEARCHED_AT_ONCE = 5000
 _ALL = Wanted(("*",))
 
 
@@ -47,3 +51,26 @@ async def prune_log(database: Database, last: int) -> None:
 
 def _write(changes: Changes, backend: Backend) -> None:
     backend.write(changes)
+
+
+async def blank_events(
+    database: Database, items: Collection[str], words: Mapping[str, Sequence[str]]
+) -> None:
+    """In the events about these items, empty the fields that `words` names for each writer."""
+    wanted = _ALL._replace(item=next(iter(items))) if len(items) == 1 else _ALL
+
+    def blank(after: int, backend: Backend) -> None:
+        reworded = []
+        for event in backend.events(wanted, after, after + _SEARCHED_AT_ONCE, _SEARCHED_AT_ONCE):
+            payload = event.payload
+            if isinstance(item := payload.get("item"), str) and item in items:
+                said = [name for name in words.get(event.writer or "", ()) if payload.get(name)]
+                if said:
+                    text = encode(payload | dict.fromkeys(said, "")).decode()
+                    reworded.append(replace(event, text=text))
+        if reworded:
+            backend.write(Changes(reworded=reworded))
+
+    for after in range(database.feed.floor, database.feed.last_event, _SEARCHED_AT_ONCE):
+        await database.run(partial(blank, after))
+    database.feed.forget_recent()

@@ -74,6 +74,9 @@ class Feed:
                 "Read the present state again, and follow from its last_event.",
             )
 
+    def forget_recent(self) -> None:
+        self._recent = []
+
     def recent(self, wanted: Wanted, after: int, limit: int) -> EventPage | None:
         """The page after a cursor, or None if it starts before what is kept here."""
         behind = self.last_event - after

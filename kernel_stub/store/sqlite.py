@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from kernel_stub.store.backend import Cause, Changes, Fault, IdTaken, Read, T, TooLong
-from kernel_stub.store.file import add_functions, connect, read_only, store_error
+from kernel_stub.store.file import BUSY_MS, add_functions, connect, read_only, store_error
 from kernel_stub.store.log import Wanted, names_and_prefixes
 from kernel_stub.store.moved import mark_of, refusal_of_moved
 from kernel_stub.store.queries import Find, Query
@@ -18,6 +18,7 @@ from kernel_stub.store.types import RecordType
 
 # Decoding holds the GIL, and so the event loop, until it is through.
 _ROWS_AT_ONCE = 1000
+_REWRITTEN_BYTES = 64 * 2**20
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _ADD_RECORDS = "INSERT INTO records VALUES {}"
@@ -125,6 +126,21 @@ class Sqlite:
             values = list(chain.from_iterable(rows[done : done + size]))
             self.db.execute(sql.format(placeholders), values)
             done += size
+
+    def wipe(self) -> bool:
+        if not self._empty_the_wal():
+            return False
+        if self._path.stat().st_size <= _REWRITTEN_BYTES:
+            self.db.execute("VACUUM")
+        return self._empty_the_wal()
+
+    def _empty_the_wal(self) -> bool:
+        """Without waiting for a reader, as commits would wait too."""
+        self.db.execute("PRAGMA busy_timeout = 0")
+        try:
+            return not self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        finally:
+            self.db.execute(f"PRAGMA busy_timeout = {BUSY_MS}")
 
     def try_writing(self) -> None:
         """Commit more than a usual batch does, and take it back."""

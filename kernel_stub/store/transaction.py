@@ -5,6 +5,7 @@ from typing import Any
 from kernel_stub.callers import Caller
 from kernel_stub.store.rights import Rights
 from kernel_stub.store.rows import Json, new_id
+from kernel_stub.store.types import ERASURE
 
 Write = tuple[str, str, str, Any, int | None, Caller]
 """The act, the type, the id, its data, the version expected, and whom it is for."""
@@ -49,6 +50,9 @@ class Transaction:
 
     def move(self, id: str, act: str, version: int | None = None) -> None:
         self.writes.append(("move", "task", id, act, version, self._caller))
+
+    def mark_erased(self, item: str) -> None:
+        self.writes.append(("mark", ERASURE, new_id(), {"item": item}, None, self._caller))
 
     def emit(self, type: str, payload: Json) -> None:
         self.writes.append(("emit", type, "", payload, None, self._caller))

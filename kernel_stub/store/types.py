@@ -13,6 +13,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MAX_MS = 253_402_300_799_999
 MEMBER = "_member"
 """No manifest can declare this name, so it takes none from a Kit."""
+ERASURE = "_erasure"
 
 
 def instant_of(text: str) -> datetime:
@@ -156,6 +157,7 @@ def built_in_types() -> dict[str, RecordType]:
         RecordType(TypeSpec("gate", held, indexes=[IndexSpec(["state"])]), None, hidden=True),
         RecordType(TypeSpec("token", token), None, hidden=True),
         RecordType(TypeSpec(MEMBER, member), None, hidden=True),
+        RecordType(TypeSpec(ERASURE, _fields(item="text")), None, hidden=True),
         RecordType(TypeSpec("space", notes), None, hidden=True),
     ]
     types[1].kinds["due"] = "moment"

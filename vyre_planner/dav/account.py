@@ -14,6 +14,7 @@ from vyre_planner.host import Gateway
 from vyre_planner.when.wall import DAY, HOUR
 
 VTODO, VEVENT = "VTODO", "VEVENT"
+RESOURCE = "dav_resource"
 KEEP_DELETED_MS = 30 * DAY
 """As long as the planner can restore an item."""
 MOVE_MS = HOUR
@@ -100,7 +101,7 @@ def etag_of(text: str) -> str:
 
 Key = Literal["item", "uid", "parent_uid", "title"]
 _KEYS: tuple[Key, ...] = ("item", "uid", "parent_uid", "title")
-_TYPES = {Collection: "dav_collection", Resource: "dav_resource"}
+_TYPES = {Collection: "dav_collection", Resource: RESOURCE}
 Stored = TypeVar("Stored", Collection, Resource)
 
 

@@ -6,11 +6,12 @@ from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from vyre_planner.dav import passwords
+from vyre_planner.dav import erasing, passwords
+from vyre_planner.dav.locks import Locks
 from vyre_planner.dav.members import Members
 from vyre_planner.dav.passwords import Passwords
 from vyre_planner.errors import PlannerError
-from vyre_planner.host import Caller, Context, Gateway, Json, hookimpl, open_to_members
+from vyre_planner.host import Caller, Context, Erasing, Gateway, Json, hookimpl, open_to_members
 from vyre_planner.manifest import read_manifest
 
 if TYPE_CHECKING:
@@ -38,7 +39,10 @@ async def vyre_start(context: Context) -> None:
         members = Members(context, gateway)
         members.start()
         known = Passwords(context, gateway, members)
-        context.add_routes(_LazyServer(context, gateway, known).routes)
+        locks = Locks()
+        context.add_routes(_LazyServer(context, gateway, known, locks).routes)
+        if isinstance(context, Erasing):
+            context.on_erase(partial(erasing.erase, context, gateway, context.clock, locks))
     for name, (model, method) in _TOOLS.items():
         context.add_tool(name, model, partial(method, known) if known else _off)
     open_to_members(context, *_TOOLS)
@@ -49,7 +53,8 @@ async def _off(given: passwords.Input, caller: Caller) -> Json:
 
 
 class _LazyServer:
-    def __init__(self, context: Context, gateway: Gateway, known: Passwords) -> None:
+    def __init__(self, context: Context, gateway: Gateway, known: Passwords, locks: Locks) -> None:
+        self._locks = locks
         self._context, self._gateway, self._known = context, gateway, known
         self._server: ASGIApp | None = None
 
@@ -81,5 +86,7 @@ class _LazyServer:
                 return
             # The import takes long enough to delay a ring.
             module = await asyncio.to_thread(import_module, "vyre_planner.dav.server")
-            self._server = self._server or module.Server(self._context, self._gateway, self._known)
+            self._server = self._server or module.Server(
+                self._context, self._gateway, self._known, self._locks
+            )
         await self._server(scope, receive, send)

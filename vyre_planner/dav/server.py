@@ -1,7 +1,6 @@
 """The ASGI application under /dav: sign-in, limits, and one request at a time for each person."""
 
 import asyncio
-from collections import defaultdict
 from contextlib import suppress
 from itertools import takewhile
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from starlette.types import Receive, Scope, Send
 
 from vyre_planner.dav.account import Account
 from vyre_planner.dav.base_path import base_path, own_path
+from vyre_planner.dav.locks import Locks
 from vyre_planner.dav.methods import ALLOW, METHODS, Methods
 from vyre_planner.dav.mirror import Mirror
 from vyre_planner.dav.passwords import Login, Passwords
@@ -38,17 +38,19 @@ _KEEP_LOADED_MS = DAY
 class _Loaded(NamedTuple):
     mirror: Mirror
     at: int
-    generation: int
+    generation: tuple[int, int]
 
     def is_old(self, now: int) -> bool:
         return abs(now - self.at) > _KEEP_LOADED_MS
 
 
 class Server:
-    def __init__(self, context: Context, gateway: Gateway, passwords: Passwords) -> None:
+    def __init__(
+        self, context: Context, gateway: Gateway, passwords: Passwords, locks: Locks
+    ) -> None:
         self._context, self._gateway = context, gateway
         self._sign_in = SignIn(passwords, context.clock)
-        self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._locks = locks
         self._loaded: dict[str, _Loaded] = {}
         """By person, oldest first."""
 
@@ -71,7 +73,7 @@ class Server:
         base = base_path(request.scope, self._context.url)
         path = read_path(base + own_path(request.scope), base, login.person)
         body = await _body_of(request)
-        async with self._locks[login.person]:
+        async with self._locks.of(login.person):
             for tries_left in reversed(range(_TRIES)):
                 try:
                     mirror = await self._mirror_for(login)
@@ -94,11 +96,12 @@ class Server:
         for person in list(takewhile(lambda one: self._loaded[one].is_old(now), self._loaded)):
             del self._loaded[person]
         loaded = self._loaded.get(login.person)
-        if loaded is None or loaded.is_old(now) or loaded.generation != login.generation:
+        generation = login.generation, self._locks.generation
+        if loaded is None or loaded.is_old(now) or loaded.generation != generation:
             self._loaded.pop(login.person, None)
             account = Account(self._gateway, login.person)
             await account.load(now)
-            loaded = _Loaded(Mirror(self._gateway, account), now, login.generation)
+            loaded = _Loaded(Mirror(self._gateway, account), now, generation)
             self._loaded[login.person] = loaded
         mirror = loaded.mirror
         mirror.planner = Planner(self._context, login)

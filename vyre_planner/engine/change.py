@@ -69,7 +69,7 @@ class Change:
     __slots__ = (
         *("facts", "settings", "now", "actor", "before", "items", "firings", "firings_before"),
         *("forgotten", "events", "entries", "jobs", "announced", "as_planner", "keeps_stamps"),
-        *("warnings", "outcomes"),
+        *("warnings", "outcomes", "erased"),
     )
 
     def __init__(self, facts: Facts, settings: Settings, now: int, actor: Actor | None) -> None:
@@ -82,6 +82,8 @@ class Change:
         self.firings_before: dict[str, Firing] = {}
         self.forgotten: tuple[Firing, ...] = ()
         """Firings to delete, so that their moments can ring after all."""
+        self.erased: tuple[str, ...] = ()
+        """Items whose words the host is to remove, wherever they were copied."""
         self.events: list[events.Payload] = []
         self.entries: dict[str, Json] = {}
         self.jobs: tuple[Firing, ...] = ()
@@ -127,7 +129,7 @@ class Change:
     def visible(self, id: str) -> Item | None:
         """As `find`, for an id that the caller gave. What they may not see does not exist."""
         item = self.find(id)
-        return item if item and self.may_see(item) else None
+        return item if item and self.may_see(item) and not item.is_erased else None
 
     def may_see(self, item: Item) -> bool:
         return self.actor is None or self.actor.sees(self.before.get(item.id, item))

@@ -4,8 +4,8 @@ from functools import partial
 from typing import Any
 
 from vyre_planner.errors import PlannerError
-from vyre_planner.host import Caller, Context, Json, hookimpl
-from vyre_planner.ical import inputs
+from vyre_planner.host import Caller, Context, Erasing, Json, hookimpl
+from vyre_planner.ical import erasing, inputs
 from vyre_planner.ical.connector import Connector
 from vyre_planner.manifest import read_manifest
 
@@ -32,6 +32,8 @@ async def vyre_start(context: Context) -> None:
     connector = Connector(context, context.gateway) if context.gateway else None
     for name, (model, method) in _TOOLS.items():
         context.add_tool(name, model, partial(method, connector) if connector else _off)
+    if context.gateway and isinstance(context, Erasing):
+        context.on_erase(partial(erasing.erase, context, context.gateway))
     if connector:
         await connector.start()
 

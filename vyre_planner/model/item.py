@@ -107,6 +107,8 @@ class Progress(msgspec.Struct, omit_defaults=True, gc=False):
     was: str | None = None
     """The state that a deleted todo's Task had."""
 
+    erased: bool = False
+
 
 class Stored(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """What an item's records say about it. Version 0 is an item that is not yet saved."""
@@ -290,6 +292,10 @@ class Item(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     @property
     def is_open(self) -> bool:
         return self.state is State.OPEN and self.deleted_at is None
+
+    @property
+    def is_erased(self) -> bool:
+        return self.progress.erased and self.deleted_at is not None
 
     @property
     def revision(self) -> int:

@@ -4,9 +4,18 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from vyre_planner.host import Context, Gateway, Json, Monitoring, Pruning, hookimpl, people_of
+from vyre_planner.host import (
+    Context,
+    Erasing,
+    Gateway,
+    Json,
+    Monitoring,
+    Pruning,
+    hookimpl,
+    people_of,
+)
 from vyre_planner.manifest import read_manifest
-from vyre_planner.notify import failure_log, health, pruning, transport
+from vyre_planner.notify import erasing, failure_log, health, pruning, transport
 from vyre_planner.notify.channels import BUILT_IN
 from vyre_planner.notify.channels.push import Push
 from vyre_planner.notify.config import Config
@@ -61,6 +70,8 @@ async def _started(context: Context, gateway: Gateway, automatic: bool) -> Servi
     if isinstance(context, Pruning):
         context.keep_log_after(worker.saved_cursor)
         context.on_prune(partial(pruning.prune, context, service))
+    if isinstance(context, Erasing):
+        context.on_erase(partial(erasing.erase, service), erasing.WORDS)
     await worker.start()
     return service
 

@@ -23,7 +23,7 @@ def _record(change: Change, id: str, ok: bool, result: str) -> None:
         if item.is_open and not more:
             lifecycle.finish(change, item, State.DONE)
         change.announce(item)
-    change.emit(events.JobRan(id, ok, result))
+    change.emit(events.JobRan(id, ok, "" if item and item.is_erased else result))
 
 
 class Jobs:

@@ -14,7 +14,7 @@ import msgspec
 
 from vyre_planner.engine.change import Change
 from vyre_planner.engine.working_set import WorkingSet
-from vyre_planner.host import Context, Json, Record, Transaction
+from vyre_planner.host import Context, Erasing, Json, Record, Transaction
 from vyre_planner.model.actor import Actor
 from vyre_planner.model.firing import Firing
 from vyre_planner.model.item import Item, Kind
@@ -99,7 +99,8 @@ class UnitOfWork:
     def _transaction_of(self, change: Change) -> Transaction | None:
         written = [one for one in change.outcomes if one.is_to_be_written]
         rang = change.firings != change.firings_before
-        if not (written or rang or change.events or change.entries or change.forgotten):
+        removes = change.forgotten or change.erased
+        if not (written or rang or change.events or change.entries or removes):
             return None
         caller = self._context.caller(change.actor.name) if change.actor else None
         transaction = self._repository.gateway.transaction(caller)
@@ -115,6 +116,9 @@ class UnitOfWork:
             codec.write_firing(transaction, change.firings_before.get(id), firing)
         for firing in change.forgotten:
             transaction.delete(FIRING, firing.id)
+        if change.erased and isinstance(self._context, Erasing):
+            for id in change.erased:
+                self._context.mark_erased(transaction, id)
         for name, data in change.entries.items():
             state.write_entry(transaction, name, data, self._entries[name] is not None)
         for payload in change.events:

@@ -297,6 +297,8 @@ def write_item(transaction: Transaction, outcome: Outcome, keeps_stamps: bool) -
             _update_task(transaction, old, item)
         elif type == "event":
             data = {} if item.stored.account else _difference(_event(old), _event(item))
+            if item.is_erased:  # Also what we could not read, or have no field for.
+                data = _event(item) | {"people": None}
             _update_record(transaction, type, old, item, data)
         else:
             _update_record(transaction, type, old, item, _record_changes(old, outcome))
@@ -369,13 +371,15 @@ def _stored_values(item: Item, names: Sequence[str]) -> Json:
 
 def _update_record(transaction: Transaction, type: str, old: Item, item: Item, data: Json) -> None:
     was_there, is_there = old.deleted_at is None, item.deleted_at is None
-    # A deleted record takes no write, so one that changes hands is brought back for a moment.
-    changes_hands = not (was_there or is_there) and audience_of(old) != audience_of(item)
-    if changes_hands or (is_there and not was_there):
+    # A deleted record takes no write, so it is brought back for a moment.
+    is_rewritten = not (was_there or is_there) and (
+        item.is_erased or audience_of(old) != audience_of(item)
+    )
+    if is_rewritten or (is_there and not was_there):
         transaction.restore(type, item.id)
-    if data and (was_there or is_there or changes_hands):
+    if data and (was_there or is_there or is_rewritten):
         transaction.update(type, item.id, data)
-    if changes_hands or (was_there and not is_there):
+    if is_rewritten or (was_there and not is_there):
         transaction.delete(type, item.id)
 
 

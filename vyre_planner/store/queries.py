@@ -67,6 +67,7 @@ async def list_items(
         return (
             (last is None or rank > last)
             and wanted.deleted == (item.deleted_at is not None)
+            and not item.is_erased
             and all(test(summary) for test in tests)
         )
 

@@ -71,7 +71,7 @@ async def export(scheduler: Scheduler, input: Export, actor: Actor) -> Json:
         )
         for item in await scheduler.repository.items_of(page.records):
             read += 1
-            if is_whole or actor.sees(item):
+            if (is_whole or actor.sees(item)) and not item.is_erased:
                 rows.append(_row_of(item))
                 size += len(msgspec.json.encode(rows[-1]))
             if size > _PAGE_BYTES or read == _PAGE_ITEMS:

@@ -147,6 +147,7 @@ class Delete(Call):
 
     item: Annotated[str, _doc("The item's id.")]
     restore: bool = False
+    erase: Annotated[bool, _doc("Remove its words at once, from the log too. No undo.")] = False
     revision: Revision = None
 
 

@@ -14,7 +14,7 @@ from vyre_planner.model.patch import Patch
 from vyre_planner.runtime.pruning import KEPT_FIRINGS
 from vyre_planner.runtime.scheduler import Scheduler
 from vyre_planner.store.queries import series_of
-from vyre_planner.tools import inputs, recipients
+from vyre_planner.tools import erasing, inputs, recipients
 from vyre_planner.tools.answers import target_of, tidy_id
 from vyre_planner.tools.inputs import given_in
 
@@ -128,6 +128,9 @@ def _with_cleared(input: inputs.Update, given: Json) -> Json:
 
 
 async def delete(scheduler: Scheduler, input: inputs.Delete, actor: Actor) -> Json:
+    if input.erase:
+        return await erasing.erase(scheduler, input, actor)
+
     def rule(change: Change) -> Item:
         item = update.editable(change, actor, tidy_id(input.item))
         update.check_revision(item, input.revision)

@@ -141,3 +141,10 @@ async def test_a_members_token_reaches_their_own_items_only(served):
         assert "owner's" not in str(await ann("list"))
         assert (await ann("done", item=theirs["id"]))["error"]["code"] == "not_found"
         assert (await ann("lists_share", list="home", people=["owner"]))["people"] == ["owner"]
+
+
+async def test_an_agent_erases_what_it_added(served):
+    async with served.agent() as agent:
+        note = await agent("add", text="note the zebrafish")
+        assert (await agent("delete", item=note["id"], erase=True))["erased"]
+    assert "zebrafish" not in str(await served.kernel.call("events.read"))

@@ -67,7 +67,8 @@ OFFERS = {
     "planner.delete": Offer(
         "Delete an item",
         "destroys",
-        "Delete an item, with all its rounds. For 30 days, `restore: true` brings it back.",
+        "Delete an item, with all its rounds. For 30 days, `restore: true` brings it back. "
+        "`erase: true` removes its words for good: only when the person asks for that.",
     ),
     "planner.ringing": Offer("What is ringing", "reads", "List the rings that are unanswered."),
     "planner.upcoming": Offer("Rings to come", "reads", "List every ring of the next `hours`."),

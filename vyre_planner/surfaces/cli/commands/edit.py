@@ -130,16 +130,29 @@ def _start_of(session: Session, time: int | str) -> int:
     return int(session.call("planner.agenda", {"from": time, "next": 1})["from"])
 
 
-@command("delete", examples=["planner delete k3f9 x7q2"])
+@command("delete", examples=["planner delete k3f9 x7q2", "planner delete --erase k3f9"])
 @click.argument("given", metavar="ID...", nargs=-1, required=True, shell_complete=complete_items)
-def delete(session: Session, given: tuple[str, ...]) -> None:
-    """Delete items. They can be restored for 30 days."""
+@click.option("--erase", is_flag=True, help="Remove their words for good, from the log too.")
+def delete(session: Session, given: tuple[str, ...], erase: bool) -> None:
+    """Delete items. Unless they are erased, they can be restored for 30 days."""
+    if erase:
+        _erase(session, list(_each(session, given)))
+        return
     # All are read first, so that one mistyped id changes nothing.
     items = [session.call("planner.get", {"item": id})["item"] for id in _each(session, given)]
     for item in items:
         undo = f" To undo: planner restore {ids.short(item['id'])}"
         answer = session.call("planner.delete", {"item": item["id"]})
         session.answer(answer, ("Deleted", "bold"), item["title"], (undo, "dim"))
+
+
+def _erase(session: Session, whole_ids: list[str]) -> None:
+    """No title is printed. One id alone may be of an item that is left only in the log."""
+    for id in whole_ids if len(whole_ids) > 1 else ():
+        session.call("planner.get", {"item": id})
+    for id in whole_ids:
+        answer = session.call("planner.delete", {"item": id, "erase": True})
+        session.answer(answer, ("Erased", "bold"), ids.short(id))
 
 
 @command("restore", examples=["planner list --deleted", "planner restore k3f9"])

@@ -2,6 +2,7 @@
 
 import { call, UNREACHABLE } from "../box/api.js";
 import { forgetTick } from "./changes.js";
+import { ask } from "./question.js";
 import { state, update } from "./state.js";
 import { refreshView } from "./sync.js";
 import { complain, forgetUndo, say } from "./toast.js";
@@ -64,6 +65,15 @@ export function restore({ id, title }) {
 export function remove(item) {
   forgetTick(item.id);
   return act("planner.delete", { item: item.id }, `Deleted: ${item.title}`, () => restore(item));
+}
+
+/** It cannot be undone, so it is asked for twice. `agreed` is called before it is done. */
+export async function erase(item, agreed) {
+  const detail = "Its words, rounds and subtasks go at once, from the log too. This cannot be undone.";
+  if (!(await ask(`Erase “${item.title}”?`, { erase: "Erase" }, detail))) return;
+  agreed?.();
+  forgetTick(item.id);
+  return act("planner.delete", { item: item.id, erase: true }, "Erased");
 }
 
 export function undo() {

@@ -1,7 +1,8 @@
 // The editor, drawn in the place of the row that was pressed. Times and repeats go as words, for
 // the planner to read; the pickers beside them only write those words.
 
-import { act, attempt, finish, remove, reopen, reset, skip } from "../app/actions.js";
+import { act, attempt, erase, finish, remove, reopen, reset, skip } from "../app/actions.js";
+import { writeDraft } from "../app/drafts.js";
 import { addSubtask, askRounds, cancel, choose, close, edit, hasDraft, save, setValue } from "../app/editing.js";
 import { others, WRITTEN } from "../app/fields.js";
 import { unlessBusy } from "../app/presses.js";
@@ -162,6 +163,7 @@ function buttons(editor) {
     open && item.repeat && button(entry ? "Skip this one" : "Skip next", closing(skip), ".plain"),
     !open && button("Reopen", closing(reopen), ".plain"),
     button("Delete", () => removeRounds(editor), ".plain.danger"),
+    button("Erase", () => erase(item, () => (writeDraft(editor.draft, null), close())), ".plain.danger"),
   );
 }
 

@@ -1,6 +1,6 @@
 // One item as a line of a list. Its title opens the editor in its place.
 
-import { restore } from "../app/actions.js";
+import { erase, restore } from "../app/actions.js";
 import { isDone, isFinished, setDone } from "../app/changes.js";
 import { now } from "../app/clock.js";
 import { leadText, pausedText, spanText } from "../text/items.js";
@@ -73,6 +73,7 @@ export function marked(item, mark, under) {
     mark,
     h("div.words", title, details(item)),
     item.deleted_at && button("Restore", () => restore(item)),
+    item.deleted_at && button("Erase", () => erase(item), ".plain.danger"),
   );
   return h("li", { key: item.id }, editorAt(place) ?? line, under);
 }
