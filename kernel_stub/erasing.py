@@ -65,7 +65,13 @@ async def _drop_from_the_gate(space: Space, ids: set[str]) -> None:
 
 async def _wipe(space: Space) -> None:
     deadline = time.monotonic() + _PATIENCE_S
-    while not await space.store.run(lambda backend: backend.wipe()):
+    while True:
+        try:
+            if await space.store.run(lambda backend: backend.wipe()):
+                return
+        except KernelError as error:
+            cause = "the store could not be written afresh. Check the disk's free space"
+            raise _unfinished(error.code, cause) from error
         if time.monotonic() > deadline:
             raise _unfinished("busy", "a backup or another program is reading the store")
         await asyncio.sleep(_POLL_S)

@@ -18,7 +18,6 @@ from kernel_stub.store.types import RecordType
 
 # Decoding holds the GIL, and so the event loop, until it is through.
 _ROWS_AT_ONCE = 1000
-_REWRITTEN_BYTES = 64 * 2**20
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _ADD_RECORDS = "INSERT INTO records VALUES {}"
@@ -130,8 +129,12 @@ class Sqlite:
     def wipe(self) -> bool:
         if not self._empty_the_wal():
             return False
-        if self._path.stat().st_size <= _REWRITTEN_BYTES:
+        # Even with secure_delete, a page keeps stale copies of the rows that have moved within it.
+        self.db.execute("PRAGMA temp_store = FILE")  # The store may be larger than memory.
+        try:
             self.db.execute("VACUUM")
+        finally:
+            self.db.execute("PRAGMA temp_store = MEMORY")
         return self._empty_the_wal()
 
     def _empty_the_wal(self) -> bool:

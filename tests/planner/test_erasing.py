@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing
+from random import Random
 
 import pytest
 
@@ -121,6 +122,18 @@ async def test_an_import_forgets_it_and_a_phone_is_told_to_delete_it(planner):
         assert sorted(await planner.titles()) == ["again", "new"]
     finally:
         await served.close()
+
+
+@pytest.mark.sqlite
+async def test_no_page_keeps_a_stale_copy_of_a_row_that_has_moved(planner):
+    random = Random(1)
+    items = [await planner.add(kind="note", title=f"{WORD} {n} ") for n in range(100, 200)]
+    for _ in range(300):
+        await planner.update(random.choice(items), body="x" * random.randint(1, 900))
+    for item in items:
+        await erase(planner, item)
+        files = planner.home.glob("space.db*")
+        assert not any(item["title"].encode() in file.read_bytes() for file in files)
 
 
 async def test_who_may_erase(planner):

@@ -6,6 +6,7 @@ import httpx
 import pytest
 
 from kernel_stub import restore
+from kernel_stub.store.migration import migrate
 from tests.conformance.probe import Probe
 from tests.dav.client import todo
 from tests.dav.conftest import Served
@@ -163,6 +164,23 @@ async def test_search_and_a_backup_outlast_pruning(planner, tmp_path):
     assert (await planner.log())[: len(log)] == log
     with refused("cursor_expired"):
         await planner.log(after=0)
+
+
+@pytest.mark.sqlite
+async def test_a_pruned_space_migrates_with_its_floor_and_its_next_id(planner, postgres):
+    await planner.add("alarm 7am every day")
+    await planner.clock.advance(9 * DAY)
+    await planner.restart(passive=True)
+    log = await planner.log()
+    await planner.stop()
+    (planner.home / "config.toml").write_text('[kernel]\nspace = "pruned"\n')
+    await asyncio.to_thread(migrate, planner.home, postgres.url)
+    await planner.start(database=postgres.url)
+    with refused("cursor_expired"):
+        await planner.log(after=0)
+    await planner.add("note one")
+    assert (await planner.log())[: len(log)] == log
+    assert (await planner.log(after=log[-1]["id"]))[0]["id"] == log[-1]["id"] + 1
 
 
 async def test_a_stream_behind_the_floor_gets_410_and_a_quiet_one_goes_on(planner):

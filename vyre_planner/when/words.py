@@ -17,7 +17,7 @@ from vyre_planner.when.locale import DAY_NAMES, clock_text
 from vyre_planner.when.repeat import FREQ, Repeat
 from vyre_planner.when.rounds import rounds_of
 from vyre_planner.when.rrule import MAX_COUNT, RRule, read_rrule
-from vyre_planner.when.wall import DAY, MIN_MS, iso_ms, local_of, ms_of
+from vyre_planner.when.wall import DAY, MAX_MS, MIN_MS, iso_ms, local_of, ms_of
 
 _MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
@@ -107,7 +107,7 @@ def _with_own_end(rule: Repeat, wall: time | None, zone: ZoneInfo) -> Repeat:
     parts = read_rrule(rule.rrule or "")
     count, until = rule.count or parts.count, parts.until
     if isinstance(until, datetime):
-        end_ms = ms_of(until, zone)
+        end_ms = min(ms_of(until, zone), MAX_MS)
         until = local_of(end_ms, zone).date()
         endless = ";".join(p for p in (rule.rrule or "").split(";") if not p.startswith("UNTIL="))
         rounds = rounds_of(replace(rule, rrule=endless), wall or time(0), zone)
