@@ -62,7 +62,6 @@ def main():
     parser.add_argument("--fuzz", type=int, default=SWEEP_SEEDS, help="seeds of the fuzzer")
     parser.add_argument("--households", type=int, default=8)
     parser.add_argument("--kills", type=int, default=200)
-    parser.add_argument("--postgres-years", type=float, default=10)
     parser.add_argument("--takeovers", type=int, default=125, help="a fifth restart the database")
     given = parser.parse_args()
     asyncio.run(live(given.years, given.seed))
@@ -74,10 +73,9 @@ def main():
         with TemporaryDirectory() as folder:
             adds, rings = kill_under_load(Path(folder), given.kills, given.seed)
         print(f"{given.kills} kills, {adds:,} answered adds, {rings:,} rings")
-    if given.postgres_years:
-        print("On PostgreSQL:")
-        with Postgres.started() as postgres, as_the_store(postgres.url):
-            asyncio.run(live(given.postgres_years, given.seed))
+    print("On PostgreSQL:")
+    with Postgres.started() as postgres, as_the_store(postgres.url):
+        asyncio.run(live(given.years / 10, given.seed))
     if given.takeovers:
         take_over(given.takeovers, given.seed)
 
