@@ -134,6 +134,15 @@ async def test_where_a_warning_and_an_own_ring_coincide_only_the_own_is_made(pla
     ]
 
 
+async def test_no_warning_is_expected_under_a_key_that_was_answered_ahead(planner):
+    item = await add(planner, "reminder", ["1 day"], at="tuesday 8am", repeat="daily")
+    await planner.call("planner.dismiss", key=f"planner-{item['id']}-{item['at'] // 1000}")
+    await planner.done(item, round="tuesday", skip=True)
+    expected = await planner.upcoming(hours=60)
+    await planner.run_until("Wed 12:00")
+    assert await planner.rings() == expected == ["Wed 08:00"]
+
+
 async def test_a_long_lead_over_many_rounds_rings_once_for_them(planner):
     await add(planner, "event", ["1 week"], at="today 9am", repeat="daily")
     await planner.run_until("Tue 12:00")

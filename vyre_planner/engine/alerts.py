@@ -194,7 +194,12 @@ def alert_at(item: Item, settings: Settings, due_s: int) -> Alert | None:
 
 def spend(item: Item, alert: Alert) -> None:
     """Use up one that is answered ahead."""
-    progress = item.progress
     if alert.snoozed:
-        progress.alert_snooze = None
-    progress.alerts_spent_s = tuple(sorted({*progress.alerts_spent_s, alert.due_s}))
+        item.progress.alert_snooze = None
+    spend_key(item, alert.due_s)
+
+
+def spend_key(item: Item, due_s: int) -> None:
+    """No alert rings in a second whose key is answered, even if the round that had it goes."""
+    if _leads(item):
+        item.progress.alerts_spent_s = tuple(sorted({*item.progress.alerts_spent_s, due_s}))

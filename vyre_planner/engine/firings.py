@@ -328,6 +328,7 @@ def unrung(change: Change, item: Item, moment: Moment | Alert) -> Firing:
         alerts.spend(item, moment)
     else:
         occurrences.spend(item, moment, change.settings)
+        alerts.spend_key(item, moment.due_s)
     return firing
 
 

@@ -172,10 +172,11 @@ def _take_back_answer(change: Change, item: Item, round: Round) -> None:
     firing = change.facts.firing_at(item.id, moment.due_s)
     if firing and not firing.unrung:
         return  # An event's ring that was really made is not made again.
+    progress = item.progress
     if firing:
         change.forgotten += (firing,)
-    spent = item.progress.spent_s
-    item.progress.spent_s = tuple(second for second in spent if second != moment.time_ms // 1000)
+        progress.alerts_spent_s = tuple(s for s in progress.alerts_spent_s if s != firing.due)
+    progress.spent_s = tuple(s for s in progress.spent_s if s != moment.time_ms // 1000)
 
 
 def put(change: Change, item: Item, override: Override, was_at: int) -> None:
