@@ -175,3 +175,8 @@ async def test_a_reminder_for_a_member_is_read_in_their_zone(planner):
     assert planner.text((await planner.get(item))["at"]) == "Mon 09:00"
     dinner = await planner.add("remind everyone at 7pm: dinner")
     assert (dinner["to"], planner.text(dinner["at"])) == (["owner", "Dad"], "Mon 19:00")
+
+
+async def test_words_that_are_not_unicode_are_refused(planner):
+    with refused("bad_input", "not Unicode"):
+        await planner.call("planner.parse", text="remind me to \ud800")

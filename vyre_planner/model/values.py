@@ -54,6 +54,11 @@ def _exactly(wanted: type, remedy: str) -> Parse:
 _any_text = _exactly(str, "text")
 
 
+def check_unicode(name: str, words: str) -> None:
+    if not words.isascii() and _HALF_A_PAIR.search(words):
+        raise bad_input(f"{name} {quoted(words)} is not Unicode. Type it again.")
+
+
 def text(most: int, *, strip: bool = True) -> Value:
     """Empty text is unset. Longer text that is already stored is kept."""
 
@@ -63,8 +68,7 @@ def text(most: int, *, strip: bool = True) -> Value:
             raise bad_input(
                 f"{name} {quoted(words[:100])} has {len(words):,} characters. Cut it to {most:,}."
             )
-        if not words.isascii() and _HALF_A_PAIR.search(words):
-            raise bad_input(f"{name} {quoted(words)} is not Unicode. Type it again.")
+        check_unicode(name, words)
         return words or None
 
     return Value(str, parse, _any_text)

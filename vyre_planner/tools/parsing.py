@@ -5,6 +5,7 @@ from vyre_planner.host import Json
 from vyre_planner.model.actor import Actor
 from vyre_planner.model.item import FIELDS, Kind
 from vyre_planner.model.settings import Settings
+from vyre_planner.model.values import check_unicode
 from vyre_planner.tools import inputs
 
 
@@ -13,6 +14,7 @@ def parsed(input: inputs.Parse, actor: Actor, settings: Settings, now: int) -> J
     from vyre_planner.engine.phrases import speaker_of
     from vyre_planner.parser import parse_for
 
+    check_unicode("text", input.text)
     given = FIELDS.parse({"kind": input.kind, "tz": input.tz})
     speaker = speaker_of(actor, settings, given["tz"])
     if isinstance(input.now, str):
