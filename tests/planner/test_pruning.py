@@ -217,3 +217,22 @@ async def test_a_phone_that_was_away_syncs_what_the_log_has_lost(planner):
         assert len(changes) == 2 and changes[f"{phone.home}todos/a.ics"] is None
     finally:
         await served.close()
+
+
+async def test_a_paired_machine_passes_the_boxs_410_on(planner, open_planner):
+    laptop = await open_planner()
+    token, own = [
+        (await one.call("tokens.create", {"caller": "cli"}))["token"] for one in (planner, laptop)
+    ]
+    await planner.add("note one")
+    await planner.clock.advance(9 * DAY)
+    async with (
+        planner.kernel.serve() as box,
+        laptop.kernel.serve() as url,
+        httpx.AsyncClient(base_url=url, verify=False, trust_env=False) as http,
+    ):
+        await laptop.call("link.pair", url=box, token=token)
+        behind = await http.get(
+            "/v1/link/events?after=1", headers={"Authorization": f"Bearer {own}"}
+        )
+    assert (behind.status_code, behind.json()["error"]["code"]) == (410, "cursor_expired")
