@@ -1,5 +1,6 @@
 """What every scheduler is asked to do, and how it is timed."""
 
+import asyncio
 import resource
 import sys
 import time
@@ -11,12 +12,26 @@ OPEN_ITEMS = 100_000
 BURST = 10_000
 LATE_RINGS = 300
 LATE_GAP_S = 0.02
+CONNECTIONS = 16
 
 
 def spread(count):
     """Epoch seconds, evenly over the year that starts in an hour, in no order."""
     start = time.time() + HOUR_S
     return [start + n * 7919 % count * YEAR_S / count for n in range(count)]
+
+
+async def us_per_add(add, callers, count):
+    """For a peer whose `add(at)` is a coroutine."""
+
+    async def caller(times):
+        for at in times:
+            await add(at)
+
+    await caller(spread(10))
+    times, start = iter(spread(count)), time.perf_counter()
+    await asyncio.gather(*(caller(times) for _ in range(callers)))
+    return (time.perf_counter() - start) / count * 1e6
 
 
 def late_times():
