@@ -10,6 +10,7 @@ from contextlib import (
     asynccontextmanager,
     contextmanager,
 )
+from importlib.metadata import EntryPoints
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from kernel_stub.clock import Clock, RealClock
 from kernel_stub.config import read_config
 from kernel_stub.erasing import resume_erasing
 from kernel_stub.home import held, make_private
-from kernel_stub.modules import Loader
+from kernel_stub.modules import Loader, installed_modules
 from kernel_stub.people import People
 from kernel_stub.space import Space
 from kernel_stub.store.backend import Backend
@@ -123,7 +124,9 @@ async def open_space(
     clock: Clock | None = None,
     config: Mapping[str, Any] | None = None,
     modules: Sequence[object] = (),
+    installed: EntryPoints | None = None,
 ) -> AsyncIterator[Space]:
+    """Finding what is `installed` is a third of an opening, so a hub does that once."""
     folder = Path(home).expanduser().absolute()
     space = Space(folder, clock or RealClock(), read_config(folder, config or {}), None)
     async with AsyncExitStack() as stack:
@@ -134,7 +137,7 @@ async def open_space(
             await _open_store(space, stack)
         add_kernel_tools(space)
         stack.push_async_callback(_stop_modules, space)
-        await Loader(space).load(modules)
+        await Loader(space).load(installed or installed_modules(), modules)
         _check_is_whole(space)
         await resume_erasing(space)
         async with upkeep.running():

@@ -5,7 +5,7 @@ import logging
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoints, entry_points
 from typing import Any
 
 import pluggy
@@ -23,9 +23,13 @@ from kernel_stub.store.types import RecordType, built_in_types
 log = logging.getLogger(__name__)
 
 
+def installed_modules() -> EntryPoints:
+    return entry_points(group=hooks.ENTRY_POINTS)
+
+
 def preload_modules() -> None:
     """Import them now, so that a standby takes over sooner. Opening reports one that fails."""
-    for entry in entry_points(group=hooks.ENTRY_POINTS):
+    for entry in installed_modules():
         with suppress(Exception):
             entry.load()
 
@@ -38,8 +42,8 @@ class Loader:
         self._plugins.add_hookspecs(sys.modules[hooks.__name__])
         self._manifests: dict[str, Manifest] = {}
 
-    async def load(self, more: Sequence[object]) -> None:
-        self._register(more)
+    async def load(self, installed: EntryPoints, more: Sequence[object]) -> None:
+        self._register(installed, more)
         for name, plugin in self._plugins.list_name_plugin():
             with self._reported(name):
                 self._admit(name, plugin)
@@ -75,8 +79,8 @@ class Loader:
             if self._plugins.has_plugin(name):
                 self._plugins.unregister(name=name)
 
-    def _register(self, more: Sequence[object]) -> None:
-        for entry in entry_points(group=hooks.ENTRY_POINTS):
+    def _register(self, installed: EntryPoints, more: Sequence[object]) -> None:
+        for entry in installed:
             with self._reported(entry.name):
                 self._plugins.register(entry.load(), entry.name)
         for number, plugin in enumerate(more, 1):

@@ -19,6 +19,7 @@ from kernel_stub.http.server import Listener
 from kernel_stub.http.site import Site, routes_of_modules
 from kernel_stub.hub.share import Seen, Share
 from kernel_stub.kernel import Kernel, open_space
+from kernel_stub.modules import installed_modules
 from kernel_stub.space import Space
 from kernel_stub.store.postgres import spaces
 from kernel_stub.store.postgres.lease import Lease
@@ -61,7 +62,7 @@ class Holdings:
     ) -> None:
         self._home, self._settings, self._given = home, config.kernel, given
         self._lease, self._listener, self._routes = lease, listener, routes
-        self._share = Share()
+        self._share, self._installed = Share(), installed_modules()
         self._openings = asyncio.Semaphore(_OPENING_AT_ONCE)
         self.by_name: dict[str, Holding] = {}
 
@@ -126,7 +127,8 @@ class Holdings:
         if settings.backup_dir:
             own["backup_dir"] = str(self._home / os.path.expanduser(settings.backup_dir) / name)
         config = laid_over(self._given, {"kernel": own})
-        space = await stack.enter_async_context(open_space(self._home, config=config))
+        opening = open_space(self._home, config=config, installed=self._installed)
+        space = await stack.enter_async_context(opening)
         await stack.enter_async_context(announced(space, outside, self._listener, path))
         site = Site(
             space,
