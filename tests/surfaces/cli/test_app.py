@@ -15,9 +15,9 @@ from vyre_planner.surfaces.cli.app import planner
 from vyre_planner.surfaces.client.home import home_of
 
 VERBS = """add alarm timer remind todo note event later list show edit done skip snooze dismiss
-delete restore reopen agenda upcoming ringing watch parse settings status backup serve migrate spaces service token
+delete restore reopen agenda upcoming ringing watch parse settings status backup serve service token
 gate calendar import export notify pair mcp due deliver escalate ack redrive audit call
-completion people lists postpone"""
+completion people lists postpone migrate spaces"""
 HOSTILE = "pay \x1b[2J\x1b]0;owned\x07 the\u202e bill \x9b1m"
 
 
