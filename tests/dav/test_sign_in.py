@@ -109,6 +109,6 @@ asyncio.run(main())
 def test_unused_it_loads_next_to_nothing_and_without_its_extra_says_what_to_install(tmp_path):
     done = subprocess.run([sys.executable, "-c", UNUSED, tmp_path], capture_output=True, text=True)
     loaded, tool, route = done.stdout.strip().splitlines()
-    assert loaded == "[] ['members', 'passwords', 'plugin']"
+    assert loaded == "[] ['locks', 'members', 'passwords', 'plugin']"
     assert tool.startswith("unavailable") and ".[calendars]" in tool
     assert route.startswith("503") and ".[calendars]" in route

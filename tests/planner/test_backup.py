@@ -37,7 +37,7 @@ async def test_a_damaged_file_replaces_neither_a_backup_nor_a_store(tmp_path, da
     kernel_stub.backup(home, copy)
     store, good = home / "space.db", copy.read_bytes()
     store.write_bytes(bad := DAMAGE[damage](store.read_bytes()))
-    with refused("unavailable", "left as it is"):
+    with refused("unavailable", "no copy was made"):
         kernel_stub.backup(home, copy)
     assert copy.read_bytes() == good
 

@@ -6,12 +6,21 @@ from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from vyre_planner.dav import erasing, passwords
+from vyre_planner.dav import passwords
 from vyre_planner.dav.locks import Locks
 from vyre_planner.dav.members import Members
 from vyre_planner.dav.passwords import Passwords
 from vyre_planner.errors import PlannerError
-from vyre_planner.host import Caller, Context, Erasing, Gateway, Json, hookimpl, open_to_members
+from vyre_planner.host import (
+    Caller,
+    Clock,
+    Context,
+    Erasing,
+    Gateway,
+    Json,
+    hookimpl,
+    open_to_members,
+)
 from vyre_planner.manifest import read_manifest
 
 if TYPE_CHECKING:
@@ -42,10 +51,18 @@ async def vyre_start(context: Context) -> None:
         locks = Locks()
         context.add_routes(_LazyServer(context, gateway, known, locks).routes)
         if isinstance(context, Erasing):
-            context.on_erase(partial(erasing.erase, context, gateway, context.clock, locks))
+            context.on_erase(partial(_erase, context, gateway, context.clock, locks))
     for name, (model, method) in _TOOLS.items():
         context.add_tool(name, model, partial(method, known) if known else _off)
     open_to_members(context, *_TOOLS)
+
+
+async def _erase(
+    host: Erasing, gateway: Gateway, clock: Clock, locks: Locks, items: Sequence[str]
+) -> list[str]:
+    from vyre_planner.dav.erasing import erase
+
+    return await erase(host, gateway, clock, locks, items)
 
 
 async def _off(given: passwords.Input, caller: Caller) -> Json:

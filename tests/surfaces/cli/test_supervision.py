@@ -50,7 +50,7 @@ async def spin(_):
     while True: pass
 supervision.STOP_S, supervision.feed_watchdog = 1, spin"""
     started_with(home, spins)
-    with home.serve() as daemon:
+    with home.start("serve", "--port", 0) as daemon:
         daemon.wait_for("spinning")
         assert daemon.stop() == -signal.SIGALRM
 
