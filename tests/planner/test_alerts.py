@@ -155,3 +155,12 @@ async def test_a_clock_that_jumps_ahead_and_back_loses_no_alert(planner):
     await planner.jump_to("2027-01-04 07:00")
     await planner.run_until("Thu 00:00")
     assert await planner.rings() == ["Wed 13:00", "Wed 14:00"]
+
+
+async def test_going_west_brings_no_warning_of_a_round_that_has_rung(planner):
+    alarm = await planner.add("alarm 7am every day")
+    await planner.run_until("Tue 07:30")
+    await planner.call("planner.settings", timezone="America/New_York")
+    await planner.update(alarm, alerts=[60])
+    await planner.run_until("Wed 13:30")
+    assert await planner.rings() == ["Mon 07:00", "Tue 07:00", "Wed 12:00", "Wed 13:00"]

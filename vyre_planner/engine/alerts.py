@@ -98,13 +98,15 @@ def ends_at(item: Item, alert: Alert, settings: Settings) -> int:
 
 
 def _is_answered(item: Item, alert: Alert, settings: Settings) -> bool:
-    """Whether it, or the own ring that it warns of, was answered ahead."""
+    """Whether it, or the own ring that it warns of, is used up already."""
     if alert.due_s in item.progress.alerts_spent_s:
         return True
     own = occurrences.moment_of(item, alert.round, settings)
     if own is None or own.time_ms is None or own.due_ms < alert.due_ms:
         return False
-    return occurrences.is_spent(item, own.time_ms, settings)
+    last_s = item.progress.last_s  # Going west can put a round that has rung ahead again.
+    has_rung = last_s is not None and own.time_ms // 1000 <= last_s
+    return has_rung or occurrences.is_spent(item, own.time_ms, settings)
 
 
 def _is_of_use(item: Item, alert: Alert, settings: Settings, at: int) -> bool:
