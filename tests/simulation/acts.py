@@ -7,6 +7,7 @@ from tests.planner.connector import iso
 from tests.simulation.model import EVENT_LENGTH, Met, Snooze, Thing
 from tests.simulation.rules import Every, MonthDay, NthWeekday, Once, Wall, Weekdays, local
 from tests.story import DAY, HOUR, MINUTE, SECOND, refused
+from vyre_planner.runtime.write_queue import RETRY_MS
 
 ZONES = [
     ZoneInfo(name)
@@ -297,11 +298,11 @@ async def fail_writes(w):
     """Nothing can be saved for some minutes, so nothing rings and every change is refused."""
     ms = w.random.choice([1, 2, 6]) * MINUTE
     w.disk.fails = lambda commit: True
-    await w.story.clock.advance(ms - SECOND)
+    await w.story.clock.advance(ms - RETRY_MS)
     with refused("unavailable"):
         await w.call("planner.add", kind="timer", duration_ms=MINUTE)
     w.disk.fails = lambda commit: False
-    await w.story.clock.advance(SECOND)
+    await w.story.clock.jump(RETRY_MS)  # Every retry is then due at the same instant.
     w.model.jump(w.model.now + ms)
 
 
