@@ -236,3 +236,14 @@ async def test_a_paired_machine_passes_the_boxs_410_on(planner, open_planner):
             "/v1/link/events?after=1", headers={"Authorization": f"Bearer {own}"}
         )
     assert (behind.status_code, behind.json()["error"]["code"]) == (410, "cursor_expired")
+
+
+async def test_a_clock_that_goes_back_a_little_misses_no_round_that_was_pruned(planner):
+    fields = {"at": "today 8am", "repeat": "weekly", "alerts": [2880, 40, 30, 20, 10]}
+    item = await planner.add(kind="reminder", title="Bins", **fields)
+    await planner.run_until("2027-01-11 09:00")
+    await planner.clock.advance(DAY)
+    kept = [firing["due"] for firing in await planner.firings(item)]
+    assert item["at"] // 1000 not in kept
+    await planner.jump_to("2027-01-11 07:00")
+    assert [firing["due"] for firing in await planner.firings(item)] == kept

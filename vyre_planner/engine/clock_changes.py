@@ -11,7 +11,7 @@ from vyre_planner.when.wall import DAY
 from vyre_planner.when.zones import zone_of
 
 
-def rewind(change: Change, id: str) -> None:
+def rewind(change: Change, id: str, pruned_before: int | None) -> None:
     item, now = change.find(id), change.now
     if item is None:
         return
@@ -20,7 +20,7 @@ def rewind(change: Change, id: str) -> None:
     _arm_alerts_again(item, [firing for firing in history if firing.ends is not None], now)
     history = [*(firing for firing in history if firing.ends is None), *inherited(change, item)]
     if any(firing.created > now for firing in history) or (item.progress.last_s or 0) > now // 1000:
-        _arm_again(change, item, history)
+        _arm_again(change, item, history, pruned_before)
     item.progress.passed = tuple(one for one in item.progress.passed if one[1] <= now)
     if item.progress.since is not None and item.progress.since > now:
         item.progress.since = now
@@ -43,13 +43,18 @@ def _arm_alerts_again(item: Item, alerted: Sequence[Firing], now: int) -> None:
         progress.alerts_spent_s = tuple(sorted({*progress.alerts_spent_s, *rung}))
 
 
-def _arm_again(change: Change, item: Item, history: Sequence[Firing]) -> None:
+def _arm_again(
+    change: Change, item: Item, history: Sequence[Firing], pruned_before: int | None
+) -> None:
     """Forget what was given up in what is now the future, unless a later moment stands for it."""
     now, now_s = change.now, change.now // 1000
     lapsed = {f.id: f for f in history if f.created > now and f.fired_at is None and not f.unrung}
     kept = [(_time_s(item, f), f) for f in history if f.id not in lapsed]
     # A round that has truly come stays behind us, though a new zone may put its time ahead.
-    behind = (s for s, f in kept if s <= now_s or (f.tz and f.due <= now_s and not f.unrung))
+    behind = [s for s, f in kept if s <= now_s or (f.tz and f.due <= now_s and not f.unrung)]
+    if item.progress.last_s is not None and pruned_before is not None and pruned_before <= now:
+        # So do the rounds whose firings have been pruned.
+        behind.append(min(item.progress.last_s, pruned_before // 1000))
     item.progress.last_s = max(behind, default=None)
     item.progress.rang_on = item.progress.rang_on if kept else None
     last_s = item.progress.last_s

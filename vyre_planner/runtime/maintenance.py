@@ -10,6 +10,7 @@ from functools import partial
 from vyre_planner.engine import floating
 from vyre_planner.engine.change import Change
 from vyre_planner.engine.clock_changes import rewind
+from vyre_planner.engine.firings import PRUNED
 from vyre_planner.host import Json
 from vyre_planner.model.settings import Settings
 from vyre_planner.runtime.loader import Loader
@@ -72,11 +73,13 @@ class Maintenance:
 
     async def _rewind(self) -> None:
         now = self._clock.now()
+        pruned = await self._queue.decide(lambda change: change.facts.entry(PRUNED))
+        rule = partial(rewind, pruned_before=pruned["before"] if pruned else None)
         async for ids in self._rung_after(now):
-            await self._each(rewind, ids)
+            await self._each(rule, ids)
         async for records in self._repository.pages("reminder", {"repeat": {"set": True}}):
-            await self._each(rewind, [record.id for record in records])
-        await self._each(rewind, [*self._working.firings, *self._held_or_passed(now)])
+            await self._each(rule, [record.id for record in records])
+        await self._each(rule, [*self._working.firings, *self._held_or_passed(now)])
         rang_to = min(now, (self._entries[state.CLOCK] or {}).get("rang_to", now))
         clock = {"at": now, "rang_to": rang_to}
         await self._queue.decide(partial(_set_entry, name=state.CLOCK, data=clock))
