@@ -88,6 +88,15 @@ class Listener:
         self.server = _Server(config)
         self.hang_up = self.server.hang_up
 
+    def stop_accepting(self) -> None:
+        """For a process that is ending. A proxy takes a refused connection to another planner,
+        where it would pass on the 503 of a Space that has closed.
+        """
+        for server in self.server.servers:
+            server.close()
+        for connection in list(self.server.server_state.connections):
+            connection.shutdown()  # After the answer, if a request is under way.
+
     async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
         await self.app(scope, receive, send)
 

@@ -1,5 +1,6 @@
 """A request for a Space that another hub holds is passed on to it, streams included."""
 
+from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable
 from contextlib import aclosing, suppress
 
@@ -15,17 +16,28 @@ FORWARDED = "x-planner-forwarded"
 # A stream is pinged every 15 s, but an import answers only when it is over.
 _TIMEOUT = httpx.Timeout(600, connect=2)
 _OF_ONE_HOP = {b"connection", b"keep-alive", b"transfer-encoding", b"upgrade", b"expect", b"date"}
+# A kept connection that the other side closes would look like a lost answer.
+_LIMITS = httpx.Limits(max_connections=None, keepalive_expiry=1)
 
 
 class Forwarder:
     def __init__(self) -> None:
-        # A transport and not a client, which would keep one caller's cookies for the next.
-        # A kept connection that the other side closes would look like a lost answer.
-        limits = httpx.Limits(max_connections=None, keepalive_expiry=1)
-        self._transport = httpx.AsyncHTTPTransport(limits=limits)
+        # Transports and not clients, which would keep one caller's cookies for the next.
+        self._transports: defaultdict[str, httpx.AsyncHTTPTransport] = defaultdict(
+            lambda: httpx.AsyncHTTPTransport(limits=_LIMITS)
+        )
+
+    @property
+    def peers(self) -> set[str]:
+        """The addresses of the hubs to which requests may be under way."""
+        return set(self._transports)
+
+    async def hang_up_on(self, peers: Iterable[str]) -> None:
+        for peer in peers:
+            await self._transports.pop(peer).aclose()
 
     async def close(self) -> None:
-        await self._transport.aclose()
+        await self.hang_up_on(self.peers)
 
     async def forward(self, request: Request, holder_url: str) -> Response | None:
         """None if the holder was not reached, and so did nothing."""
@@ -41,7 +53,7 @@ class Forwarder:
             extensions={"timeout": _TIMEOUT.as_dict(), "target": target},
         )  # fmt: skip
         try:
-            answer = await self._transport.handle_async_request(asked)
+            answer = await self._transports[holder_url].handle_async_request(asked)
         except (httpx.ConnectError, httpx.ConnectTimeout):
             return None
         except (httpx.TransportError, ClientDisconnect):

@@ -4,8 +4,8 @@ import asyncio
 import os
 import re
 import time
-from collections.abc import AsyncIterator, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +32,7 @@ from kernel_stub.upkeep import BEAT_MS, Routine
 _OF_A_SPACE = re.compile(rf"(/s/({SPACE_NAME}))(/.*)?", re.DOTALL)
 _HANDOVER_S = 5
 """A request waits this long for a Space that is changing hands."""
+_PEER_CHECK_MS = 1000
 
 
 class Hub:
@@ -80,6 +81,13 @@ class Hub:
         why = f"The Space {name} is not open just now, and nothing was done. Try again shortly."
         raise KernelError("unavailable", why)
 
+    async def drop_lapsed_peers(self) -> None:
+        """A hub that freezes, or loses its power, closes no connection. Its callers would hang."""
+        if peers := self.forwarder.peers:
+            with suppress(KernelError), self._lease.server.errors():
+                live = await asyncio.to_thread(spaces.hub_urls, self._lease)
+                await self.forwarder.hang_up_on(peers - live)
+
     async def _url_of(self, name: str) -> str | None:
         try:
             with self._lease.server.errors():
@@ -110,6 +118,7 @@ async def hub(
         holdings = Holdings(folder, read, laid_over(config, read.place), lease, listener, routes)
         listener.app = app = Hub(holdings, lease, read)
         stack.push_async_callback(app.forwarder.close)
+        stack.push_async_callback(_every(_PEER_CHECK_MS, app.drop_lapsed_peers).stop)
         running = asyncio.create_task(holdings.run())
         stack.push_async_callback(asyncio.wait, [running])
         stack.callback(running.cancel)
@@ -121,13 +130,22 @@ async def hub(
 
 def _heartbeat(url: str, lease: Lease) -> Routine:
     """One for the process: a single broken Space must not look like a dead server."""
-    clock, watcher = RealClock(), Watcher(url)
+    watcher = Watcher(url)
 
-    async def beat() -> int:
+    async def beat() -> None:
         if lease.is_sure:
             await watcher.call()
-        return clock.now() + BEAT_MS
 
-    routine = Routine(clock, beat)
+    return _every(BEAT_MS, beat)
+
+
+def _every(period_ms: int, work: Callable[[], Awaitable[None]]) -> Routine:
+    clock = RealClock()
+
+    async def once() -> int:
+        await work()
+        return clock.now() + period_ms
+
+    routine = Routine(clock, once)
     routine.start()
     return routine

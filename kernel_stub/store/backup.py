@@ -22,7 +22,9 @@ def backup(home: File, file: File, *, config: Mapping[str, Any] | None = None) -
     settings = read_config(folder, config or {}).kernel
     _check_is_not_the_store(target, folder)
     with scratch_file(target.parent) as copy:
-        place_of(folder, settings.database, settings.space).copy_to(copy)
+        place = place_of(folder, settings.database, settings.space)
+        place.copy_to(copy)
+        place.check_is_current()  # A stale config would save the same old copy every night.
         put_in_place(copy, target)
 
 
@@ -34,7 +36,7 @@ def restore(home: File, file: File, *, config: Mapping[str, Any] | None = None) 
     _check_is_not_the_store(source, folder)
     settings = read_config(folder, config or {}).kernel
     place = place_of(folder, settings.database, settings.space)
-    with place.held(), scratch_file(folder) as copy:
+    with place.held(), scratch_file(folder, f"restore-{settings.space}") as copy:
         checked_copy(source, copy, f"so {place.name} was left as it is. Choose another backup")
         kept = place.keep() if place.exists else None
         place.fill_from(copy, None)

@@ -40,7 +40,7 @@ def migrate(home: str | os.PathLike[str], to: str) -> Migrated:
     target = place_of(folder, target_url, settings.space)
     if source.name == target.name:  # The config was changed first.
         source = HomeFile(folder)
-    with source.held(), target.held(), scratch_file(folder) as file:
+    with source.held(), target.held(), scratch_file(folder, f"move-{settings.space}") as file:
         _check(source, target)
         source.copy_to(file)
         with closing(read_only(file)) as db:
@@ -68,6 +68,9 @@ def _check(source: Place, target: Place) -> None:
     if not source.exists:
         raise KernelError("not_found", f"There is no Space in {source.name}. Check the config.")
     is_unfinished = source.mark == target.name and target.mark == ARRIVING
+    if source.mark == target.name and target.exists and target.mark is None:
+        remedy = "Use it there, by kernel.database"
+        raise KernelError("bad_input", f"The Space is in {target.name} already. {remedy}.")
     if source.mark is not None and not is_unfinished:
         moved = f"has moved to {source.mark}" if source.mark else "is an unfinished copy"
         remedy = "Set kernel.database to where it is now"

@@ -14,10 +14,10 @@ def refusal_of_moved(what: str, moved_to: str) -> KernelError:
             f"{what} is the copy of a migration that has not ended. Run planner migrate again."
         )
         return KernelError("unavailable", message)
+    value = "that database's URL" if "://" in moved_to else '"sqlite"'
     return KernelError(
         "unavailable",
-        f"{what} has moved to {moved_to}, and rings nothing here. Set kernel.database to that "
-        'URL, or to "sqlite" for a file. '
+        f"{what} has moved to {moved_to}, and rings nothing here. Set kernel.database to {value}. "
         "To use this older copy instead: planner migrate --revive",
     )
 

@@ -19,7 +19,7 @@ SIDE_FILES = ("-wal", "-shm")
 
 
 class Place(Protocol):
-    """All but `name` and `copy_to` are for use while it is `held`."""
+    """All but `name`, `copy_to` and `check_is_current` are for use while it is `held`."""
 
     @property
     def name(self) -> str:
@@ -42,6 +42,9 @@ class Place(Protocol):
 
     def copy_to(self, file: Path) -> None:
         """As a new SQLite store, checked, and with no mark."""
+
+    def check_is_current(self) -> None:
+        """Refuses a copy that is marked."""
 
     def keep(self) -> Path:
         """Save it in the home, before it is replaced."""
@@ -106,6 +109,11 @@ class HomeFile:
             raise KernelError("not_found", f"There is no store in {self._home}. Check the home.")
         checked_copy(self._path, file, "so no copy was made. Restore a backup with --restore")
 
+    def check_is_current(self) -> None:
+        with closing(read_only(self._path)) as db:
+            if (mark := moved.mark_of(db)) is not None:
+                raise moved.refusal_of_moved(f"The Space in {self.name}", mark)
+
     def keep(self) -> Path:
         """As it is, since it may be damaged. Its log goes with it."""
         kept = name_to_keep(self._home, "replaced")
@@ -131,10 +139,16 @@ def name_to_keep(home: Path, label: str) -> Path:
 
 
 @contextmanager
-def scratch_file(folder: Path) -> Iterator[Path]:
-    """A free name in `folder`, so that the file can then be renamed into place."""
+def scratch_file(folder: Path, job: str | None = None) -> Iterator[Path]:
+    """A free name in `folder`, so that the file can then be renamed into place.
+
+    Name the `job` if a lock lets only one do it at a time: what a killed one left is then removed.
+    """
+    prefix = job and f"unfinished-{job}."
     try:
-        with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        for left in list(folder.glob(f"{prefix}*")) if prefix else ():
+            shutil.rmtree(left, ignore_errors=True)
+        with tempfile.TemporaryDirectory(prefix=prefix, dir=folder) as scratch:
             yield Path(scratch) / STORE
     except (OSError, sqlite3.Error) as error:
         cause = getattr(error, "strerror", None) or error

@@ -4,8 +4,9 @@ from contextlib import closing
 
 import pytest
 
-from tests.postgres import PASSWORD, Proxy, free_port
+from tests.postgres import PASSWORD, Postgres, Proxy, free_port
 from tests.story import Story, refused
+from tests.surfaces.processes import until
 
 
 @pytest.mark.parametrize("command", ["list", "status", "serve", "spaces", "backup copy.db"])
@@ -20,9 +21,33 @@ def test_no_error_holds_the_password(home_on, postgres, database, command, monke
         database.replace(PASSWORD, f"%{PASSWORD}"): "%25",
         database.replace("postgresql", "mysql"): "postgresql://",
     }.items():
+        if (command, cause) == ("serve", "refused"):
+            continue  # It waits.
         done = home_on(url).invoke(*command.split())
         said = done.stdout + done.stderr
         assert done.returncode and cause in said and PASSWORD not in said, said
+
+
+@pytest.mark.parametrize("flags", [[], ["--all-spaces"]])
+def test_a_daemon_waits_for_a_database_that_is_not_up_yet(home_on, flags):
+    with Postgres.started() as postgres:
+        postgres.stop()
+        with home_on(postgres.url).start("serve", "--port", 0, *flags) as daemon:
+            until(lambda: "Waiting for the database" in daemon.stderr)
+            postgres.start()
+            daemon.wait_for('"serving"')
+        assert "refused" in daemon.stderr and PASSWORD not in daemon.stderr
+
+
+def test_a_user_who_may_not_make_tables_is_told_so(home_on, postgres, database):
+    name = database.rpartition("/")[2]
+    postgres.sql(f"CREATE ROLE {name} LOGIN PASSWORD '{PASSWORD}'")
+    postgres.sql("REVOKE CREATE ON SCHEMA public FROM PUBLIC", url=database)
+    home = home_on(database.replace("//planner:", f"//{name}:"))
+    assert "the database's owner" in home.invoke("list").stderr
+    postgres.sql(f"ALTER DATABASE {name} OWNER TO {name}")
+    postgres.sql(f"ALTER SCHEMA public OWNER TO {name}", url=database)
+    assert home.invoke("add", "todo buy tea").returncode == 0
 
 
 async def test_an_add_whose_answer_the_database_loses_is_saved_once(tmp_path, postgres, database):

@@ -1,6 +1,7 @@
 """Hubs share a database's Spaces, and each serves all of them."""
 
 import json
+import signal
 from collections import Counter
 from contextlib import ExitStack
 
@@ -68,3 +69,26 @@ def test_hubs_share_the_spaces_and_take_over_a_dead_ones(home_on, postgres, data
         assert admin.invoke("spaces", "delete", "a").returncode == 0
         assert call(urls[1], "a", "planner.list").status_code == 404
         assert len(home_on(database, "b", space="b").json("ringing")) == 1
+
+
+def test_a_stream_through_a_hub_ends_when_its_frozen_holder_lapses(home_on, postgres, database):
+    admin, port = home_on(database), free_port()
+    token = json.loads(admin.invoke("spaces", "create", "a").stdout)["token"]
+    headers = {"Authorization": f"Bearer {token}"}
+    with ExitStack() as stack:
+        holder = stack.enter_context(admin.start("serve", "--all-spaces", "--port", 0))
+        until(lambda: objects(admin.invoke("spaces", "list").stdout)[0]["url"], "a holder")
+        [(lease,)] = postgres.sql("SELECT holder FROM vyre_spaces", url=database)
+        stack.enter_context(admin.start("serve", "--all-spaces", "--port", port)).wait_for(
+            "serving"
+        )
+        client = httpx.Client(
+            base_url=f"http://127.0.0.1:{port}/s/a", headers=headers, timeout=30, trust_env=False
+        )
+        with client, client.stream("GET", "/v1/events/stream") as stream:
+            stream.raise_for_status()
+            holder.process.send_signal(signal.SIGSTOP)
+            stack.callback(holder.process.kill)
+            postgres.sql("DELETE FROM vyre_holders WHERE id = %s", lease, url=database)
+            stream.read()
+            assert client.post("/v1/tools/planner.list", json={}).is_success

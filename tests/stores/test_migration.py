@@ -105,6 +105,23 @@ async def test_a_backup_of_either_store_is_restored_to_the_other(released, tmp_p
     assert await contents(released) == await contents(other) != before
 
 
+def test_the_copy_that_was_left_behind_is_not_backed_up(released, tmp_path, database):
+    for source, target in (("sqlite", database), (database, "sqlite")):
+        use(released, source)
+        migrate(released.home, target)
+        with refused("unavailable", "has moved to"):
+            kernel_stub.backup(released.home, tmp_path / "stale.db")
+    assert not (tmp_path / "stale.db").exists()
+
+
+def test_a_migration_clears_what_a_killed_one_left(released, database):
+    left = released.home / "unfinished-move-default.k3f9"
+    left.mkdir()
+    (left / "space.db").write_text("half a copy")
+    migrate(released.home, database)
+    assert not list(released.home.glob("unfinished-*"))
+
+
 def test_the_command_refuses_what_would_lose_or_double_a_space(home, home_on, database):
     def refusal(of, *words):
         done = of.invoke(*words)
@@ -119,6 +136,8 @@ def test_the_command_refuses_what_would_lose_or_double_a_space(home, home_on, da
     assert "planner migrate --to" in refusal(home, "list")
     assert json.loads(home.invoke("migrate", "--to", database).stdout)["records"] > 0
     assert "buy tea" in home_on(database).invoke("list").stdout
+    assert "already. Use it there" in refusal(home, "migrate", "--to", database)
+    assert "--to URL" in refusal(home, "migrate", database)
 
     (home.path / "config.toml").write_text("")
     assert "has moved to" in refusal(home, "list")

@@ -1,6 +1,7 @@
 """Real daemons, of which one leads."""
 
 import os
+import signal
 import subprocess
 from contextlib import ExitStack
 
@@ -54,7 +55,8 @@ def test_one_address_outlasts_the_leader(tmp_path, postgres, home_on, pytestconf
         timer = {"kind": "timer", "title": "tea", "duration_ms": 2000}
         client.post("/v1/tools/planner.add", json=timer).raise_for_status()
 
-        first.daemon.process.kill()
+        first.daemon.stop(signal.SIGKILL)
+        client.post("/v1/tools/planner.add", json={"text": "todo held"}).raise_for_status()
         asked = {"type": "planner.fired", "after": cursor}
         with client.stream("GET", "/v1/events/stream", params=asked) as stream:
             assert '"tea"' in next(line for line in stream.iter_lines() if "data:" in line)
@@ -62,5 +64,11 @@ def test_one_address_outlasts_the_leader(tmp_path, postgres, home_on, pytestconf
         assert "<html" in client.get("/", follow_redirects=True).text
         watch.wait_for("planner.fired")
         assert len(first.home.json("ringing")) == 1
+
+        first.start("--url", address)
+        first.stands_by()
+        second.daemon.process.terminate()
+        until(lambda: second.daemon.announced() is None, "the leader to begin closing")
+        assert "held" in client.post("/v1/tools/planner.list", json={}).raise_for_status().text
     said = [one.daemon.stdout + one.daemon.stderr for one in pair.both]
     assert PASSWORD not in str([said, status])

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kernel_stub.home import make_private
 from kernel_stub.store.file import put_in_place
-from kernel_stub.store.moved import ARRIVING
+from kernel_stub.store.moved import ARRIVING, refusal_of_moved
 from kernel_stub.store.places import name_to_keep, scratch_file
 from kernel_stub.store.postgres import copying, spaces
 from kernel_stub.store.postgres.server import Server
@@ -62,8 +62,14 @@ class InDatabase:
                 raise spaces.missing(self._server, self._space)
             copying.to_file(db, found[0], file)
 
+    def check_is_current(self) -> None:
+        sql = "SELECT moved_to FROM vyre_spaces WHERE name = %s AND moved_to IS NOT NULL"
+        with spaces.session(self._server) as db:
+            for (mark,) in db.execute(sql, [self._space]):
+                raise refusal_of_moved(f"The Space in {self.name}", mark)
+
     def keep(self, label: str = "replaced") -> Path:
-        with scratch_file(self._home) as file:
+        with scratch_file(self._home, f"{label}-{self._space}") as file:
             self.copy_to(file)
             put_in_place(file, kept := name_to_keep(self._home, label))
         return kept

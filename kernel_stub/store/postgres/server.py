@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from typing import Any
 
 import psycopg
-from psycopg.conninfo import conninfo_to_dict
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from psycopg.pq import PGconn, Ping
 
 from kernel_stub.errors import ConfigError, KernelError
 
@@ -43,6 +44,16 @@ class Server:
             raise
         return db
 
+    def outage(self) -> KernelError | None:
+        """Why it is down, out of reach or starting, if it is. A wrong password is no outage."""
+        asked = make_conninfo(self.url, connect_timeout=self.options["connect_timeout"])
+        if PGconn.ping(asked.encode()) in (Ping.NO_RESPONSE, Ping.REJECT):
+            try:
+                self.connect().close()
+            except psycopg.Error as error:
+                return self.error(error)
+        return None
+
     @contextmanager
     def errors(self) -> Iterator[None]:
         try:
@@ -56,6 +67,8 @@ class Server:
         if isinstance(error, psycopg.errors.LockNotAvailable):
             return KernelError("busy", f"{self.shown} is locked by another program. Try again.")
         remedy = "Check that it runs, its free space, and the URL's user and password"
+        if isinstance(error, psycopg.errors.InsufficientPrivilege):
+            remedy = "Make the URL's user the database's owner, and the owner of any vyre_ tables"
         message = f"The database {self.shown} failed ({cause}). Nothing was changed. {remedy}."
         return KernelError("unavailable", message)
 
@@ -73,6 +86,7 @@ def _parts(url: str) -> dict[str, Any]:
     if parts is None or any("@" in str(parts.get(key)) for key in ("host", "port", "dbname")):
         raise ConfigError(
             "The database's URL cannot be read. Give postgresql://USER:PASSWORD@HOST:PORT/DATABASE"
-            ", and in the password write @ as %40, / as %2F and % as %25."
+            ", and in the password write @ as %40, / as %2F and % as %25. "
+            "Any option after a ? must be one of libpq's."
         )
     return parts

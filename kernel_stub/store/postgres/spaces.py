@@ -127,6 +127,11 @@ def hub_of(lease: Lease, name: str) -> tuple[bool, str | None]:
     return bool(rows), rows[0][0] if rows else None
 
 
+def hub_urls(lease: Lease) -> set[str]:
+    sql = "SELECT hub_url FROM vyre_holders WHERE hub_url IS NOT NULL"
+    return {url for (url,) in lease.pool.ask(sql)}
+
+
 def caller_with(lease: Lease, name: str, digest: str) -> str | None:
     """Whom a stored token of a Space stands for."""
     tokens = (decode(data) for (data,) in lease.pool.ask(_TOKENS, {"name": name}))

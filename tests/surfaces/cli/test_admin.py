@@ -55,6 +55,11 @@ def test_a_unit_keeps_an_awkward_home_as_one_word(home):
     assert "control character" in home.refusal("service", "--url", "http://a\nUser=root")
 
 
+def test_a_unit_takes_every_flag_of_serve(home):
+    flags = "--all-spaces --advertise http://10.0.0.2:7707 --log-format json"
+    assert f" {flags}\n" in home.invoke("service", "systemd", *flags.split()).stdout
+
+
 def test_tokens_are_made_listed_and_revoked(home):
     made = home.one("token", "create", "mcp:agent:scout")
     listed = home.words("token", "list")

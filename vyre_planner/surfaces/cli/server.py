@@ -59,6 +59,7 @@ class Server:
         self._session, self._host, self._port, self._url = session, host or "127.0.0.1", port, url
         self._advertise = advertise
         self._space: Space | None = None
+        self._listener: Listener | None = None
         self._printing: threading.Thread | None = None
 
     def serve(self, all_spaces: bool = False) -> None:
@@ -72,8 +73,7 @@ class Server:
     async def _until_signalled(self, all_spaces: bool) -> None:
         config = read_config(self._session.home, {})
         if all_spaces:
-            needed_database(config)
-            serving = asyncio.ensure_future(self._serve_all_spaces())
+            serving = asyncio.ensure_future(self._serve_all_spaces(needed_database(config)))
         elif config.kernel.database and config.kernel.enabled:
             serving = asyncio.ensure_future(self._lead_or_stand_by(config))
         else:
@@ -82,6 +82,8 @@ class Server:
         def stop() -> None:
             # Once only: a second signal must not cut the closing short.
             if not serving.cancelling():
+                if self._listener:
+                    self._listener.stop_accepting()
                 serving.cancel()
 
         supervision.on_stop_signal(stop)
@@ -107,9 +109,11 @@ class Server:
         from kernel_stub.http.standby import Standby
         from kernel_stub.store.postgres.lease import lease_on
 
+        database = needed_database(config)
         async with AsyncExitStack() as stack:
-            lease = await stack.enter_async_context(lease_on(needed_database(config)))
             listener = await self._listen(stack)
+            await _wait_for(database)
+            lease = await stack.enter_async_context(lease_on(database))
             listener.app = Standby(lease, config.kernel.space)
             withdraw(self._session.home, listener.url)
             if not await self._lead_if_free(listener, POLL_S):
@@ -132,12 +136,13 @@ class Server:
             log.warning("Standing by. %s", space.lead.loss)
         return True
 
-    async def _serve_all_spaces(self) -> None:
+    async def _serve_all_spaces(self, database: str) -> None:
         from kernel_stub.hub.serving import hub
 
         config = _CONFIG | ({"kernel": {"url": self._url}} if self._url else {})
         async with AsyncExitStack() as stack:
             listener = await self._listen(stack)
+            await _wait_for(database)
             await stack.enter_async_context(hub(self._session.home, listener, _routes_of, config))
             url = (self._url or listener.url).rstrip("/")
             said = {"type": "serving", "url": url, "all_spaces": True}
@@ -156,7 +161,9 @@ class Server:
 
     async def _listen(self, stack: AsyncExitStack) -> Listener:
         async def on(port: int) -> Listener:
-            return await stack.enter_async_context(listener_on(self._host, port, self._advertise))
+            listening = listener_on(self._host, port, self._advertise)
+            self._listener = await stack.enter_async_context(listening)
+            return self._listener
 
         if self._port is None:
             # Another home may have the usual port. Ringing matters more than the number.
@@ -229,6 +236,15 @@ class Server:
         for words, does in _HINTS.items():
             session.say(f"  {command} {words:{max(map(len, _HINTS))}} ", (f"# {does}", "dim"))
         return session.say()
+
+
+async def _wait_for(database: str) -> None:
+    """After a power cut, the planner may well be up before its database is."""
+    from kernel_stub.store.postgres import server
+
+    while outage := await asyncio.to_thread(server.Server(database).outage):
+        log.warning("Waiting for the database. %s", outage)
+        await asyncio.sleep(_RETRY_S)
 
 
 def _routes_of(kernel: Kernel) -> list[BaseRoute]:

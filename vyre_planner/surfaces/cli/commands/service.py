@@ -9,7 +9,7 @@ import click
 from vyre_planner.errors import bad_input, quoted
 from vyre_planner.surfaces.cli import terminal
 from vyre_planner.surfaces.cli.command import asked_for_json, command
-from vyre_planner.surfaces.cli.commands.serve import address_flags
+from vyre_planner.surfaces.cli.commands.serve import serve_flags
 from vyre_planner.surfaces.cli.program import program
 from vyre_planner.surfaces.cli.session import Session
 
@@ -76,14 +76,15 @@ def _launchd(command: list[str], home: Path) -> str:
     ],
 )
 @click.argument("system", type=click.Choice(list(_INSTALL), case_sensitive=False), required=False)
-@address_flags
-def service(session: Session, system: str | None, **address: object) -> None:
+@serve_flags
+def service(session: Session, system: str | None, all_spaces: bool, **flags: object) -> None:
     """Print a systemd or launchd unit for planner serve."""
     _check_needs_no_variable(session.home)
     system = system or ("launchd" if sys.platform == "darwin" else "systemd")
     command = [str(program()), "serve", "--home", str(session.home)]
-    for name, value in address.items():
-        command += [] if value is None else [f"--{name}", str(value)]
+    command += ["--all-spaces"] if all_spaces else []
+    for name, value in flags.items():
+        command += [] if value is None else [f"--{name.replace('_', '-')}", str(value)]
     if odd := next((word for word in (*command, _search_path()) if not word.isprintable()), None):
         raise bad_input(f"{quoted(odd)} has a control character, which a unit cannot hold.")
     if system == "launchd":

@@ -95,6 +95,8 @@ def _checked(name: str) -> str:
         "planner migrate --to postgresql://planner@db.example.org/planner",
         "planner migrate --to sqlite",
     ],
+    # click's own error would repeat a URL that was given without --to, password and all.
+    context_settings={"allow_extra_args": True},
 )
 @click.option("--to", metavar="URL", help="A PostgreSQL URL, or sqlite.")
 @click.option("--revive", is_flag=True, help="Let a store that was moved from ring again.")
@@ -105,7 +107,7 @@ def migrate(session: Session, to: str | None, revive: bool) -> None:
     """
     from kernel_stub.store import migration
 
-    if bool(to) == revive:
+    if bool(to) == revive or click.get_current_context().args:
         raise PlannerError("bad_input", "Give one of --to URL, --to sqlite and --revive.")
     if to is None or revive:
         return _revived(session, migration.revive(session.home))
