@@ -26,6 +26,14 @@ def test_spaces_are_made_listed_and_deleted(home, home_on, database):
     assert "buy tea" in home.invoke("list").stdout
 
 
+def test_a_mistyped_name_is_said_to_be_a_new_space(home_on, database):
+    admin = home_on(database)
+    admin.invoke("spaces", "create", "smiths")
+    for name, is_new in (("smiths", False), ("smihts", True)):
+        admin.env["PLANNER_SPACE"] = name
+        assert (f"{name} is new" in admin.run("list").stderr) == is_new
+
+
 def test_hubs_share_the_spaces_and_take_over_a_dead_ones(home_on, postgres, database):
     admin, names = home_on(database), ["a", "b", "c", "d"]
     tokens = {

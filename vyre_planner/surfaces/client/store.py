@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 from collections.abc import Coroutine, Iterator
 from contextlib import AsyncExitStack
 from pathlib import Path
@@ -12,6 +13,8 @@ from kernel_stub.config import read_config
 from vyre_planner.errors import PlannerError
 from vyre_planner.surfaces.client.daemon import Daemon
 from vyre_planner.surfaces.client.lock_wait import ACTIVE_WAIT_S, POLL_S, WAIT_S, LockWait
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -41,6 +44,8 @@ class Store:
         except BaseException:
             self._runner.close()
             raise
+        if not name and not self.kernel.opened_at_event:
+            _warn_of_a_new_space(home)
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
         try:
@@ -51,6 +56,13 @@ class Store:
     def close(self) -> None:
         with self._runner:
             self.run(self._stack.aclose())
+
+
+def _warn_of_a_new_space(home: Path) -> None:
+    """A Space is made on first use, so a mistyped name gives an empty one."""
+    settings = read_config(home, {}).kernel
+    if settings.database and os.environ.get("PLANNER_SPACE"):
+        log.warning("The Space %s is new. For the others: planner spaces list", settings.space)
 
 
 def leader_of(home: Path, name: str | None = None) -> Daemon | None:
