@@ -103,6 +103,9 @@ class Config(Strict):
     assistant: str | None = Field(default=None, pattern=f"^{NAME}$")
     kits: list[Annotated[Path, Field(strict=False)]] = Field(default_factory=list)
 
+    def with_kernel(self, **keys: object) -> "Config":
+        return self.model_copy(update={"kernel": self.kernel.model_copy(update=keys)})
+
     @property
     def place(self) -> dict[str, Any]:
         """A config that says only where this one's Space is kept."""

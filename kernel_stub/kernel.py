@@ -17,7 +17,7 @@ from typing import Any
 from kernel_stub import address
 from kernel_stub.callers import Caller
 from kernel_stub.clock import Clock, RealClock
-from kernel_stub.config import read_config
+from kernel_stub.config import Config, read_config
 from kernel_stub.erasing import resume_erasing
 from kernel_stub.home import held, make_private
 from kernel_stub.modules import Loader, installed_modules
@@ -51,7 +51,9 @@ class Kernel:
         modules: Sequence[object] = (),
     ) -> AsyncIterator["Kernel"]:
         """Open the Space in `home`, with the installed modules and any more in `modules`."""
-        async with open_space(home, clock=clock, config=config, modules=modules) as space:
+        folder = Path(home).expanduser().absolute()
+        read = read_config(folder, config or {})
+        async with open_space(folder, read, clock=clock, modules=modules) as space:
             yield cls(space)
 
     async def call(self, tool: str, input: Any = None, *, caller: str = "local") -> Any:
@@ -119,16 +121,15 @@ class Kernel:
 
 @asynccontextmanager
 async def open_space(
-    home: str | os.PathLike[str],
+    home: Path,
+    config: Config,
     *,
     clock: Clock | None = None,
-    config: Mapping[str, Any] | None = None,
     modules: Sequence[object] = (),
     installed: EntryPoints | None = None,
 ) -> AsyncIterator[Space]:
     """Finding what is `installed` is a third of an opening, so a hub does that once."""
-    folder = Path(home).expanduser().absolute()
-    space = Space(folder, clock or RealClock(), read_config(folder, config or {}), None)
+    space = Space(home, clock or RealClock(), config, None)
     async with AsyncExitStack() as stack:
         stack.enter_context(collecting_less_often())
         upkeep = Upkeep(space)

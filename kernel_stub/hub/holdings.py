@@ -4,15 +4,14 @@ import asyncio
 import logging
 import os
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from starlette.routing import BaseRoute
 
-from kernel_stub.config import Config, laid_over
+from kernel_stub.config import Config
 from kernel_stub.errors import KernelError
 from kernel_stub.http.daemon import announced
 from kernel_stub.http.server import Listener
@@ -55,12 +54,11 @@ class Holdings:
         self,
         home: Path,
         config: Config,
-        given: Mapping[str, Any],
         lease: Lease,
         listener: Listener,
         routes: Routes,
     ) -> None:
-        self._home, self._settings, self._given = home, config.kernel, given
+        self._home, self._config = home, config
         self._lease, self._listener, self._routes = lease, listener, routes
         self._share, self._installed = Share(), installed_modules()
         self._openings = asyncio.Semaphore(_OPENING_AT_ONCE)
@@ -121,13 +119,12 @@ class Holdings:
             del self.by_name[name]
 
     async def _open(self, name: str, holding: Holding, stack: AsyncExitStack) -> Space:
-        settings, path = self._settings, f"/s/{name}"
+        settings, path = self._config.kernel, f"/s/{name}"
         outside = settings.url and settings.url + path
         own = {"space": name, "url": outside, "lock_wait_s": 0, "heartbeat_url": None}
         if settings.backup_dir:
             own["backup_dir"] = str(self._home / os.path.expanduser(settings.backup_dir) / name)
-        config = laid_over(self._given, {"kernel": own})
-        opening = open_space(self._home, config=config, installed=self._installed)
+        opening = open_space(self._home, self._config.with_kernel(**own), installed=self._installed)
         space = await stack.enter_async_context(opening)
         await stack.enter_async_context(announced(space, outside, self._listener, path))
         site = Site(

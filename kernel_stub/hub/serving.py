@@ -1,13 +1,11 @@
 """A hub's routes: each Space at `/s/NAME/`, wherever it is held, and the hub's own health."""
 
 import asyncio
-import os
 import re
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse
@@ -16,7 +14,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from kernel_stub import metrics
 from kernel_stub.address import checked_url
 from kernel_stub.clock import RealClock
-from kernel_stub.config import SPACE_NAME, Config, laid_over, needed_database, read_config
+from kernel_stub.config import SPACE_NAME, Config, needed_database
 from kernel_stub.errors import KernelError
 from kernel_stub.heartbeat import Watcher
 from kernel_stub.http.guard import refusal
@@ -101,22 +99,17 @@ class Hub:
 
 @asynccontextmanager
 async def hub(
-    home: str | os.PathLike[str],
-    listener: Listener,
-    routes: Routes,
-    config: Mapping[str, Any],
+    home: Path, config: Config, listener: Listener, routes: Routes
 ) -> AsyncIterator[None]:
-    """Hold a share of the Spaces in `kernel.database`, each with the config of `home`."""
-    folder = Path(home).expanduser().absolute()
-    read = read_config(folder, config)
-    settings = read.kernel
+    """Hold a share of the Spaces in `kernel.database`, each with this config."""
+    settings = config.kernel
     settings.url = settings.url and checked_url(settings.url)
     async with AsyncExitStack() as stack:
         stack.enter_context(collecting_less_often())
-        lease = await stack.enter_async_context(lease_on(needed_database(read)))
+        lease = await stack.enter_async_context(lease_on(needed_database(config)))
         lease.hub_url = listener.url_for_peers
-        holdings = Holdings(folder, read, laid_over(config, read.place), lease, listener, routes)
-        listener.app = app = Hub(holdings, lease, read)
+        holdings = Holdings(home, config, lease, listener, routes)
+        listener.app = app = Hub(holdings, lease, config)
         stack.push_async_callback(app.forwarder.close)
         stack.push_async_callback(_every(_PEER_CHECK_MS, app.drop_lapsed_peers).stop)
         running = asyncio.create_task(holdings.run())

@@ -43,6 +43,8 @@ def test_hubs_share_the_spaces_and_take_over_a_dead_ones(home_on, postgres, data
     damage = """UPDATE vyre_records SET data = '{' WHERE space =
         (SELECT id FROM vyre_spaces WHERE name = 'broken')"""
     postgres.sql(damage, url=database)
+    broken = home_on(database, "broken", space="broken")
+    assert "is damaged" in broken.invoke("backup", broken.path / "copy.db").stderr
     urls = [f"http://127.0.0.1:{free_port()}" for _ in range(2)]
 
     def call(url, name, tool, token=None, **fields):
@@ -69,11 +71,15 @@ def test_hubs_share_the_spaces_and_take_over_a_dead_ones(home_on, postgres, data
             assert call(url, "nowhere", "planner.list", token="x").status_code == 404
         for name in names:
             call(urls[0], name, "planner.add", kind="timer", duration_ms=1500)
+        config = (admin.path / "config.toml").read_text()
+        (admin.path / "config.toml").write_text("a slip")
         first.process.kill()
         for name in names:
             until(lambda name=name: call(urls[1], name, "planner.ringing").json().get("data"))
             todos = call(urls[1], name, "planner.list", kind="todo").json()["data"]
             assert [todo["title"] for todo in todos] == [name, name]
+        (admin.path / "config.toml").write_text(config)
+        assert admin.invoke("spaces", "delete", "broken").returncode == 0
         assert admin.invoke("spaces", "delete", "a").returncode == 0
         assert call(urls[1], "a", "planner.list").status_code == 404
         assert len(home_on(database, "b", space="b").json("ringing")) == 1

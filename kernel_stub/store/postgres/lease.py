@@ -25,7 +25,7 @@ from kernel_stub.errors import KernelError
 from kernel_stub.store.lead import Lead
 from kernel_stub.store.postgres import schema
 from kernel_stub.store.postgres.pool import Pool
-from kernel_stub.store.postgres.server import Connection, Server
+from kernel_stub.store.postgres.server import Connection, Server, cause_of
 
 log = logging.getLogger(__name__)
 
@@ -202,7 +202,8 @@ class Lease:
                 is_failing = False
             except psycopg.Error as error:
                 if not is_failing:
-                    log.warning("The lease was not renewed. %s", self.server.error(error))
+                    shown = self.server.shown
+                    log.warning("The lease in %s was not renewed (%s).", shown, cause_of(error))
                 is_failing = True
         with suppress(psycopg.Error), self._db:
             self.pool.execute(self._db, _LEAVE, self._own, SURE_S)

@@ -1,11 +1,12 @@
 """A whole Space in a database, as a backup, a restore or a migration handles it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
+from kernel_stub.errors import KernelError
 from kernel_stub.home import make_private
-from kernel_stub.store.file import put_in_place
+from kernel_stub.store.file import fault_in, put_in_place, read_only
 from kernel_stub.store.moved import ARRIVING, refusal_of_moved
 from kernel_stub.store.places import name_to_keep, scratch_file
 from kernel_stub.store.postgres import copying, spaces
@@ -55,6 +56,13 @@ class InDatabase:
             self._lock()
 
     def copy_to(self, file: Path) -> None:
+        self._copy_as_it_is(file)
+        with closing(read_only(file)) as copy:
+            if fault := fault_in(copy):
+                remedy = "so no copy was made. Restore a backup with --restore"
+                raise KernelError("unavailable", f"{self.name} {fault}, {remedy}.")
+
+    def _copy_as_it_is(self, file: Path) -> None:
         with spaces.session(self._server) as db, db.transaction():
             db.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
             sql = "SELECT id FROM vyre_spaces WHERE name = %s"
@@ -70,7 +78,7 @@ class InDatabase:
 
     def keep(self, label: str = "replaced") -> Path:
         with scratch_file(self._home, f"{label}-{self._space}") as file:
-            self.copy_to(file)
+            self._copy_as_it_is(file)
             put_in_place(file, kept := name_to_keep(self._home, label))
         return kept
 

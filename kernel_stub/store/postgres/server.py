@@ -62,8 +62,7 @@ class Server:
             raise self.error(error) from None
 
     def error(self, error: psycopg.Error) -> KernelError:
-        # An error's further lines can quote a row, and so a secret field.
-        cause = (error.diag.message_primary or str(error)).partition("\n")[0]
+        cause = cause_of(error)
         if isinstance(error, psycopg.errors.LockNotAvailable):
             return KernelError("busy", f"{self.shown} is locked by another program. Try again.")
         remedy = "Check that it runs, its free space, and the URL's user and password"
@@ -71,6 +70,11 @@ class Server:
             remedy = "Make the URL's user the database's owner, and the owner of any vyre_ tables"
         message = f"The database {self.shown} failed ({cause}). Nothing was changed. {remedy}."
         return KernelError("unavailable", message)
+
+
+def cause_of(error: psycopg.Error) -> str:
+    # An error's further lines can quote a row, and so a secret field.
+    return (error.diag.message_primary or str(error)).partition("\n")[0]
 
 
 def configure(db: Connection) -> None:

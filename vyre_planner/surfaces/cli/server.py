@@ -71,7 +71,8 @@ class Server:
                 os._exit(0)  # It is stuck on output that no one reads. All else has closed.
 
     async def _until_signalled(self, all_spaces: bool) -> None:
-        config = read_config(self._session.home, {})
+        # Once only, so that a slip in a later edit of the file cannot stop a takeover.
+        self._config = config = read_config(self._session.home, _CONFIG)
         if all_spaces:
             serving = asyncio.ensure_future(self._serve_all_spaces(needed_database(config)))
         elif config.kernel.database and config.kernel.enabled:
@@ -133,17 +134,17 @@ class Server:
             if isinstance(space := await self._open(stack, wait_s), KernelError):
                 return False
             await self._lead(space, listener)
-            log.warning("Standing by. %s", space.lead.loss)
+            log.warning("This process has lost the lead, and is standing by.")
         return True
 
     async def _serve_all_spaces(self, database: str) -> None:
         from kernel_stub.hub.serving import hub
 
-        config = _CONFIG | ({"kernel": {"url": self._url}} if self._url else {})
+        config = self._config.with_kernel(url=self._url or self._config.kernel.url)
         async with AsyncExitStack() as stack:
             listener = await self._listen(stack)
             await _wait_for(database)
-            await stack.enter_async_context(hub(self._session.home, listener, _routes_of, config))
+            await stack.enter_async_context(hub(self._session.home, config, listener, _routes_of))
             url = (self._url or listener.url).rstrip("/")
             said = {"type": "serving", "url": url, "all_spaces": True}
             self._session.answer(said, "Vyre Planner has each Space at", f"{url}/s/NAME/")
@@ -151,9 +152,9 @@ class Server:
 
     async def _open(self, stack: AsyncExitStack, wait_s: float) -> Space | KernelError:
         """The refusal, if another process still holds the Space after the wait."""
-        config = _CONFIG | {"kernel": {"lock_wait_s": wait_s}}
+        config = self._config.with_kernel(lock_wait_s=wait_s)
         try:
-            return await stack.enter_async_context(open_space(self._session.home, config=config))
+            return await stack.enter_async_context(open_space(self._session.home, config))
         except KernelError as error:
             if error.code != "busy":
                 raise
