@@ -276,8 +276,13 @@ async def wait_until(w, to):
     w.model.advance(to)
 
 
+def _moved_by(w, ms):
+    """Forward instead, if steps back would add up to more than the history that is kept."""
+    return w.model.now + (abs(ms) if w.model.now + ms < w.kept_from else ms)
+
+
 async def jump(w):
-    to = w.model.now + w.random.choice([1, -1]) * (MINUTE + some_span(w, 5))
+    to = _moved_by(w, w.random.choice([1, -1]) * (MINUTE + some_span(w, 5)))
     await w.story.jump_to(to)
     w.model.jump(to)
 
@@ -289,7 +294,7 @@ async def jump_far_and_back(w):
 
 
 async def restart(w):
-    to = w.model.now + w.random.choice([1, 1, 1, -1]) * (2 * MINUTE + some_span(w, 5))
+    to = _moved_by(w, w.random.choice([1, 1, 1, -1]) * (2 * MINUTE + some_span(w, 5)))
     await w.story.restart(at=to)
     w.model.jump(to)
 

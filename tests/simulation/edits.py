@@ -100,10 +100,8 @@ async def new_hour(w):
     wall = some_wall(w)
     if not thing or wall == thing.rule.wall or not _coming(w, thing):
         return
-    if (
-        thing.rule.last
-        and instant(thing.rule.last, wall, thing.zone or w.model.zone) <= w.model.now
-    ):
+    last = instant(max(_coming(w, thing)), wall, thing.zone or w.model.zone)
+    if thing.rule.last and last <= w.model.now:
         return  # No round would be left at the new hour, so it is refused.
     await w.call("planner.update", item=thing.id, wall=f"{wall:%H:%M}")
     thing.rule = thing.rule._replace(wall=wall)

@@ -43,6 +43,7 @@ class World:
         self.is_a_members = seed % 4 == 3
         story = MembersStory if self.is_a_members else Story
         self.reader, self.prunes = Reader(), seed % 3 == 1
+        self.kept_from = 0
         config = {"kernel": {"keep_days": KEEP_DAYS}} if self.prunes else {}
         self.story = story(home, start, zone.key, config, modules=[self.pagers, self.reader])
         self.model = Model(start, zone, _settings(self.random))
@@ -84,6 +85,8 @@ class World:
         weights = WEIGHTS | leaders.WEIGHTS if self.story.place.database else WEIGHTS
         for act in self.random.choices(list(weights), list(weights.values()), k=steps):
             self.diary.append(f"{self.model.now} {act.__name__}")
+            if self.prunes:
+                self.kept_from = max(self.kept_from, self.model.now - KEEP_DAYS * DAY)
             await act(self)
             self.model.catch_up()
             await self._agrees_with_the_model()
