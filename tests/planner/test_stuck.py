@@ -3,8 +3,9 @@
 import pytest
 
 from tests.simulation.disk import Disk
-from tests.story import MINUTE, SECOND
-from vyre_planner.engine import occurrences
+from tests.story import MINUTE, SECOND, refused
+from vyre_planner.engine import lifecycle, occurrences
+from vyre_planner.runtime import write_queue
 
 EPOCH = ["1970-01-01T00:00:00Z", "1970-01-01T00:00:00.500Z", "1969-12-31T23:59:59Z"]
 
@@ -56,3 +57,13 @@ async def test_overdue_rings_are_a_problem_until_they_have_rung(open_planner):
         disk.fails = lambda _: False
         await planner.clock.advance(5 * SECOND)
         assert planner.kernel.problems() == []
+
+
+async def test_a_rule_that_never_has_all_it_asks_for_holds_up_no_ring(planner, monkeypatch):
+    alarm = await planner.add("alarm 7am", escalate_max=0)
+    monkeypatch.setattr(write_queue, "_MOST_FETCHES", 5)
+    monkeypatch.setattr(lifecycle, "delete", lambda change, _: change.find(change.facts.new_id()))
+    with refused("unavailable"):
+        await planner.call("planner.delete", item=alarm["id"])
+    await planner.run_until("Mon 08:00")
+    assert await planner.rings() == ["Mon 07:00"]

@@ -46,6 +46,7 @@ _RINGS_A_BATCH = 2000
 _REQUESTS_A_BATCH, _REQUESTS_BESIDE_RINGS = 128, 16
 _DECIDING_S = 0.025
 _MOST_RACES = 50
+_MOST_FETCHES = 2000
 _STRIKES = 3
 """How often an item's wake may come to nothing before the item is set aside."""
 _NO_PROGRESS = RuntimeError("The wake left the item as due as it was.")
@@ -272,8 +273,12 @@ class WriteQueue:
         unit = UnitOfWork(self._memory, self._follower.stale)
         decided: list[tuple[Request, Decision]] = []
         stopped = self._decide_each(unit, batch, decided)
+        fetches = 0
         while any(isinstance(stop, NotLoaded) for _, stop in stopped):
+            fetches += 1
             try:
+                if fetches > _MOST_FETCHES:
+                    raise RuntimeError("A rule asks for another record each time that it is run.")
                 await unit.fetch()
             except Exception as error:
                 for request, stop in stopped:
