@@ -234,3 +234,9 @@ async def test_a_note_takes_no_alerts_not_even_none(planner):
     note = await planner.add("note the gate code")
     with refused("bad_input", "alerts is for kind"):
         await planner.update(note, alerts=[])
+
+
+async def test_following_gives_a_new_hour_from_a_later_round_of_today(planner):
+    pills = await planner.add("remind me every day at 8am and 8pm to take pills")
+    await planner.update(pills, round="today 8pm", following=True, wall="21:00", repeat="daily")
+    assert await planner.upcoming(hours=48) == ["Mon 08:00", "Mon 21:00", "Tue 21:00"]

@@ -198,3 +198,37 @@ async def test_across_the_date_line_only_the_date_that_rang_is_left_out(open_pla
     await planner.done(alarm)
     await planner.call("planner.settings", timezone="Pacific/Pago_Pago")
     assert await planner.upcoming(hours=60) == ["Mon 08:00", "Wed 08:00"]
+
+
+async def test_going_west_repeats_no_dose_whose_hour_was_changed(planner):
+    await planner.call("planner.settings", escalate_max=0)
+    alarm = await planner.add("alarm 7am every day")
+    await planner.run_until("Tue 09:00")
+    await planner.done(alarm)
+    await planner.update(alarm, wall="08:00")
+    await planner.call("planner.settings", timezone="America/New_York")
+    await planner.run_until("Wed 15:00")
+    assert await planner.rings() == ["Mon 07:00", "Tue 07:00", "Wed 14:00"]
+
+
+@pytest.mark.parametrize("changed, back_to", [("Tue 01:00", "21:00"), ("Mon 09:00", "23:00")])
+async def test_a_clock_that_goes_back_repeats_no_dose_whose_hour_was_changed(
+    planner, changed, back_to
+):
+    await planner.call("planner.settings", escalate_max=0)
+    alarm = await planner.add("alarm 7am every day")
+    await planner.run_until(changed)
+    await planner.done(alarm)
+    await planner.update(alarm, wall="22:00")
+    await planner.run_until("Tue 22:30")
+    await planner.jump_to(f"2027-01-04 {back_to}")
+    await planner.run_until("Tue 23:00")
+    assert await planner.rings() == ["Mon 07:00", "Tue 22:00"]
+
+
+async def test_an_event_is_late_though_its_lead_was_set_by_a_clock_that_went_back(planner):
+    await planner.call("planner.settings", event_lead=30)
+    await planner.jump_to("2027-01-03 09:00")
+    await planner.add(kind="event", title="Lunch", at="2027-01-03T12:00")
+    await planner.jump_to("2027-01-03 11:45")
+    assert [ring["missed"] for ring in await planner.events("planner.fired")] == [True]

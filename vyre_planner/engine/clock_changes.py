@@ -24,6 +24,7 @@ def rewind(change: Change, id: str, pruned_before: int | None) -> None:
     item.progress.passed = tuple(one for one in item.progress.passed if one[1] <= now)
     if item.progress.since is not None and item.progress.since > now:
         item.progress.since = now
+        _spend_answered_days(item, history)
     if item.progress.held and item.progress.held[0] > now // 1000:
         item.progress.held = None
     for firing in change.all_ringing(item):
@@ -62,16 +63,22 @@ def _arm_again(
     own_undone = tuple(firing for firing in undone if firing.item == item.id)
     change.forgotten += own_undone
     ahead = {second for second, firing in kept if second > now_s and not firing.snooze}
-    ahead.update(second for second in _answered_at_another_hour(item, history) if second > now_s)
     item.progress.spent_s = tuple(
         sorted(ahead | {*item.progress.spent_s} - {_time_s(item, f) for f in undone})
     )
+    _spend_answered_days(item, history)
     for firing in own_undone:
         if firing.snooze and item.is_open:
             if item.snooze_until is None:
                 item.snooze_until, item.progress.snoozed_round = firing.due * 1000, firing.round
         elif item.floating and item.is_open:
             floating.follow_wall(item)  # While it was used up, no change of zone moved it.
+
+
+def _spend_answered_days(item: Item, history: Sequence[Firing]) -> None:
+    progress, times = item.progress, _answered_at_another_hour(item, history)
+    owed = (second for second in times if progress.last_s is None or second > progress.last_s)
+    progress.spent_s = tuple(sorted({*progress.spent_s, *owed}))
 
 
 def _answered_at_another_hour(item: Item, history: Sequence[Firing]) -> Iterator[int]:

@@ -363,7 +363,8 @@ def known_since(event: Item, settings: Settings, now: int) -> int:
     # A stamp that is ahead was made by a clock that has since gone back, and so is the older.
     stamps = (event.stored.updated, event.progress.edited_at)
     edited = max((ms for ms in stamps if ms is not None and ms <= now), default=now)
-    return min(max(edited, settings.of(event).event_lead_since), now)
+    lead_since = settings.of(event).event_lead_since
+    return lead_since if edited < lead_since <= now else edited
 
 
 def is_too_late(item: Item, moment: Moment, late_from: int, settings: Settings, now: int) -> bool:

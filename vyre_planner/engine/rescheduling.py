@@ -73,7 +73,8 @@ def _spare_answered_rounds(change: Change, item: Item, old: Item) -> list[int]:
         list(islice(rule_parts.rounds_on(one, today), _MOST_A_DAY)) for one in (old, item)
     )
     is_elapsed = item.repeat is not None and item.repeat.every in ("minute", "hour")
-    if is_elapsed or len(before) != len(after) or not any(at > now for at in after):
+    is_new = not item.stored.version  # The later part of a split has had no ring.
+    if is_new or is_elapsed or len(before) != len(after):
         return []
     answered = {
         firing.due * 1000 if firing.round is None else firing.round
@@ -85,8 +86,10 @@ def _spare_answered_rounds(change: Change, item: Item, old: Item) -> list[int]:
     spared = []
     for was, at in zip(before, after, strict=True):
         moment = occurrences.moment_of(item, Round(at, at), settings)
-        if was in answered and at != was and at > now and moment:
-            occurrences.spend(item, moment, settings)
+        if was not in answered or at == was or moment is None:
+            continue
+        occurrences.spend(item, moment, settings)  # Going west can bring round one that is past.
+        if at > now:
             when = timespec.local_text(at, item.zone)
             change.warnings += (f"Today's round has been answered, so {when} will not ring.",)
             if was <= now:
