@@ -134,10 +134,12 @@ async def test_where_a_warning_and_an_own_ring_coincide_only_the_own_is_made(pla
     ]
 
 
-async def test_no_warning_is_expected_under_a_key_that_was_answered_ahead(planner):
-    item = await add(planner, "reminder", ["1 day"], at="tuesday 8am", repeat="daily")
+@pytest.mark.parametrize("first", [["1 day"], None], ids=["set before", "set after"])
+async def test_no_warning_is_expected_under_a_key_that_was_answered_ahead(planner, first):
+    item = await add(planner, "reminder", first, at="tuesday 8am", repeat="daily")
     await planner.call("planner.dismiss", key=f"planner-{item['id']}-{item['at'] // 1000}")
     await planner.done(item, round="tuesday", skip=True)
+    await planner.update(item, alerts=["1 day"])
     expected = await planner.upcoming(hours=60)
     await planner.run_until("Wed 12:00")
     assert await planner.rings() == expected == ["Wed 08:00"]

@@ -320,6 +320,10 @@ def _hidden_until(change: Change, item: Item, given: TimeText) -> date | int | N
 def _set_alerts(change: Change, item: Item) -> None:
     alerts.rearm(item, change.now)
     item.progress.alert_snooze = None
+    if item.alerts and item.progress.spent_s and item.stored.version:
+        for firing in change.facts.firings_around(item.id, change.now // 1000):
+            if firing.due * 1000 > change.now:
+                alerts.spend_key(item, firing.due)
     if item.kind is Kind.EVENT and item.stored.version:
         # An event that was silent as it began has missed nothing.
         began = change.now - occurrences.LATE_MS - 1
