@@ -107,7 +107,6 @@ async def _calls(kernel):
     ]
 
     await kernel.call("people.add", {"name": "ann"})
-    await kernel.call("planner.lists.share", {"list": "List 0", "people": ["ann"]})
     list_names = cycle([("List 1", "Renamed"), ("Renamed", "List 1")])
 
     def as_member(tool, **input):
