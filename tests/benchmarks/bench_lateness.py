@@ -6,7 +6,7 @@ commit, and counts against the call that was running when it fell due.
 
 import asyncio
 import time
-from itertools import cycle, islice
+from itertools import chain, cycle, islice
 from tempfile import TemporaryDirectory
 
 from kernel_stub import Kernel
@@ -106,8 +106,12 @@ async def _calls(kernel):
         item["id"] for item in await kernel.call("planner.list", {"limit": 500, "kind": "alarm"})
     ]
 
-    await kernel.call("people.add", {"name": "ann"})
+    names = chain(["ann"], (f"guest{number}" for number in fresh))
     list_names = cycle([("List 1", "Renamed"), ("Renamed", "List 1")])
+
+    async def add_member():
+        await kernel.call("people.add", {"name": next(names)})
+        await asyncio.sleep(0.1)
 
     def as_member(tool, **input):
         return lambda: kernel.call(tool, input, caller="person:ann")
@@ -141,11 +145,13 @@ async def _calls(kernel):
         "399 days of busy times": call("planner.agenda", to="+399d", busy=True),
         "the next entry, with a pause until 9000": call("planner.agenda", next=1),
         "72 hours of upcoming": call("planner.upcoming", hours=72),
+        # The search comes first, so that it builds the index.
+        "a search that finds nothing": call("planner.list", search="zebra", state="all"),
+        "the adding of a member": add_member,
         "a member's 72 hours of upcoming": as_member("planner.upcoming", hours=72),
         "a member's 399-day agenda": as_member("planner.agenda", to="+399d"),
         "a count of the lists": call("planner.lists"),
         "a page of 500": call("planner.list", limit=500, state="all"),
-        "a search that finds nothing": call("planner.list", search="zebra", state="all"),
         "a filter that finds nothing": call("planner.list", project="none", state="all"),
         "10,000 records": call("records.list", type="reminder", limit=10_000),
         "a scan of the records": call("records.list", type="reminder", where={"body": "none"}),
