@@ -103,6 +103,9 @@ async def new_hour(w):
     last = instant(max(_coming(w, thing)), wall, thing.zone or w.model.zone)
     if thing.rule.last and last <= w.model.now:
         return  # No round would be left at the new hour, so it is refused.
+    unanswered = (met for name, met in thing.met.items() if name not in thing.answered)
+    if any(met.time > w.model.now and not met.lapsed for met in unanswered):
+        return  # It rang by another clock or zone. The manual does not say whether it rings again.
     await w.call("planner.update", item=thing.id, wall=f"{wall:%H:%M}")
     thing.rule = thing.rule._replace(wall=wall)
     thing.since = w.model.now
@@ -153,9 +156,10 @@ async def change_following(w):
     w.model.things[later.id] = later
     thing.rule = thing.rule._replace(last=day - timedelta(1))
     thing.changes = {name: change for name, change in thing.changes.items() if name < day}
-    for ring in (thing.ring, thing.early, thing.early_snooze):
-        if ring and round_of(ring.name) >= day:
-            thing.silence_round(round_of(ring.name))
+    rings = filter(None, (thing.ring, thing.early, thing.early_snooze))
+    for name in [*(ring.name for ring in rings), thing.snooze and thing.snoozed_round]:
+        if name and not isinstance(name, Snooze) and round_of(name) >= day:
+            thing.silence_round(round_of(name))
 
 
 async def set_alerts(w):

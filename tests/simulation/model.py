@@ -69,6 +69,8 @@ class Alert(NamedTuple):
     due: int
     start: int
     name: object
+    lead: int | None = None
+    """None for a snooze."""
 
 
 def round_of(name):
@@ -191,7 +193,7 @@ class Model:
             return []
         ahead = self.rounds(thing, self.now + thing.lead, to + max(thing.alerts) + DAY)
         found = [
-            Alert(before(at, lead, thing.zone or self.zone), at, name)
+            Alert(before(at, lead, thing.zone or self.zone), at, name, lead)
             for name, at in ahead
             for lead in thing.alerts
             if name not in thing.met
@@ -324,7 +326,7 @@ class Model:
                 thing.early = None
 
     def _warn(self, thing, snooze):
-        """Of the alerts that are due, the latest rings, of those whose second no own ring has."""
+        """Of each lead's last alert, the latest rings, of those whose second no own ring has."""
         now = self.now
         if self.release(thing, now) > now:
             return
@@ -336,7 +338,8 @@ class Model:
         if not due:
             return
         thing.warned_to = now
-        apart = [one for one in due if one.due != snooze and not self._has_round(thing, one.due)]
+        last = {alert.lead: alert for alert in due}.values()
+        apart = [one for one in last if one.due != snooze and not self._has_round(thing, one.due)]
         alert = max(apart, key=lambda one: (one.due, -one.start), default=None)
         if alert is None:
             return
