@@ -232,3 +232,14 @@ async def test_an_event_is_late_though_its_lead_was_set_by_a_clock_that_went_bac
     await planner.add(kind="event", title="Lunch", at="2027-01-03T12:00")
     await planner.jump_to("2027-01-03 11:45")
     assert [ring["missed"] for ring in await planner.events("planner.fired")] == [True]
+
+
+async def test_a_new_hour_after_going_east_drops_no_dose_for_yesterdays_answer(planner):
+    await planner.call("planner.settings", escalate_max=0)
+    alarm = await planner.add("alarm 8pm every day")
+    await planner.run_until("Mon 21:00")
+    await planner.done(alarm)
+    await planner.call("planner.settings", timezone="Pacific/Auckland")  # It is Tuesday there.
+    await planner.update(alarm, wall="19:00")
+    await planner.run_until("Tue 08:00")
+    assert await planner.rings() == ["Mon 20:00", "Tue 07:00"]

@@ -6,6 +6,7 @@ from vyre_planner.engine import (
     alerts,
     carry_over,
     firings,
+    floating,
     occurrences,
     round_edits,
     rounds,
@@ -16,9 +17,11 @@ from vyre_planner.engine import (
 from vyre_planner.engine.change import Change
 from vyre_planner.engine.rounds import Round
 from vyre_planner.errors import bad_input, quoted
+from vyre_planner.model.firing import Firing
 from vyre_planner.model.item import Item, Kind
 from vyre_planner.model.patch import WHEN, Patch
 from vyre_planner.when.wall import local_of
+from vyre_planner.when.zones import zone_of
 
 _MOST_A_DAY = 24
 
@@ -77,7 +80,7 @@ def _spare_answered_rounds(change: Change, item: Item, old: Item) -> list[int]:
     if is_new or is_elapsed or len(before) != len(after):
         return []
     answered = {
-        firing.due * 1000 if firing.round is None else firing.round
+        _round_in_this_zone(old, firing)
         for firing in change.facts.firings_around(item.id, now // 1000)
         if firing.is_answered and not firing.early
     }
@@ -95,6 +98,14 @@ def _spare_answered_rounds(change: Change, item: Item, old: Item) -> list[int]:
             if was <= now:
                 spared.append(at)
     return spared
+
+
+def _round_in_this_zone(item: Item, firing: Firing) -> int:
+    """A floating round that rang elsewhere belongs to the date that it had there."""
+    at = firing.due * 1000 if firing.round is None else firing.round
+    if firing.tz and item.floating:
+        return floating.carry(at, item, zone_of(firing.tz), item.zone)
+    return at
 
 
 def _warn_of_dropped_overrides(change: Change, item: Item, old: Item) -> None:
