@@ -37,3 +37,12 @@ async def test_a_field_that_an_import_drops_is_noticed(open_planner, monkeypatch
     read = archive._stored_in
     monkeypatch.setattr(archive, "_stored_in", lambda row: read(row) | {"list": None})
     assert "list was 'Work', is None" in (await round_trip(first, second))[0][1]
+
+
+@pytest.mark.parametrize("wall", [None, "09:00"])
+async def test_a_record_whose_time_and_date_are_far_apart_comes_back(planner, open_planner, wall):
+    data = {"title": "x", "at": "1971-06-01T00:00:00Z", "date": "2027-03-28", "wall": wall}
+    record = await planner.call("records.create", type="reminder", data=data)
+    other, rows = await open_planner(), (await planner.call("archive.export"))["items"]
+    assert (await other.call("archive.import", format=1, items=rows))["skipped"] == []
+    assert await other.get(record) | {"revision": 0} == await planner.get(record) | {"revision": 0}

@@ -191,7 +191,9 @@ def _check_not_seconds(item: Item, updated: int, is_exported: bool, now: int) ->
     doubted = {"updated": updated, "deleted_at": item.deleted_at}
     if item.at is not None and item.kind is not Kind.EVENT:
         date_agrees = item.date is None or abs(item.at - day_ms(item.date)) < 2 * DAY
-        if not (is_exported and date_agrees):
+        # A write through `records.*` can leave the two apart, with a `problem` or with no `wall`.
+        was_apart = item.progress.broken or (item.wall is None and item.kind is not Kind.TODO)
+        if not (is_exported and (date_agrees or was_apart)):
             doubted["at"] = item.at
     for name, ms in doubted.items():
         if ms is not None:
