@@ -8,7 +8,6 @@ from vyre_planner.engine.change import Change
 from vyre_planner.model.firing import Firing
 from vyre_planner.model.item import Item, Kind
 from vyre_planner.when.wall import DAY
-from vyre_planner.when.zones import zone_of
 
 
 def rewind(change: Change, id: str, pruned_before: int | None) -> None:
@@ -101,8 +100,8 @@ def _answered_at_another_hour(item: Item, history: Sequence[Firing]) -> Iterator
 def _time_s(item: Item, firing: Firing) -> int:
     """The item's time that a firing was for, in the zone that the item has now."""
     ms = firing.due * 1000 if firing.start is None else firing.start
-    if firing.tz and item.floating and not firing.snooze:
-        ms = floating.carry(ms, item, zone_of(firing.tz), item.zone)
+    if not firing.snooze:
+        ms = floating.carry_from(firing, ms, item)
     return ms // 1000
 
 

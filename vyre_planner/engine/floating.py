@@ -7,10 +7,12 @@ from zoneinfo import ZoneInfo
 from msgspec.structs import replace
 
 from vyre_planner.engine import occurrences, rounds
+from vyre_planner.model.firing import Firing
 from vyre_planner.model.item import Item, Kind
 from vyre_planner.model.overrides import Override
 from vyre_planner.model.settings import Settings
 from vyre_planner.when.wall import MINUTE, instant_of, local_of
+from vyre_planner.when.zones import zone_of
 
 
 def follows_the_wall(item: Item) -> bool:
@@ -86,6 +88,13 @@ def carry(ms: int, item: Item, old: ZoneInfo, new: ZoneInfo) -> int:
     if instant_of(local.date(), wall, old) == ms - ms % MINUTE:
         return instant_of(local.date(), wall, new) + ms % MINUTE
     return instant_of(local.date(), local.time(), new)
+
+
+def carry_from(firing: Firing, ms: int, item: Item) -> int:
+    """A time of a firing that was made in another zone, as it is in the item's present one."""
+    if firing.tz and item.floating:
+        return carry(ms, item, zone_of(firing.tz), item.zone)
+    return ms
 
 
 def follow_wall(item: Item) -> None:

@@ -21,7 +21,6 @@ from vyre_planner.model.firing import Firing
 from vyre_planner.model.item import Item, Kind
 from vyre_planner.model.patch import WHEN, Patch
 from vyre_planner.when.wall import local_of
-from vyre_planner.when.zones import zone_of
 
 _MOST_A_DAY = 24
 
@@ -103,9 +102,7 @@ def _spare_answered_rounds(change: Change, item: Item, old: Item) -> list[int]:
 def _round_in_this_zone(item: Item, firing: Firing) -> int:
     """A floating round that rang elsewhere belongs to the date that it had there."""
     at = firing.due * 1000 if firing.round is None else firing.round
-    if firing.tz and item.floating:
-        return floating.carry(at, item, zone_of(firing.tz), item.zone)
-    return at
+    return floating.carry_from(firing, at, item)
 
 
 def _warn_of_dropped_overrides(change: Change, item: Item, old: Item) -> None:
