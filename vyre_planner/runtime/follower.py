@@ -51,14 +51,18 @@ class Follower:
         """The items about which nothing may be decided until they have been read again."""
         return self._stale
 
+    @property
+    def saved_cursor(self) -> int:
+        return int((self._memory.entries[state.CURSOR] or {"event": 0})["event"])
+
     def has_followed(self, event_id: int) -> bool:
         return not self._inbox or self._inbox[0][1].id > event_id
 
     async def start(self, on_write: Callable[[], None]) -> None:
         """Take in what was written since the saved cursor, then watch."""
         gateway = self._repository.gateway
-        cursor = (self._memory.entries[state.CURSOR] or {"event": 0})["event"]
-        cursor = max(cursor, floor_of(gateway))  # It was pruned while the planner was not loaded.
+        # The floor is ahead if the log was pruned while the planner was not loaded.
+        cursor = max(self.saved_cursor, floor_of(gateway))
         while cursor < gateway.last_event:
             page = await gateway.events(cursor, TYPES, others_only=True)
             self._take(page.events)

@@ -188,16 +188,13 @@ class WriteQueue:
     async def saved_cursor(self, wanted: int) -> int:
         """The event that the next start follows from, moved up to `wanted` if it can be."""
 
-        def saved() -> int:
-            return int((self._memory.entries[state.CURSOR] or {"event": 0})["event"])
-
         async def save() -> None:
             if self._follower.has_followed(wanted):
                 await self._commit(UnitOfWork(self._memory), [], {state.CURSOR: {"event": wanted}})
 
-        if saved() < wanted:
+        if self._follower.saved_cursor < wanted:
             await self.run_exclusive(save)
-        return saved()
+        return self._follower.saved_cursor
 
     def _future(self) -> "asyncio.Future[Any]":
         if self._closed:
@@ -351,8 +348,7 @@ class WriteQueue:
         """The state entries that have fallen behind. They are saved with the next commit."""
         due: dict[str, Json] = {}
         entries, last_event = self._memory.entries, self._gateway.last_event
-        cursor = entries[state.CURSOR] or {"event": 0}
-        if not self._follower.is_behind and last_event > cursor["event"] + _CURSOR_LAG:
+        if not self._follower.is_behind and last_event > self._follower.saved_cursor + _CURSOR_LAG:
             due[state.CURSOR] = {"event": last_event}
         clock = entries[state.CLOCK] or {"at": 0, "rang_to": now}
         if now is not None and now > clock["at"] + MINUTE:
