@@ -151,3 +151,12 @@ def test_a_job_calls_planner_with_its_own_rights(tmp_path):
         assert printed(daemon, "planner.task-run")[0]["ok"]
         [note] = daemon.call("planner.list", {"kind": "note"})
     assert (note["title"], note["source"]) == ("left by the job", "agent:scout")
+
+
+def test_watch_outlasts_a_slip_in_a_config_that_the_daemon_has_already_read(home):
+    with home.serve() as daemon:
+        (home.path / "config.toml").write_text("a slip")
+        with home.start("watch") as watch:
+            watch.wait_for("Watching")
+            daemon.call("planner.add", {"text": "timer 1 second"})
+            watch.wait_for("planner.fired")

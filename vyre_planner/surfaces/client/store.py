@@ -67,12 +67,12 @@ def _warn_of_a_new_space(home: Path) -> None:
 
 def leader_of(home: Path, name: str | None = None) -> Daemon | None:
     """The daemon that leads a Space in PostgreSQL, from whichever home or machine."""
-    settings = read_config(home, {}).kernel
-    if settings.database is None:
-        return None
-    from kernel_stub.store.postgres.spaces import daemon_of
-
     try:
+        settings = read_config(home, {}).kernel
+        if settings.database is None:
+            return None
+        from kernel_stub.store.postgres.spaces import daemon_of
+
         found = daemon_of(settings.database, name or settings.space)
     except KernelError:
         return None  # Opening the store will say why.
