@@ -19,6 +19,7 @@ import psycopg
 import pytest
 
 from kernel_stub import config
+from tests.proxies import spare_port
 
 PASSWORD = "hush-6f1c"
 
@@ -31,16 +32,11 @@ def _programs():
     return Path(found[-1]).parent
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        return taken.getsockname()[1]
-
-
 class Postgres:
     """Unless it is `durable`, it does not wait for the drive: no test cuts the power."""
 
     def __init__(self, folder, durable):
-        self._folder, self._programs, self.port = folder, _programs(), free_port()
+        self._folder, self._programs, self.port = folder, _programs(), spare_port()
         self._settings = [] if durable else ["-F"]
         self.url = self.url_of("postgres")
         self._as = {"cwd": folder}

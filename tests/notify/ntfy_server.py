@@ -9,7 +9,7 @@ from contextlib import suppress
 import httpx
 import pytest
 
-from tests.notify.peers import free_port
+from tests.proxies import spare_port
 from tests.surfaces.processes import until
 
 HOW_TO_GET = "Needs ntfy on the PATH: micromamba create -p DIR -c conda-forge ntfy"
@@ -19,7 +19,7 @@ class NtfyServer:
     def __init__(self, folder, *options):
         if not shutil.which("ntfy"):
             (pytest.fail if os.environ.get("CI") else pytest.skip)(HOW_TO_GET)
-        self.url = f"http://127.0.0.1:{free_port()}"
+        self.url = f"http://127.0.0.1:{spare_port()}"
         (folder / "ntfy.yml").touch()
         config = ["--config", folder / "ntfy.yml", "--visitor-request-limit-burst", "10000"]
         self._process = subprocess.Popen(

@@ -17,12 +17,6 @@ PATIENCE_S = 60
 STALL, RESET = "stall", "reset"
 
 
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
 async def until(condition):
     async with asyncio.timeout(PATIENCE_S):
         while not (value := condition()):

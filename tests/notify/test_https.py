@@ -10,7 +10,8 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.notify.peers import free_port, until
+from tests.notify.peers import until
+from tests.proxies import spare_port
 
 MANUAL = Path(__file__).parents[2] / "docs" / "delivery.md"
 ON_LOOPBACK = """{
@@ -25,7 +26,7 @@ ON_LOOPBACK = """{
 
 @pytest.mark.skipif(not shutil.which("caddy"), reason="Needs Caddy: apt-get install caddy")
 async def test_a_link_answers_through_the_manuals_proxy(ward, hook, tmp_path):
-    inner, outside = free_port(), f"https://127.0.0.1:{free_port()}"
+    inner, outside = spare_port(), f"https://127.0.0.1:{spare_port()}"
     site = re.search(r"```caddyfile\n(.*?)```", MANUAL.read_text(), re.DOTALL)[1]
     site = site.replace("7707", str(inner)).replace("planner.example.org", outside)
     (tmp_path / "Caddyfile").write_text(ON_LOOPBACK + site)

@@ -11,7 +11,8 @@ from random import Random
 import httpx
 
 from tests.notify.peers import Hook
-from tests.postgres import Proxy, free_port
+from tests.postgres import Proxy
+from tests.proxies import spare_port
 from tests.simulation.kills import Load, audit
 from tests.surfaces.processes import Home, until
 
@@ -20,7 +21,7 @@ class Planner:
     """A daemon with a home and a link to the database of its own, as on a machine of its own."""
 
     def __init__(self, stack, path, postgres, database):
-        self._stack, self.port = stack, free_port()
+        self._stack, self.port = stack, spare_port()
         self.link = stack.enter_context(closing(Proxy(database, postgres.port)))
         self.home, self.url = Home(path), f"http://127.0.0.1:{self.port}"
         self.home.env["PLANNER_DATABASE"] = self.link.url

@@ -4,7 +4,8 @@ from contextlib import closing
 
 import pytest
 
-from tests.postgres import PASSWORD, Postgres, Proxy, free_port
+from tests.postgres import PASSWORD, Postgres, Proxy
+from tests.proxies import spare_port
 from tests.story import Story, refused
 from tests.surfaces.processes import until
 
@@ -13,7 +14,7 @@ from tests.surfaces.processes import until
 def test_no_error_holds_the_password(home_on, postgres, database, command, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     for url, cause in {
-        database.replace(str(postgres.port), str(free_port())): "refused",
+        database.replace(str(postgres.port), str(spare_port())): "refused",
         database.replace(PASSWORD, f"{PASSWORD}x"): "authentication failed",
         f"{database}x": "does not exist",
         database.replace(PASSWORD, f"p@{PASSWORD}"): "%40",

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 
 import httpx
 
-from tests.postgres import free_port
+from tests.proxies import spare_port
 from tests.surfaces.processes import objects, until
 
 
@@ -45,7 +45,7 @@ def test_hubs_share_the_spaces_and_take_over_a_dead_ones(home_on, postgres, data
     postgres.sql(damage, url=database)
     broken = home_on(database, "broken", space="broken")
     assert "is damaged" in broken.invoke("backup", broken.path / "copy.db").stderr
-    urls = [f"http://127.0.0.1:{free_port()}" for _ in range(2)]
+    urls = [f"http://127.0.0.1:{spare_port()}" for _ in range(2)]
 
     def call(url, name, tool, token=None, **fields):
         return httpx.post(
@@ -86,7 +86,7 @@ def test_hubs_share_the_spaces_and_take_over_a_dead_ones(home_on, postgres, data
 
 
 def test_a_stream_through_a_hub_ends_when_its_frozen_holder_lapses(home_on, postgres, database):
-    admin, port = home_on(database), free_port()
+    admin, port = home_on(database), spare_port()
     token = json.loads(admin.invoke("spaces", "create", "a").stdout)["token"]
     headers = {"Authorization": f"Bearer {token}"}
     with ExitStack() as stack:

@@ -7,8 +7,8 @@ from contextlib import ExitStack
 
 import httpx
 
-from tests.postgres import PASSWORD, Postgres, free_port
-from tests.proxies import need_caddy
+from tests.postgres import PASSWORD, Postgres
+from tests.proxies import need_caddy, spare_port
 from tests.simulation.takeovers import Pair, take_over_under_load
 from tests.surfaces.processes import until
 
@@ -22,7 +22,7 @@ def test_no_add_is_lost_and_no_ring_doubled_through_takeovers(tmp_path):
 
 def test_one_address_outlasts_the_leader(tmp_path, postgres, home_on, pytestconfig):
     need_caddy()
-    address = f"http://127.0.0.1:{free_port()}"
+    address = f"http://127.0.0.1:{spare_port()}"
     with ExitStack() as stack:
         pair = Pair(stack, tmp_path, postgres, "--url", address)
         first, second = pair.both
